@@ -1,0 +1,1 @@
+"""Bach, the chess engine."""

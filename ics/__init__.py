@@ -1,0 +1,3 @@
+"""An Internet chess server for people and their engines."""
+
+__version__ = "0.1.0"

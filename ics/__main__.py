@@ -1,0 +1,3 @@
+from ics.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The `chess-ics` command: one module a subcommand."""
