@@ -1,0 +1,94 @@
+"""Learning during a search: which moves tend to refute, and where the evaluation tends to err."""
+
+from engine.core.bitboards import BLACK, PAWN, WHITE
+from engine.core.jit import inline, lsr, native
+from engine.core.pawns import scramble
+from engine.core.position import Position, is_quiet, kind_on, origin_of, target_of, victim_of
+from engine.core.state import CORRECTION_BITS, Search
+
+_LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
+
+
+@inline
+def placement_of(pos: Position, move: int) -> int:
+    return ((pos.turn & 1) * 6 + kind_on(pos, origin_of(move))) * 64 + target_of(move)
+
+
+@inline
+def _nudged(value: int, bonus: int) -> int:
+    """Move a statistic towards its limit, by less the nearer it already is."""
+    return value + bonus - (value * abs(bonus) >> _LIMIT_BITS)
+
+
+@inline
+def quiet_merit(s: Search, ply: int, move: int) -> int:
+    pos = s.frames[ply].pos
+    placement = placement_of(pos, move)
+    return (
+        s.history.quiet[pos.turn & 1, move & 4095]
+        + s.history.follow_up[s.frames[ply - 1].placement, placement]
+        + s.history.follow_up[s.frames[ply - 2].placement, placement]
+    )
+
+
+@inline
+def capture_merit(s: Search, pos: Position, move: int) -> int:
+    return s.history.capture[placement_of(pos, move), victim_of(pos, move)] + 0
+
+
+@native
+def _reward(s: Search, ply: int, move: int, bonus: int) -> None:
+    pos, history = s.frames[ply].pos, s.history
+    placement = placement_of(pos, move)
+    if not is_quiet(pos, move):
+        index = placement, victim_of(pos, move)
+        history.capture[index] = _nudged(history.capture[index], bonus)
+        return
+    index = pos.turn, move & 4095
+    history.quiet[index] = _nudged(history.quiet[index], bonus)
+    for earlier in range(ply - 2, ply):
+        if s.frames[earlier].move:
+            index = s.frames[earlier].placement, placement
+            history.follow_up[index] = _nudged(history.follow_up[index], bonus)
+
+
+@native
+def learn_from_cutoff(s: Search, ply: int, depth: int, refutation: int) -> None:
+    """Favour the move that refuted a position over those that were tried in vain."""
+    frame = s.frames[ply]
+    bonus, quiet = min(150 * depth - 60, 1300), is_quiet(frame.pos, refutation)
+    if quiet:
+        frame.killer = refutation
+    _reward(s, ply, refutation, bonus)
+    for index in range(frame.tried_count):
+        move = frame.tried[index] + 0
+        if quiet or not is_quiet(frame.pos, move):
+            _reward(s, ply, move, -bonus)
+
+
+@inline
+def _correction_slots(pos: Position) -> tuple[int, int, int]:
+    """Positions count as alike if they share their pawns, or where one side's pieces stand."""
+    pawns, shift = pos.pieces[PAWN], 64 - CORRECTION_BITS
+    return (
+        lsr(scramble(scramble(pawns) ^ pawns & pos.sides[WHITE]), shift),
+        lsr(scramble(pos.sides[WHITE] & ~pawns), shift),
+        lsr(scramble(pos.sides[BLACK] & ~pawns), shift),
+    )
+
+
+@inline
+def correction(s: Search, pos: Position) -> int:
+    """By how much searches of like positions have exceeded their evaluations."""
+    total = 0
+    for likeness, slot in enumerate(_correction_slots(pos)):
+        total += s.history.correction[likeness, slot, pos.turn & 1]
+    return total >> 7
+
+
+@native
+def learn_correction(s: Search, pos: Position, depth: int, error: int) -> None:
+    bonus = min(max(error * depth, -2000), 2000)
+    for likeness, slot in enumerate(_correction_slots(pos)):
+        index = likeness, slot, pos.turn & 1
+        s.history.correction[index] = _nudged(s.history.correction[index], bonus)

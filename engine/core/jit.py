@@ -1,0 +1,161 @@
+"""Bach's dialect of Numba: the decorators, the records, and the instructions that Python lacks.
+
+Every integer is an `int64`, bitboards included, so `>>` copies the sign bit and `lsr` is the
+shift to use. Constants are made with `i64`: Numba compiles a function afresh for each bare
+literal that it is called with, and a recursive function compiled twice crashes when cached.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast, get_type_hints
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from engine import cache
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def native(function: F) -> F:
+    """Compile a function for other compiled functions to call."""
+    return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """Compile a small function into each of its callers."""
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def step(function: F) -> F:
+    """Paste a function into the recursive one that it calls back.
+
+    Numba can cache a function that calls itself, but not two that call each other.
+    """
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
+def entry(function: F) -> F:
+    """Compile a function for Python to call. It is cached on disk and releases the GIL."""
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache.folder())
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
+class Array(Protocol[T]):
+    """A NumPy array or a bare pointer, as compiled code sees it."""
+
+    def __getitem__(self, index: Any) -> T: ...
+    def __setitem__(self, index: Any, value: T) -> None: ...
+
+
+def layout(record: type) -> np.dtype[np.void]:
+    """The dtype that a class of annotations describes.
+
+    A field is an `int`, another such class, or `Annotated[Array[...], element, shape]`. Compiled
+    code gets a record as a bare pointer, and mypy checks its fields against the class.
+    """
+
+    def dtype(kind: Any) -> Any:
+        if hasattr(kind, "__metadata__"):
+            element, shape = kind.__metadata__
+            return np.dtype((dtype(element), shape))
+        if kind is int:
+            return np.int64
+        return kind if issubclass(kind, np.generic) else layout(kind)
+
+    hints = get_type_hints(record, include_extras=True)
+    return np.dtype([(name, dtype(kind)) for name, kind in hints.items()], align=True)
+
+
+def allocate(record: type[T]) -> T:
+    """A zeroed record, whose fields Python too can reach as attributes."""
+    return cast(T, np.zeros(1, np.dtype((np.record, layout(record))))[0])
+
+
+def constants(values: Any) -> Array[int]:
+    """A table to be frozen into the code. Bitboards may be given unsigned."""
+    wrapped = np.array(values, dtype=object) & 0xFFFF_FFFF_FFFF_FFFF
+    return cast(Array[int], wrapped.astype(np.uint64).view(np.int64))
+
+
+def signed(bits: int) -> int:
+    """A 64-bit pattern as a constant."""
+    return i64(bits - (1 << 64) if bits >> 63 else bits)
+
+
+if TYPE_CHECKING:
+    i64 = int
+
+    def lsr(bits: int, places: int) -> int: ...
+    def popcount(bits: int) -> int: ...
+    def lsb(bits: int) -> int: ...
+    def flip_ranks(bits: int) -> int: ...
+    def words_at(address: int) -> Array[int]: ...
+    def load_shared(address: int) -> int: ...
+    def prefetch(address: int) -> None: ...
+
+else:
+    i64 = np.int64
+    _WORD = ir.IntType(64)
+
+    @intrinsic
+    def lsr(_context, bits, places):
+        """Shift right, filling with zeros."""
+        return types.int64(types.int64, types.int64), lambda _c, b, _s, args: b.lshr(*args)
+
+    @intrinsic
+    def popcount(_context, bits):
+        """How many bits are set."""
+        return types.int64(types.int64), lambda _c, b, _s, args: b.ctpop(*args)
+
+    @intrinsic
+    def lsb(_context, bits):
+        """The index of the lowest set bit, of which there must be one."""
+        return types.int64(types.int64), lambda _c, b, _s, args: b.cttz(*args, cgutils.true_bit)
+
+    @intrinsic
+    def flip_ranks(_context, bits):
+        """A bitboard as seen from the other side."""
+        return types.int64(types.int64), lambda _c, b, _s, args: b.bswap(*args)
+
+    @intrinsic
+    def words_at(_context, address):
+        """The 64-bit words at an address. Unlike an array, an address fits in a record."""
+
+        def emit(_context, builder, _signature, args):
+            return builder.inttoptr(args[0], _WORD.as_pointer())
+
+        return types.CPointer(types.int64)(types.int64), emit
+
+    @intrinsic
+    def load_shared(_context, address):
+        """Read a word that another thread writes. LLVM may hoist a plain read out of a loop."""
+
+        def emit(_context, builder, _signature, args):
+            pointer = builder.inttoptr(args[0], _WORD.as_pointer())
+            return builder.load_atomic(pointer, "monotonic", 8)
+
+        return types.int64(types.int64), emit
+
+    @intrinsic
+    def prefetch(_context, address):
+        """Start to bring an address into the processor's cache."""
+
+        def emit(context, builder, _signature, args):
+            option = cgutils.int32_t
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, option, option, option])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            pointer = builder.inttoptr(args[0], cgutils.voidptr_t)
+            builder.call(function, [pointer, option(0), option(3), option(1)])
+            return context.get_dummy_value()
+
+        return types.none(types.int64), emit

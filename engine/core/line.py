@@ -1,0 +1,106 @@
+"""The line being searched: stepping along it, judging where it stands, and when it must end."""
+
+from engine.core.endings import is_dead
+from engine.core.evaluation import evaluate
+from engine.core.history import correction, placement_of
+from engine.core.jit import inline, load_shared, lsr, native, prefetch
+from engine.core.movegen import list_legal_moves
+from engine.core.pawns import scramble
+from engine.core.position import NO_MOVE, find_checks, pass_turn, play
+from engine.core.state import DECISIVE, UNKNOWN, Search
+from engine.core.table import Entry, bears_on, bucket_address
+
+
+@native
+def descend(s: Search, ply: int, move: int) -> None:
+    """Set up the next frame with the position after a move, or after a pass for NO_MOVE."""
+    frame, child = s.frames[ply], s.frames[ply + 1]
+    child.pos = frame.pos
+    frame.move = move
+    if move == NO_MOVE:
+        pass_turn(child.pos)
+        find_checks(child.pos)
+        frame.placement = child.reversible = 0
+    else:
+        frame.placement = placement_of(frame.pos, move)
+        play(child.pos, move)
+        child.reversible = frame.reversible + 1 if child.pos.halfmoves else 0
+    prefetch(bucket_address(s, child.pos.key))
+    s.keys[s.past + ply + 1] = child.pos.key
+    s.nodes += 1
+
+
+@inline
+def must_stop(s: Search) -> bool:
+    """Whether the budget is spent. The first ply is always searched, so a move is never blind."""
+    if s.nodes >= s.node_limit or load_shared(s.halt):
+        s.stopped = s.root_depth > 1 or s.nodes > 20_000
+    return s.stopped != 0
+
+
+@inline
+def _repeats(s: Search, ply: int) -> bool:
+    """Whether the position stands for the third time, or for the second within the search.
+
+    What could be repeated once in the search could be repeated again.
+    """
+    now, seen = s.past + ply, False
+    for back in range(4, s.frames[ply].reversible + 1, 2):
+        if s.keys[now - back] == s.keys[now]:
+            if seen or back < ply:
+                return True
+            seen = True
+    return False
+
+
+@native
+def is_draw(s: Search, ply: int) -> bool:
+    frame = s.frames[ply]
+    if frame.pos.halfmoves >= 100:
+        list_legal_moves(frame.pos, frame.candidates)
+        return frame.candidates.count > 0 or not frame.pos.checkers  # mate comes first
+    return _repeats(s, ply) or is_dead(frame.pos)
+
+
+@inline
+def _dice(s: Search, subject: int) -> int:
+    """A number below 1024 that is the same for the same subject throughout a search."""
+    return lsr(scramble(scramble(subject ^ s.seed)), 54)
+
+
+@inline
+def overlooks(s: Search, move: int) -> bool:
+    """Whether a weak level fails to see a move. Like a person, it misses it in every line."""
+    return s.blindness != 0 and _dice(s, move) < s.blindness
+
+
+@native
+def appraise(s: Search, ply: int, known: Entry) -> tuple[int, int]:
+    """Evaluate a position and fill in its frame's `static` and `improving`.
+
+    Returns the plain evaluation, for the table, and the best estimate that is to be had.
+    """
+    frame = s.frames[ply]
+    pos = frame.pos
+    if pos.checkers:
+        frame.static, frame.improving = UNKNOWN, False
+        return UNKNOWN, UNKNOWN
+    plain = known.evaluation if known.evaluation != UNKNOWN else evaluate(s.tally, pos)
+    static = (plain * (256 - pos.halfmoves) >> 8) + correction(s, pos)  # fades without progress
+    if s.noise:
+        static += (_dice(s, pos.key) - 512) * s.noise >> 9
+    frame.static = static = min(max(static, 1 - DECISIVE), DECISIVE - 1)
+    frame.improving = static > s.frames[ply - 2].static
+    if abs(known.score) < DECISIVE and bears_on(known, static):
+        return plain, known.score
+    return plain, static
+
+
+@inline
+def extend_pv(s: Search, ply: int, move: int) -> None:
+    """Make the principal variation at `ply` this move and the line that follows it."""
+    frame, child = s.frames[ply], s.frames[ply + 1]
+    frame.pv[0] = move
+    for index in range(child.pv_length):
+        frame.pv[index + 1] = child.pv[index]
+    frame.pv_length = child.pv_length + 1

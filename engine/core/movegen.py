@@ -1,0 +1,209 @@
+"""Move generation, in two layers: how the pieces move, and then whether the king is safe.
+
+The generators list candidates and `is_legal` judges the few that a search goes on to try.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from engine.core.bitboards import (
+    BACK_RANKS,
+    BETWEEN,
+    KING,
+    KNIGHT,
+    PAWN,
+    PAWN_ATTACKS,
+    QUEEN,
+    attacks,
+    bit,
+    forward,
+    pawn_attacks,
+    several,
+)
+from engine.core.jit import Array, constants, i64, inline, lsb, native
+from engine.core.position import (
+    CASTLING,
+    EN_PASSANT,
+    Position,
+    attackers,
+    castled_squares,
+    encode,
+    is_promotion,
+    kind_on,
+    king_square,
+    may_take_en_passant,
+    occupied,
+    origin_of,
+    owned,
+    special_of,
+    target_of,
+)
+
+MAX_MOVES = 448  # more than a king and fifteen queens could have
+_PLAIN = i64(0)
+_THIRD_RANK = constants([0xFF << 16, 0xFF << 40])
+
+
+class MoveList:
+    count: int
+    moves: Annotated[Array[int], np.int64, MAX_MOVES]
+
+
+@inline
+def _add(out: MoveList, origin: int, target: int, special: int) -> None:
+    out.moves[out.count & 511] = encode(origin, target, special)
+    out.count += 1
+
+
+@inline
+def _add_each(out: MoveList, origin: int, targets: int) -> None:
+    while targets:
+        _add(out, origin, lsb(targets), _PLAIN)
+        targets &= targets - 1
+
+
+@inline
+def _answers_to_check(pos: Position) -> int:
+    """Where a piece other than the king may go, as far as checks are concerned."""
+    if not pos.checkers:
+        return -1
+    if several(pos.checkers):
+        return 0
+    return pos.checkers | BETWEEN[king_square(pos, pos.turn), lsb(pos.checkers)]
+
+
+@native
+def _add_piece_moves(pos: Position, out: MoveList, targets: int) -> None:
+    blockers, useful = occupied(pos), targets & _answers_to_check(pos)
+    for kind in range(KNIGHT, KING + 1):
+        movers = owned(pos, pos.turn, kind)
+        while movers:
+            reach = attacks(kind, lsb(movers), blockers)
+            _add_each(out, lsb(movers), reach & (targets if kind == KING else useful))
+            movers &= movers - 1
+
+
+@inline
+def _pawn_targets(pos: Position, origin: int) -> int:
+    """Where a pawn may step or capture, en passant aside."""
+    us, vacant = pos.turn & 1, ~occupied(pos)
+    one_step = forward(us, bit(origin)) & vacant
+    two_steps = forward(us, one_step & _THIRD_RANK[us]) & vacant
+    return one_step | two_steps | PAWN_ATTACKS[us, origin] & pos.sides[us ^ 1]
+
+
+@native
+def _may_castle(pos: Position, move: int) -> bool:
+    king, rook = origin_of(move), target_of(move)
+    king_target, rook_target = castled_squares(move)
+    others = occupied(pos) ^ bit(king) ^ bit(rook)
+    walk = BETWEEN[king, king_target] | bit(king_target)
+    if pos.checkers or others & (walk | BETWEEN[rook, rook_target] | bit(rook_target)):
+        return False
+    while walk:
+        if attackers(pos, lsb(walk), others) & pos.sides[pos.turn ^ 1]:
+            return False
+        walk &= walk - 1
+    return True
+
+
+@native
+def add_noisy_moves(pos: Position, out: MoveList) -> None:
+    """Append the candidate captures and promotions."""
+    us = pos.turn & 1
+    enemies, pawns = pos.sides[us ^ 1], owned(pos, us, PAWN)
+    promoting = pawns & forward(us ^ 1, BACK_RANKS)
+    takers = pawns & ~promoting & pawn_attacks(us ^ 1, enemies | pos.en_passant)
+    while promoting:
+        targets = _pawn_targets(pos, lsb(promoting))
+        while targets:
+            for kind in range(KNIGHT, QUEEN + 1):
+                _add(out, lsb(promoting), lsb(targets), kind)
+            targets &= targets - 1
+        promoting &= promoting - 1
+    while takers:
+        origin = lsb(takers)
+        _add_each(out, origin, PAWN_ATTACKS[us, origin] & enemies)
+        if PAWN_ATTACKS[us, origin] & pos.en_passant:
+            _add(out, origin, lsb(pos.en_passant), EN_PASSANT)
+        takers &= takers - 1
+    _add_piece_moves(pos, out, enemies)
+
+
+@inline
+def _add_pawn_steps(out: MoveList, targets: int, stride: int) -> None:
+    while targets:
+        _add(out, lsb(targets) - stride, lsb(targets), _PLAIN)
+        targets &= targets - 1
+
+
+@native
+def add_quiet_moves(pos: Position, out: MoveList) -> None:
+    """Append the candidates that `add_noisy_moves` leaves out."""
+    us, vacant, useful = pos.turn & 1, ~occupied(pos), _answers_to_check(pos)
+    one_step = forward(us, owned(pos, us, PAWN)) & vacant & ~BACK_RANKS
+    two_steps = forward(us, one_step & _THIRD_RANK[us]) & vacant
+    _add_pawn_steps(out, one_step & useful, 8 - 16 * us)
+    _add_pawn_steps(out, two_steps & useful, 16 - 32 * us)
+    _add_piece_moves(pos, out, vacant)
+    rooks = pos.castling & pos.sides[us]
+    while rooks:
+        if _may_castle(pos, encode(king_square(pos, us), lsb(rooks), CASTLING)):
+            _add(out, king_square(pos, us), lsb(rooks), CASTLING)
+        rooks &= rooks - 1
+
+
+@native
+def is_candidate(pos: Position, move: int) -> bool:
+    """Whether a move remembered from some other position can be made in this one."""
+    us = pos.turn & 1
+    origin, target, special = origin_of(move), target_of(move), special_of(move)
+    kind, ours = kind_on(pos, origin), pos.sides[us]
+    if not ours & bit(origin):
+        return False
+    if special == CASTLING:
+        return kind == KING and pos.castling & ours & bit(target) != 0 and _may_castle(pos, move)
+    if kind != PAWN:
+        return not special and attacks(kind, origin, occupied(pos)) & ~ours & bit(target) != 0
+    if special == EN_PASSANT:
+        return PAWN_ATTACKS[us, origin] & pos.en_passant & bit(target) != 0
+    reaches_last_rank = bit(target) & BACK_RANKS != 0
+    return _pawn_targets(pos, origin) & bit(target) != 0 and is_promotion(move) == reaches_last_rank
+
+
+@native
+def is_legal(pos: Position, move: int) -> bool:
+    """Whether a candidate leaves its own king safe."""
+    origin, target, king = origin_of(move), target_of(move), king_square(pos, pos.turn)
+    if special_of(move) >= EN_PASSANT:
+        return special_of(move) == CASTLING or may_take_en_passant(pos, origin, target)
+    if origin == king:
+        return not attackers(pos, target, occupied(pos) ^ bit(king)) & pos.sides[pos.turn ^ 1]
+    if not _answers_to_check(pos) & bit(target):
+        return False
+    if pos.pinned & bit(origin):
+        return (BETWEEN[king, target] & bit(origin) | BETWEEN[king, origin] & bit(target)) != 0
+    return True
+
+
+@native
+def list_legal_moves(pos: Position, out: MoveList) -> None:
+    out.count = 0
+    add_noisy_moves(pos, out)
+    add_quiet_moves(pos, out)
+    kept = 0
+    for index in range(out.count):
+        if is_legal(pos, out.moves[index]):
+            out.moves[kept] = out.moves[index]
+            kept += 1
+    out.count = kept
+
+
+@native
+def checks_directly(pos: Position, move: int) -> bool:
+    """Whether the piece that moves will itself attack the enemy king."""
+    kind, king = kind_on(pos, origin_of(move)), owned(pos, pos.turn ^ 1, KING)
+    if kind == PAWN:
+        return PAWN_ATTACKS[pos.turn, target_of(move)] & king != 0
+    return attacks(kind, target_of(move), occupied(pos)) & king != 0

@@ -1,0 +1,124 @@
+"""The order in which moves are tried. Each kind is generated only if the earlier ones fail.
+
+While a move waits in the list, its rank is kept in the bits above it.
+"""
+
+from engine.core.bitboards import PAWN, QUEEN, bit, pawn_attacks
+from engine.core.exchange import PIECE_VALUES, wins_at_least
+from engine.core.history import capture_merit, quiet_merit
+from engine.core.jit import i64, inline, native
+from engine.core.movegen import add_noisy_moves, add_quiet_moves, is_candidate
+from engine.core.position import (
+    NO_MOVE,
+    is_promotion,
+    is_quiet,
+    kind_on,
+    origin_of,
+    owned,
+    special_of,
+    target_of,
+    victim_of,
+)
+from engine.core.state import Frame, Search
+
+HASH_MOVE, LIST_NOISY, WINNING, KILLER, LIST_QUIET, QUIET, LOSING = (i64(n) for n in range(7))
+_EVEN = i64(0)
+
+
+@inline
+def start_moves(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
+    frame.stage, frame.hash_move, frame.skip_quiets = HASH_MOVE, hash_move, skip_quiets
+
+
+@inline
+def _list_noisy(s: Search, frame: Frame) -> None:
+    pos, listed = frame.pos, frame.candidates
+    listed.count = frame.cursor = frame.losing_count = 0
+    add_noisy_moves(pos, listed)
+    for index in range(listed.count):
+        move = listed.moves[index]
+        gain = PIECE_VALUES[victim_of(pos, move)] + 800 * (special_of(move) == QUEEN)
+        rank = 16 * gain - kind_on(pos, origin_of(move)) + (capture_merit(s, pos, move) >> 1)
+        listed.moves[index] = rank << 16 | move
+
+
+@inline
+def _list_quiet(s: Search, ply: int) -> None:
+    frame = s.frames[ply]
+    pos, listed = frame.pos, frame.candidates
+    add_quiet_moves(pos, listed)
+    them = pos.turn ^ 1
+    hit_by_pawns = pawn_attacks(them, owned(pos, them, PAWN))
+    for index in range(frame.cursor, listed.count):
+        move = listed.moves[index]
+        rank = quiet_merit(s, ply, move)
+        if kind_on(pos, origin_of(move)) != PAWN:
+            rank += 6000 * (hit_by_pawns & bit(origin_of(move)) != 0)
+            rank -= 8000 * (hit_by_pawns & bit(target_of(move)) != 0)
+        listed.moves[index] = rank << 16 | move
+
+
+@inline
+def _take_best(frame: Frame) -> int:
+    """Remove the best waiting move from the list."""
+    moves, first = frame.candidates.moves, frame.cursor & 511
+    best, place = moves[first], first
+    for index in range(first + 1, frame.candidates.count):
+        if moves[index] > best:
+            best, place = moves[index], index
+    moves[place] = moves[first]
+    frame.cursor = first + 1
+    return best & 0xFFFF
+
+
+@native
+def next_move(s: Search, ply: int) -> int:
+    """The next candidate, which may yet be illegal, or NO_MOVE when there are no more."""
+    frame = s.frames[ply]
+    pos, listed = frame.pos, frame.candidates
+
+    if frame.stage == HASH_MOVE:
+        frame.stage = LIST_NOISY
+        move = frame.hash_move
+        if move and is_candidate(pos, move) and not (frame.skip_quiets and is_quiet(pos, move)):
+            return move
+
+    if frame.stage == LIST_NOISY:
+        frame.stage = WINNING
+        _list_noisy(s, frame)
+
+    if frame.stage == WINNING:
+        while frame.cursor < listed.count:
+            move = _take_best(frame)
+            if move == frame.hash_move:
+                continue
+            underpromotion = is_promotion(move) and special_of(move) != QUEEN
+            if not underpromotion and wins_at_least(pos, move, _EVEN):
+                return move
+            listed.moves[frame.losing_count] = move  # into the part of the list that is used up
+            frame.losing_count += 1
+        frame.stage = KILLER
+
+    if frame.stage == KILLER:
+        frame.stage = LIST_QUIET
+        move = frame.killer
+        wanted = move and move != frame.hash_move and not frame.skip_quiets
+        if wanted and is_quiet(pos, move) and is_candidate(pos, move):
+            return move
+
+    if frame.stage == LIST_QUIET:
+        frame.stage = QUIET
+        if not frame.skip_quiets:
+            _list_quiet(s, ply)
+
+    if frame.stage == QUIET:
+        while frame.cursor < listed.count and not frame.skip_quiets:
+            move = _take_best(frame)
+            if move != frame.hash_move and move != frame.killer:
+                return move
+        frame.stage, frame.cursor = LOSING, 0
+
+    if frame.cursor < frame.losing_count:
+        frame.cursor += 1
+        return listed.moves[frame.cursor - 1]
+    return NO_MOVE

@@ -1,0 +1,257 @@
+"""A position, a move, and playing one on the other.
+
+A move is `origin | target << 6 | special << 12`, where `special` is 0, the piece that a pawn
+becomes, EN_PASSANT or CASTLING. A king castles by "taking" its rook, and castling rights are a
+bitboard of rooks, so Chess960 needs no code of its own.
+"""
+
+import random
+from typing import Annotated
+
+import numpy as np
+
+from engine.core.bitboards import (
+    BETWEEN,
+    BISHOP,
+    BISHOP_RAYS,
+    BLACK,
+    EMPTY,
+    KING,
+    KING_ATTACKS,
+    KNIGHT,
+    KNIGHT_ATTACKS,
+    PAWN,
+    PAWN_ATTACKS,
+    QUEEN,
+    ROOK,
+    ROOK_RAYS,
+    WHITE,
+    bishop_attacks,
+    bit,
+    rook_attacks,
+    several,
+)
+from engine.core.jit import Array, constants, i64, inline, lsb, native
+
+NO_MOVE = i64(0)
+EN_PASSANT, CASTLING = i64(6), i64(7)
+
+_random = random.Random(1685)
+_PIECE_KEYS = constants(np.reshape([_random.getrandbits(63) for _ in range(768)], (2, 6, 64)))
+_RIGHT_KEYS = constants([_random.getrandbits(63) for _ in range(64)])
+_TURN_KEY = i64(_random.getrandbits(63))
+
+
+class Position:
+    pieces: Annotated[Array[int], np.int64, 6]
+    sides: Annotated[Array[int], np.int64, 2]
+    board: Annotated[Array[int], np.int8, 64]  # the kind of piece on each square
+    turn: int
+    castling: int  # the rooks that may still castle
+    en_passant: int  # the target square's bit, only if the capture is legal
+    halfmoves: int  # since the last capture or pawn move
+    key: int
+    checkers: int
+    pinned: int  # of the side to move
+
+
+@inline
+def encode(origin: int, target: int, special: int) -> int:
+    return origin | target << 6 | special << 12
+
+
+@inline
+def origin_of(move: int) -> int:
+    return move & 63
+
+
+@inline
+def target_of(move: int) -> int:
+    return move >> 6 & 63
+
+
+@inline
+def special_of(move: int) -> int:
+    return move >> 12 & 7
+
+
+@inline
+def is_promotion(move: int) -> bool:
+    return 0 < special_of(move) < EN_PASSANT
+
+
+@inline
+def kind_on(pos: Position, square: int) -> int:
+    return i64(pos.board[square]) & 7
+
+
+@inline
+def victim_of(pos: Position, move: int) -> int:
+    """The kind of piece that a move takes, or EMPTY."""
+    if special_of(move) >= EN_PASSANT:
+        return PAWN if special_of(move) == EN_PASSANT else EMPTY
+    return kind_on(pos, target_of(move))
+
+
+@inline
+def is_quiet(pos: Position, move: int) -> bool:
+    return victim_of(pos, move) == EMPTY and not is_promotion(move)
+
+
+@inline
+def occupied(pos: Position) -> int:
+    return pos.sides[WHITE] | pos.sides[BLACK]
+
+
+@inline
+def owned(pos: Position, side: int, kind: int) -> int:
+    return pos.sides[side & 1] & pos.pieces[kind]
+
+
+@inline
+def king_square(pos: Position, side: int) -> int:
+    return lsb(owned(pos, side, KING))
+
+
+@inline
+def officers(pos: Position, side: int) -> int:
+    """A side's pieces other than its pawns and king."""
+    return pos.sides[side & 1] & ~(pos.pieces[PAWN] | pos.pieces[KING])
+
+
+@inline
+def diagonal_sliders(pos: Position) -> int:
+    return pos.pieces[BISHOP] | pos.pieces[QUEEN]
+
+
+@inline
+def straight_sliders(pos: Position) -> int:
+    return pos.pieces[ROOK] | pos.pieces[QUEEN]
+
+
+@native
+def attackers(pos: Position, square: int, blockers: int) -> int:
+    """The pieces of both sides that attack a square."""
+    square &= 63
+    return (
+        PAWN_ATTACKS[WHITE, square] & owned(pos, BLACK, PAWN)
+        | PAWN_ATTACKS[BLACK, square] & owned(pos, WHITE, PAWN)
+        | KNIGHT_ATTACKS[square] & pos.pieces[KNIGHT]
+        | KING_ATTACKS[square] & pos.pieces[KING]
+        | bishop_attacks(square, blockers) & diagonal_sliders(pos)
+        | rook_attacks(square, blockers) & straight_sliders(pos)
+    )
+
+
+@inline
+def castled_squares(move: int) -> tuple[int, int]:
+    """Where the king and the rook stand after castling."""
+    rank_start = move & 56
+    if target_of(move) > origin_of(move):
+        return rank_start + 6, rank_start + 5
+    return rank_start + 2, rank_start + 3
+
+
+@native
+def may_take_en_passant(pos: Position, origin: int, target: int) -> bool:
+    """Whether the king is safe once both pawns have left their squares."""
+    left = occupied(pos) ^ bit(origin) ^ bit(target ^ 8) | bit(target)
+    return not attackers(pos, king_square(pos, pos.turn), left) & pos.sides[pos.turn ^ 1] & left
+
+
+@inline
+def _toggle(pos: Position, side: int, kind: int, square: int) -> None:
+    pos.pieces[kind] ^= bit(square)
+    pos.sides[side] ^= bit(square)
+    pos.key ^= _PIECE_KEYS[side, kind, square]
+
+
+@inline
+def put(pos: Position, side: int, kind: int, square: int) -> None:
+    _toggle(pos, side, kind, square)
+    pos.board[square] = kind
+
+
+@inline
+def _lift(pos: Position, side: int, kind: int, square: int) -> None:
+    _toggle(pos, side, kind, square)
+    pos.board[square] = EMPTY
+
+
+@inline
+def toggle_castling(pos: Position, rooks: int) -> None:
+    pos.castling ^= rooks
+    while rooks:
+        pos.key ^= _RIGHT_KEYS[lsb(rooks)]
+        rooks &= rooks - 1
+
+
+@native
+def offer_en_passant(pos: Position, target: int) -> None:
+    """Note a double step, if it can be taken: only then does it matter to repetition."""
+    takers = PAWN_ATTACKS[pos.turn ^ 1, target] & owned(pos, pos.turn, PAWN)
+    while takers:
+        if may_take_en_passant(pos, lsb(takers), target):
+            pos.en_passant = bit(target)
+            pos.key ^= _RIGHT_KEYS[target]
+            return
+        takers &= takers - 1
+
+
+@native
+def find_checks(pos: Position) -> None:
+    """Work out who checks the side to move, and who shields its king."""
+    us = pos.turn & 1
+    king, enemies = king_square(pos, us), pos.sides[us ^ 1]
+    checkers = enemies & (
+        PAWN_ATTACKS[us, king] & pos.pieces[PAWN] | KNIGHT_ATTACKS[king] & pos.pieces[KNIGHT]
+    )
+    snipers = enemies & (
+        BISHOP_RAYS[king] & diagonal_sliders(pos) | ROOK_RAYS[king] & straight_sliders(pos)
+    )
+    pinned = 0
+    while snipers:
+        shields = BETWEEN[king, lsb(snipers)] & occupied(pos)
+        if not shields:
+            checkers |= snipers & -snipers
+        elif not several(shields):
+            pinned |= shields
+        snipers &= snipers - 1
+    pos.checkers = checkers
+    pos.pinned = pinned & pos.sides[us]
+
+
+@inline
+def pass_turn(pos: Position) -> None:
+    if pos.en_passant:
+        pos.key ^= _RIGHT_KEYS[lsb(pos.en_passant)]
+        pos.en_passant = 0
+    pos.turn ^= 1
+    pos.key ^= _TURN_KEY
+
+
+@native
+def play(pos: Position, move: int) -> None:
+    """Play a legal move. There is no undo: play it on a copy."""
+    us = pos.turn & 1
+    origin, target, special = origin_of(move), target_of(move), special_of(move)
+    kind, victim = kind_on(pos, origin), victim_of(pos, move)
+
+    _lift(pos, us, kind, origin)
+    if special == CASTLING:
+        king_target, rook_target = castled_squares(move)
+        _lift(pos, us, ROOK, target)
+        put(pos, us, KING, king_target)
+        put(pos, us, ROOK, rook_target)
+    else:
+        if victim != EMPTY:
+            _lift(pos, us ^ 1, victim, target ^ 8 if special == EN_PASSANT else target)
+        put(pos, us, special if is_promotion(move) else kind, target)
+
+    spoilt = 255 << 56 * us if kind == KING else bit(origin)
+    toggle_castling(pos, pos.castling & (spoilt | bit(target)))
+    pos.halfmoves = 0 if kind == PAWN or victim != EMPTY else pos.halfmoves + 1
+    pass_turn(pos)
+    if kind == PAWN and origin ^ target == 16:
+        offer_en_passant(pos, target ^ 8)
+    find_checks(pos)

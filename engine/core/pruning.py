@@ -1,0 +1,110 @@
+"""The search's gambles: what to skip, and what to search less deeply. Margins are centipawns."""
+
+import math
+
+from engine.core.bitboards import QUEEN
+from engine.core.exchange import PIECE_VALUES, wins_at_least
+from engine.core.history import capture_merit, quiet_merit
+from engine.core.jit import constants, i64, inline, native
+from engine.core.movegen import checks_directly
+from engine.core.ordering import LOSING
+from engine.core.position import is_quiet, officers, special_of, victim_of
+from engine.core.state import DECISIVE, Frame, Search
+from engine.core.table import LOWER, Entry
+
+# What a node is expected to do. Negating it gives what is expected of its first child.
+FAIL_LOW, PV, FAIL_HIGH = i64(-1), i64(0), i64(1)
+
+_PLY = 1024  # reductions are summed in fractions of a ply
+_LOGS = constants([round(32 * math.log(max(n, 1))) for n in range(64)])
+
+
+@inline
+def is_far_ahead(frame: Frame, depth: int, estimate: int, beta: int) -> bool:
+    """Reverse futility: so near the horizon, the opponent will not make up this much."""
+    margin = 70 * (depth - frame.improving) + 15
+    return depth <= 8 and estimate - margin >= beta > -DECISIVE
+
+
+@inline
+def is_far_behind(depth: int, estimate: int, alpha: int) -> bool:
+    """Razoring: only a capture could make up this much."""
+    return depth <= 3 and estimate + 260 * depth < alpha < DECISIVE
+
+
+@inline
+def may_pass(s: Search, ply: int, depth: int, estimate: int, beta: int) -> bool:
+    """Whether to try a null move. With only pawns, having to move is too often the problem."""
+    frame = s.frames[ply]
+    return (
+        depth >= 3
+        and min(estimate, frame.static + 20 * depth - 80) >= beta > -DECISIVE
+        and s.frames[ply - 1].move != 0
+        and officers(frame.pos, frame.pos.turn) != 0
+    )
+
+
+@inline
+def may_be_singular(s: Search, ply: int, depth: int, known: Entry) -> bool:
+    """Whether the table's move is good enough, at enough depth, to test against the others."""
+    return (
+        depth >= 7
+        and known.move != 0
+        and known.bound & LOWER != 0
+        and known.depth >= depth - 3
+        and abs(known.score) < DECISIVE
+        and ply < 2 * s.root_depth
+    )
+
+
+@inline
+def _usual_reduction(depth: int, tried: int) -> int:
+    return 800 + _LOGS[min(depth, 63) & 63] * _LOGS[min(tried + 1, 63) & 63] * 7 // 16
+
+
+@native
+def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int) -> bool:
+    """Whether to skip a move, given that another already avoids mate."""
+    frame = s.frames[ply]
+    pos = frame.pos
+    if not officers(pos, pos.turn):
+        return False
+    if not is_quiet(pos, move):
+        return depth <= 7 and frame.stage == LOSING and not wins_at_least(pos, move, -100 * depth)
+
+    if tried >= (4 + depth * depth) >> (1 - frame.improving):
+        frame.skip_quiets = True  # late-move pruning
+    merit = quiet_merit(s, ply, move)
+    left = max(depth - (_usual_reduction(depth, tried) - merit // 8) // _PLY, 0)
+    if left <= 7 and not pos.checkers:
+        hopeless = frame.static + 90 + 90 * left <= alpha or merit < -2500 * depth
+        if hopeless and not checks_directly(pos, move):
+            return True
+    return left <= 7 and not wins_at_least(pos, move, -25 * left * left - 20 * depth)
+
+
+@native
+def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: int) -> int:
+    """By how many plies to shorten the first look at a late move, which has just been played."""
+    frame = s.frames[ply]
+    pos = frame.pos
+    if depth < 2 or tried < 1 + (expected == PV):
+        return 0
+    amount = _usual_reduction(depth, tried)
+    if is_quiet(pos, move):
+        amount -= quiet_merit(s, ply, move) // 8
+        amount -= _PLY * (move == frame.killer)
+        amount += _PLY * (frame.hash_move != 0 and not is_quiet(pos, frame.hash_move))
+    else:
+        amount -= _PLY * (1 + (frame.stage != LOSING)) + capture_merit(s, pos, move) // 8
+    amount += _PLY * ((expected == FAIL_HIGH) - (expected == PV))
+    amount += _PLY * (1 - frame.improving) // 2
+    amount -= _PLY * (s.frames[ply + 1].pos.checkers != 0)
+    return max(min(amount // _PLY, depth - 2), 0)
+
+
+@inline
+def cannot_catch_up(frame: Frame, move: int, alpha: int) -> bool:
+    """Delta pruning: even with its victim won for nothing, this capture falls short."""
+    hope = frame.static + PIECE_VALUES[victim_of(frame.pos, move)] * 5 // 4 + 140
+    return hope <= alpha and special_of(move) != QUEEN and not checks_directly(frame.pos, move)

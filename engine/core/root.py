@@ -1,0 +1,200 @@
+"""The top of the tree, and the few compiled functions that Python calls."""
+
+from engine.core.bitboards import BLACK, EMPTY
+from engine.core.jit import Array, entry, i64, inline, lsb, native
+from engine.core.line import appraise, descend, extend_pv
+from engine.core.movegen import list_legal_moves
+from engine.core.ordering import QUIET, next_move, start_moves
+from engine.core.position import (
+    CASTLING,
+    NO_MOVE,
+    attackers,
+    castled_squares,
+    find_checks,
+    is_promotion,
+    king_square,
+    occupied,
+    offer_en_passant,
+    origin_of,
+    pass_turn,
+    play,
+    put,
+    special_of,
+    toggle_castling,
+)
+from engine.core.pruning import PV, reduction
+from engine.core.search import search_child
+from engine.core.state import DECISIVE, INFINITE, MAX_PAST, Frame, Search
+from engine.core.table import probe
+
+_ROOT = i64(0)
+
+
+@entry
+def set_up(
+    s: Search, squares: Array[int], turn: int, castling: int, en_passant: int, halfmoves: int
+) -> bool:
+    """Put a position at the root. False if the side to move could take the king.
+
+    `squares` holds `8 * side + kind` for each square, and `en_passant` is a bitboard.
+    """
+    root = s.frames[_ROOT]
+    root.pos = s.frames[-1].pos  # a blank one
+    pos = root.pos
+    for square in range(64):
+        pos.board[square] = EMPTY
+        if squares[square] != EMPTY:
+            put(pos, squares[square] >> 3, squares[square] & 7, square)
+    if turn == BLACK:
+        pass_turn(pos)
+    toggle_castling(pos, castling)
+    if en_passant:
+        offer_en_passant(pos, lsb(en_passant))
+    find_checks(pos)
+    pos.halfmoves = halfmoves
+    s.past = root.reversible = 0
+    s.keys[0] = pos.key
+    list_legal_moves(pos, root.candidates)
+    return not attackers(pos, king_square(pos, turn ^ 1), occupied(pos)) & pos.sides[turn]
+
+
+@inline
+def _find_move(root: Frame, written: int) -> int:
+    """The legal move with these squares and promotion, or NO_MOVE.
+
+    Castling may be written as the king taking its rook, or as the king's two steps.
+    """
+    for index in range(root.candidates.count):
+        move = root.candidates.moves[index]
+        if written == (move if is_promotion(move) else move & 4095):
+            return move
+        if special_of(move) == CASTLING:
+            king, (target, _) = origin_of(move), castled_squares(move)
+            if abs(target - king) == 2 and written == king | target << 6:
+                return move
+    return NO_MOVE
+
+
+@entry
+def advance_root(s: Search, written: Array[int], count: int) -> int:
+    """Play moves at the root, up to the first illegal one. Returns how many were played."""
+    root = s.frames[_ROOT]
+    for index in range(count):
+        move = _find_move(root, written[index])
+        if move == NO_MOVE:
+            return index
+        play(root.pos, move)
+        list_legal_moves(root.pos, root.candidates)
+        if s.past == MAX_PAST:
+            for older in range(MAX_PAST):
+                s.keys[older] = s.keys[older + 1]
+        s.past = root.reversible = min(s.past + 1, MAX_PAST) if root.pos.halfmoves else 0
+        s.keys[s.past] = root.pos.key
+    return count
+
+
+@native
+def _count_leaves(s: Search, ply: int, depth: int) -> int:
+    frame, child = s.frames[ply], s.frames[ply + 1]
+    if depth == 0:
+        return i64(1)
+    list_legal_moves(frame.pos, frame.candidates)
+    if depth == 1:
+        return frame.candidates.count
+    leaves = 0
+    for index in range(frame.candidates.count):
+        child.pos = frame.pos
+        play(child.pos, frame.candidates.moves[index])
+        leaves += _count_leaves(s, ply + 1, depth - 1)
+    return leaves
+
+
+@entry
+def perft(s: Search, move: int, depth: int) -> int:
+    """How many lines of `depth` plies start with a root move."""
+    child = s.frames[_ROOT + 1]
+    child.pos = s.frames[_ROOT].pos
+    play(child.pos, move)
+    return _count_leaves(s, _ROOT + 1, depth - 1)
+
+
+@inline
+def _list_root_moves(s: Search) -> None:
+    """Fill `root_moves` in the search's usual order, with only those that `candidates` holds."""
+    root, allowed = s.frames[_ROOT], s.frames[_ROOT + 1].candidates
+    allowed.count = root.candidates.count
+    for index in range(allowed.count):
+        allowed.moves[index] = root.candidates.moves[index]
+    known = probe(s, root.pos.key, _ROOT)
+    appraise(s, _ROOT, known)
+    root.killer = s.root_count = 0
+    start_moves(root, known.move, False)
+    while True:
+        move = next_move(s, _ROOT)
+        if move == NO_MOVE:
+            break
+        for index in range(allowed.count):
+            if move == allowed.moves[index]:
+                listed = s.root_moves[s.root_count]
+                listed.move, listed.score, listed.nodes = move, root.static, 0
+                listed.pv[0], listed.pv_length = move, 1
+                s.root_count += 1
+    root.stage, root.hash_move = QUIET, NO_MOVE
+
+
+@inline
+def _promote(s: Search, index: int, first: int, score: int) -> None:
+    """Give a root move its score and line, and move it up to `first`."""
+    root, spare = s.frames[_ROOT], s.root_moves[-1]
+    s.root_moves[-1] = s.root_moves[index]
+    extend_pv(s, _ROOT, spare.move)
+    spare.score, spare.pv_length = score, root.pv_length
+    for ply in range(root.pv_length):
+        spare.pv[ply] = root.pv[ply]
+    for place in range(index, first, -1):
+        s.root_moves[place] = s.root_moves[place - 1]
+    s.root_moves[first] = spare
+
+
+@inline
+def _search_root(s: Search, first: int, depth: int, alpha: int, beta: int) -> int:
+    best = -INFINITE
+    for index in range(first, s.root_count):
+        move, before, tried = s.root_moves[index].move, s.nodes, index - first
+        descend(s, _ROOT, move)
+        cut = max(reduction(s, _ROOT, depth, PV, move, tried) - 1, 0)
+        score = search_child(s, _ROOT, depth - 1, cut, alpha, beta, PV, tried)
+        s.root_moves[index].nodes += s.nodes - before
+        if s.stopped:
+            break
+        best = max(best, score)
+        if score > alpha:
+            alpha = score
+            _promote(s, index, first, score)
+            if score >= beta:
+                break
+    return best
+
+
+@entry
+def deepen(s: Search, first: int, depth: int) -> None:
+    """Find the best of the root moves from `first` on, and put it at `first`.
+
+    It starts in a narrow window around the last score and widens that until the score fits. If
+    it is stopped, the move at `first` is still the best known.
+    """
+    if not s.root_count:
+        _list_root_moves(s)
+    s.root_depth = depth
+    guess = s.root_moves[first].score
+    width = 14 + guess * guess // 8192 if depth >= 4 and abs(guess) < DECISIVE else 3 * INFINITE
+    alpha, beta = max(guess - width, -INFINITE), min(guess + width, INFINITE)
+    while not s.stopped:
+        score = _search_root(s, first, depth, alpha, beta)
+        width += width // 2
+        if score <= alpha:
+            alpha, beta = max(score - width, -INFINITE), (alpha + beta) // 2 + 1
+        elif score >= beta:
+            beta = min(score + width, INFINITE)
+        else:
+            break

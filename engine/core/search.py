@@ -1,0 +1,194 @@
+"""Principal variation search.
+
+Scores are for the side to move, and fail soft: one at or below `alpha` is an upper bound, one at
+or above `beta` a lower bound. Once `s.stopped` is set, scores mean nothing and none is stored.
+"""
+
+from engine.core.exchange import wins_at_least
+from engine.core.history import learn_correction, learn_from_cutoff
+from engine.core.jit import i64, inline, native, step
+from engine.core.line import appraise, descend, extend_pv, is_draw, must_stop, overlooks
+from engine.core.movegen import is_legal
+from engine.core.ordering import next_move, start_moves
+from engine.core.position import NO_MOVE, is_quiet
+from engine.core.pruning import (
+    FAIL_HIGH,
+    PV,
+    is_far_ahead,
+    is_far_behind,
+    is_futile,
+    may_be_singular,
+    may_pass,
+    reduction,
+)
+from engine.core.quiescence import quiesce
+from engine.core.state import DECISIVE, DRAW, INFINITE, MATE, MAX_PLY, MAX_TRIED, UNKNOWN, Search
+from engine.core.table import EXACT, LOWER, UPPER, Entry, bears_on, probe, store
+
+_EVEN = i64(0)
+
+
+@native
+def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int) -> int:
+    if depth <= 0:
+        return quiesce(s, ply, alpha, beta)
+    frame = s.frames[ply]
+    pos = frame.pos
+
+    # 1. The line may end here, or be too long to beat a mate that is already known.
+    frame.pv_length = 0
+    if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
+        return DRAW
+    alpha, beta = max(alpha, ply - MATE), min(beta, MATE - ply - 1)
+    if alpha >= beta:
+        return alpha
+
+    # 2. The table may have the answer. It knows nothing of the fifty-move rule.
+    known = probe(s, pos.key, ply)
+    may_gamble = expected != PV and not frame.excluded
+    if may_gamble and known.depth >= depth and bears_on(known, beta) and pos.halfmoves < 90:
+        return known.score
+
+    # 3. The position may be lopsided enough to settle without trying its moves.
+    evaluation, estimate = appraise(s, ply, known)
+    s.frames[ply + 1].killer = NO_MOVE
+    if may_gamble and not pos.checkers:
+        verdict = _settle_early(s, ply, depth, beta, expected, estimate)
+        if verdict != UNKNOWN:
+            return verdict
+
+    # 4. With no move to try first, a shallower search is the cheap way to find one.
+    if depth >= 4 and not known.move and expected >= PV:
+        depth -= 1
+
+    # 5. If only the table's move is good, look deeper at it. If several are, one will hold.
+    extension = 0
+    if not frame.excluded and may_be_singular(s, ply, depth, known):
+        bar = known.score - 3 * depth // 2
+        others = _search_without(s, ply, depth, bar, expected, known.move)
+        if others < bar:
+            extension = 1 + (expected != PV and others < bar - 25 and ply < s.root_depth)
+        elif bar >= beta:
+            return bar
+        elif known.score >= beta or expected == FAIL_HIGH:
+            extension = -1
+
+    # 6. Try the moves, and remember what came of it.
+    best, best_move = _search_moves(s, ply, depth, alpha, beta, expected, known.move, extension)
+    if not s.stopped and not frame.excluded:
+        bound = LOWER if best >= beta else EXACT if best_move else UPPER
+        _remember(s, ply, Entry(best_move, best, evaluation, min(depth, MAX_PLY), bound))
+    return best
+
+
+@step
+def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, estimate: int) -> int:
+    """A score that makes a full search needless, or UNKNOWN."""
+    if is_far_ahead(s.frames[ply], depth, estimate, beta):
+        return (estimate + beta) // 2
+    if is_far_behind(depth, estimate, beta - 1):
+        score = quiesce(s, ply, beta - 1, beta)
+        if score < beta:
+            return score
+    if may_pass(s, ply, depth, estimate, beta):
+        left = depth - 4 - depth // 4 - min((estimate - beta) // 180, 3)
+        descend(s, ply, NO_MOVE)
+        score = -search(s, ply + 1, left, -beta, 1 - beta, -expected)
+        if score >= beta:
+            return score if score < DECISIVE else beta  # a pass proves no mate
+    return UNKNOWN
+
+
+@step
+def _search_without(s: Search, ply: int, depth: int, bar: int, expected: int, move: int) -> int:
+    """A shallow test of whether any other move reaches `bar`."""
+    s.frames[ply].excluded = move
+    score = search(s, ply, (depth - 1) // 2, bar - 1, bar, expected or -FAIL_HIGH)
+    s.frames[ply].excluded = NO_MOVE
+    return score
+
+
+@step
+def _search_moves(
+    s: Search,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    expected: int,
+    hash_move: int,
+    hash_extension: int,
+) -> tuple[int, int]:
+    """The best score, and its move if that beat `alpha`."""
+    frame = s.frames[ply]
+    best, best_move, tried = -INFINITE, NO_MOVE, i64(0)
+    frame.tried_count = frame.pv_length = 0
+    start_moves(frame, hash_move, False)
+    while True:
+        move = next_move(s, ply)
+        if move == NO_MOVE:
+            break
+        if move == frame.excluded or not is_legal(frame.pos, move):
+            continue
+        if best > -DECISIVE and (
+            overlooks(s, move) or is_futile(s, ply, depth, alpha, move, tried)
+        ):
+            tried += 1
+            continue
+
+        descend(s, ply, move)
+        extension = hash_extension if move == hash_move else 0
+        left = depth - 1 + (extension or _check_extension(s, ply, move))
+        cut = reduction(s, ply, depth, expected, move, tried)
+        score = search_child(s, ply, left, cut, alpha, beta, expected, tried)
+        tried += 1
+        if s.stopped:
+            break
+
+        best = max(best, score)
+        if score > alpha:
+            alpha, best_move = score, move
+            if expected == PV:
+                extend_pv(s, ply, move)
+            if score >= beta:
+                learn_from_cutoff(s, ply, depth, move)
+                break
+        if frame.tried_count < MAX_TRIED:
+            frame.tried[frame.tried_count] = move
+            frame.tried_count += 1
+
+    if not tried:
+        best = alpha if frame.excluded else ply - MATE if frame.pos.checkers else DRAW
+    return best, best_move
+
+
+@step
+def search_child(
+    s: Search, ply: int, depth: int, cut: int, alpha: int, beta: int, expected: int, tried: int
+) -> int:
+    """Score the move just played. After the first, each must earn a full search in stages."""
+    if not tried:
+        return -search(s, ply + 1, depth, -beta, -alpha, -expected)
+    score = -search(s, ply + 1, depth - cut, -alpha - 1, -alpha, FAIL_HIGH)
+    if score > alpha and cut:
+        score = -search(s, ply + 1, depth, -alpha - 1, -alpha, -expected or FAIL_HIGH)
+    if score > alpha and expected == PV:
+        score = -search(s, ply + 1, depth, -beta, -alpha, PV)
+    return score
+
+
+@inline
+def _check_extension(s: Search, ply: int, move: int) -> int:
+    """A check that gives nothing away costs no depth."""
+    checks = s.frames[ply + 1].pos.checkers != 0 and ply < 2 * s.root_depth
+    return 1 if checks and wins_at_least(s.frames[ply].pos, move, _EVEN) else 0
+
+
+@inline
+def _remember(s: Search, ply: int, result: Entry) -> None:
+    frame = s.frames[ply]
+    store(s, frame.pos.key, ply, result)
+    # A capture's gain says nothing about how well quiet positions are judged.
+    quiet = not frame.pos.checkers and (not result.move or is_quiet(frame.pos, result.move))
+    if quiet and abs(result.score) < DECISIVE and bears_on(result, frame.static):
+        learn_correction(s, frame.pos, result.depth, result.score - frame.static)

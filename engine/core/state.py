@@ -1,0 +1,93 @@
+"""All that one searching thread owns, as one record."""
+
+from typing import Annotated
+
+import numpy as np
+
+from engine.core.jit import Array, i64
+from engine.core.movegen import MAX_MOVES, MoveList
+from engine.core.position import Position
+from engine.core.tally import Tally
+
+MAX_PLY = 126
+MAX_PAST = 128  # a position further back than the fifty-move rule reaches cannot recur
+MAX_TRIED = 32
+CORRECTION_BITS = 14
+
+# Being mated `n` plies from the root scores `n - MATE`.
+MATE = i64(32000)
+DECISIVE = i64(MATE - 2 * MAX_PLY)
+INFINITE = i64(MATE + 1)
+DRAW = i64(0)
+UNKNOWN = i64(-INFINITE - 1)
+
+PLACEMENTS = 2 * 6 * 64  # a side's piece on a square
+
+
+class Frame:
+    """One ply of the line being searched."""
+
+    pos: Position
+    static: int  # the evaluation as corrected by experience; UNKNOWN in check
+    improving: int  # whether that is better than it was a move ago
+    move: int  # the move being searched; NO_MOVE for a pass
+    placement: int  # its piece and target
+    killer: int  # the quiet move that last refuted a sibling
+    excluded: int  # the move to leave out, while testing whether it is the only good one
+    reversible: int  # plies since a capture, a pawn move or a pass
+
+    # The state of `ordering.next_move`.
+    stage: int
+    hash_move: int
+    skip_quiets: int
+    cursor: int
+    losing_count: int
+    candidates: MoveList
+
+    tried_count: int
+    tried: Annotated[Array[int], np.int16, MAX_TRIED]
+    pv_length: int
+    pv: Annotated[Array[int], np.int16, MAX_PLY + 2]
+
+
+class RootMove:
+    move: int
+    score: int
+    nodes: int
+    pv_length: int
+    pv: Annotated[Array[int], np.int16, MAX_PLY + 2]
+
+
+class History:
+    """What the search has learned about moves, and about its own evaluation."""
+
+    quiet: Annotated[Array[int], np.int16, (2, 4096)]  # by side, origin and target
+    capture: Annotated[Array[int], np.int16, (PLACEMENTS, 8)]  # by placement and victim
+    follow_up: Annotated[Array[int], np.int16, (PLACEMENTS, PLACEMENTS)]  # by two placements
+    correction: Annotated[Array[int], np.int16, (3, 1 << CORRECTION_BITS, 2)]
+
+
+class Search:
+    table: int  # the address of the transposition table, which threads share
+    buckets: int
+    age: int
+    halt: int  # the address of a word that another thread sets to end the search
+
+    nodes: int
+    node_limit: int
+    stopped: int
+    root_depth: int
+    deepest: int
+
+    seed: int
+    noise: int  # the most by which an evaluation is misjudged, in centipawns
+    blindness: int  # the chance in 1024 of overlooking a move
+
+    past: int  # how many of `keys` come before the root
+    keys: Annotated[Array[int], np.int64, MAX_PAST + MAX_PLY + 2]
+    root_count: int
+    root_moves: Annotated[Array[RootMove], RootMove, MAX_MOVES + 1]  # the last is for sorting
+    # The last two stay blank: they are what `frames[ply - 2]` finds near the root.
+    frames: Annotated[Array[Frame], Frame, MAX_PLY + 4]
+    history: History
+    tally: Tally

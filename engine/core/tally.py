@@ -1,0 +1,65 @@
+"""The evaluation's working memory, and the one way in which a feature adds to a score.
+
+A score holds its middlegame and endgame halves in one integer, so one addition serves both.
+"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from numba.extending import overload
+
+from engine.core.features import FEATURE_COUNT
+from engine.core.jit import Array, inline
+
+PAWN_TABLE_BITS = 13
+EVERY_PIECE = 6
+
+
+class PawnEntry:
+    """What pawns and kings alone decide."""
+
+    white_pawns: int
+    black_pawns: int
+    kings: int
+    passers: int
+    score: int
+
+
+class Tally:
+    weights: Annotated[Array[int], np.int64, FEATURE_COUNT]
+    attacked: Annotated[Array[int], np.int64, (2, 8)]  # by side, and kind or EVERY_PIECE
+    attacked_twice: Annotated[Array[int], np.int64, 2]
+    king_attackers: Annotated[Array[int], np.int64, 2]
+    pawn_table: Annotated[Array[PawnEntry], PawnEntry, 1 << PAWN_TABLE_BITS]
+
+
+class CountingTally(Tally):
+    """The tuner's tally: the same evaluation, compiled for this, also records what it counts."""
+
+    counts: Annotated[Array[int], np.int64, FEATURE_COUNT]  # White's less Black's
+
+
+def pack(middlegame: int, endgame: int) -> int:
+    return middlegame + (endgame << 32)
+
+
+@inline
+def unpack(score: int) -> tuple[int, int]:
+    endgame = (score + (1 << 31)) >> 32
+    return score - (endgame << 32), endgame
+
+
+def term(tally: Tally, side: int, feature: int, count: int) -> int:
+    """What it is worth to `side` to have a feature `count` times."""
+    return tally.weights[feature] * count
+
+
+if not TYPE_CHECKING:
+
+    @overload(term, jit_options={"_nrt": False, "forceinline": True}, strict=False)
+    def _compile_term(tally, side, feature, count):
+        def counting(tally, side, feature, count):
+            tally.counts[feature] += count * (1 - 2 * side)
+            return tally.weights[feature] * count
+
+        return counting if "counts" in tally.fields else term
