@@ -1,0 +1,180 @@
+"""The positions from which pairs of games start."""
+
+import codecs
+import io
+import itertools
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import chess
+import chess.pgn
+
+from ics.errors import UserError
+
+LARGEST_FILE_MB = 200
+PGN_START = re.compile(r'\[\w+\s+"|1\.\s*[a-hN]')
+
+Entry = tuple[int, str]  # text, and the number of the line on which it starts
+
+# Main lines, each of which gets one more quiet move a side, so that long matches do not repeat.
+LINES = (
+    "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6",
+    "e4 e5 Nf3 Nc6 Bc4 Bc5",
+    "e4 e5 Nf3 Nc6 d4 exd4 Nxd4 Nf6 Nc3 Bb4 Nxc6 bxc6",
+    "e4 e5 Nf3 Nc6 Nc3 Nf6",
+    "e4 e5 Nf3 Nf6 Nxe5 d6 Nf3 Nxe4",
+    "e4 e5 Nc3 Nf6",
+    "e4 e5 Bc4 Nf6 d3 c6",
+    "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6",
+    "e4 c5 Nf3 Nc6 d4 cxd4 Nxd4 g6",
+    "e4 c5 Nf3 e6 d4 cxd4 Nxd4 a6",
+    "e4 c5 Nc3 Nc6 g3 g6",
+    "e4 c5 c3 d5 exd5 Qxd5",
+    "e4 e6 d4 d5 e5 c5 c3 Nc6",
+    "e4 e6 d4 d5 exd5 exd5",
+    "e4 c6 d4 d5 e5 Bf5",
+    "e4 c6 d4 d5 exd5 cxd5",
+    "e4 d5 exd5 Qxd5 Nc3 Qa5",
+    "e4 d6 d4 Nf6 Nc3 g6",
+    "d4 d5 c4 e6 Nc3 Nf6",
+    "d4 d5 c4 c6 Nf3 Nf6",
+    "d4 d5 Nf3 Nf6 Bf4 e6",
+    "d4 Nf6 c4 e6 Nc3 Bb4",
+    "d4 Nf6 c4 e6 Nf3 b6",
+    "d4 Nf6 c4 e6 g3 d5",
+    "d4 Nf6 c4 g6 Nc3 Bg7 e4 d6",
+    "d4 Nf6 c4 g6 Nc3 d5",
+    "d4 f5 g3 Nf6",
+    "c4 e5 Nc3 Nf6",
+    "c4 c5 Nf3 Nf6",
+    "Nf3 d5 g3 Nf6",
+    "Nf3 Nf6 c4 g6",
+    "b3 e5 Bb2 Nc6",
+)
+
+
+def is_quiet(board: chess.Board, move: chess.Move) -> bool:
+    """Whether it is a pawn step or a developing move after which the mover has nothing hanging."""
+    piece = board.piece_type_at(move.from_square)
+    from_home = chess.BB_SQUARES[move.from_square] & chess.BB_BACKRANKS
+    develops = piece in (chess.KNIGHT, chess.BISHOP) and from_home
+    steps = piece == chess.PAWN and chess.square_distance(move.from_square, move.to_square) == 1
+    if not (develops or steps) or board.is_capture(move):
+        return False
+    after = board.copy(stack=False)
+    after.push(move)
+    return not after.is_check() and not any(
+        hangs(after, capture) for capture in after.generate_legal_captures()
+    )
+
+
+def hangs(board: chess.Board, capture: chess.Move) -> bool:
+    worth = [1, 1, 3, 3, 5, 9, 100]  # an empty square is a pawn taken en passant
+    taker, taken = (
+        worth[board.piece_type_at(s) or 0] for s in (capture.from_square, capture.to_square)
+    )
+    return taken > taker or not board.is_attacked_by(not board.turn, capture.to_square)
+
+
+def variation(line: str, rng: random.Random) -> chess.Board:
+    board = chess.Board()
+    for san in line.split():
+        board.push_san(san)
+    for _ in chess.COLORS:
+        moves = list(board.legal_moves)
+        rng.shuffle(moves)
+        if quiet := next((move for move in moves if is_quiet(board, move)), None):
+            board.push(quiet)
+    return board
+
+
+def own_openings(rng: random.Random) -> Iterator[chess.Board]:
+    """Openings without end. One comes again only when new ones have become hard to find."""
+    seen: set[str] = set()
+    tries = 0
+    for line in itertools.cycle(rng.sample(LINES, len(LINES))):
+        board = variation(line, rng)
+        tries += 1
+        if board.epd() not in seen or tries == 10:
+            seen.add(board.epd())
+            tries = 0
+            yield board
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > LARGEST_FILE_MB * 2**20:
+            raise UserError(f"{path} is larger than {LARGEST_FILE_MB} MB")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8", errors="replace")
+    return re.sub("\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a"))
+
+
+def read_position(line: str) -> chess.Board:
+    """A FEN, or an EPD line, whose operations do not concern us."""
+    fields = line.replace(";", " ").split()
+    if len(fields) < 4:
+        raise ValueError("expected a FEN or an EPD position")
+    return chess.Board(" ".join([*fields[:4], *itertools.takewhile(str.isdecimal, fields[4:6])]))
+
+
+class StrictBoardBuilder(chess.pgn.BoardBuilder):
+    def handle_error(self, error: Exception) -> None:
+        raise error
+
+
+def read_game(text: str) -> chess.Board:
+    board = chess.pgn.read_game(io.StringIO(text), Visitor=StrictBoardBuilder)
+    if board is None or not (board.move_stack or "[FEN " in text):
+        raise ValueError("expected a FEN, an EPD position or PGN moves")
+    return board
+
+
+def in_aside(game: str) -> bool:
+    return game.count("{") > game.count("}") or game.count("(") > game.count(")")
+
+
+def split_games(lines: list[Entry]) -> Iterator[Entry]:
+    """Games, whether or not they have tags and blank lines between them."""
+    start, game, has_moves = lines[0][0], "", False
+    for number, line in lines:
+        if has_moves and PGN_START.match(line) and (line[0] == "[" or not in_aside(game)):
+            yield start, game
+            start, game, has_moves = number, "", False
+        game += line + "\n"
+        has_moves = has_moves or not line.startswith("[")
+    yield start, game
+
+
+def check_playable(board: chess.Board) -> None:
+    if type(board) is not chess.Board or board.chess960:
+        raise ValueError("only ordinary chess can be played")
+    if not all(board.move_stack):
+        raise ValueError("a side passes")
+    if status := board.status():
+        raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
+    if board.is_game_over() or board.halfmove_clock >= 100:
+        raise ValueError("the game is already over")
+
+
+def file_openings(path: Path, count: int, rng: random.Random | None) -> list[chess.Board]:
+    """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
+    lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
+    found = [(number, line) for number, line in lines if line and line[0] not in "#%;"]
+    if not found:
+        raise UserError(f"{path} holds no openings")
+    if is_pgn := any(PGN_START.match(line) for _, line in found):
+        found = list(split_games(found))
+    boards = []
+    for number, entry in rng.sample(found, min(count, len(found))) if rng else found[:count]:
+        try:
+            boards.append(read_game(entry) if is_pgn else read_position(entry))
+            check_playable(boards[-1])
+        except ValueError as error:
+            raise UserError(f"{path}, line {number}: {str(error)[:200]}") from None
+    return boards

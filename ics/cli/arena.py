@@ -1,0 +1,157 @@
+"""Play engines against each other on paired openings, and rate them.
+
+Example: chess-ics arena mine.py BachChoy clock=180+2 --games 20 --clock 30+0.3
+"""
+
+import argparse
+import asyncio
+import contextlib
+import itertools
+import os
+import random
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import chess
+
+from ics.arena.contest import Contest, pairings, schedule
+from ics.arena.entrants import DEFAULT_LIMITS, parse_entrants, parse_limits
+from ics.arena.openings import file_openings, own_openings
+from ics.arena.referee import Forfeit, Rules
+from ics.arena.standings import COLUMNS, Fixture, Standings
+from ics.arena.statistics import Sprt
+from ics.client.endings import Ending
+from ics.client.interrupts import on_interrupt
+from ics.client.record import Record, append_pgn
+from ics.errors import UserError
+from ics.formats import add_format_argument, printable, write_rows
+
+GAMES, GAMES_FOR_A_TEST, MOST_GAMES = 20, 10_000, 1_000_000
+LIMITS = {
+    "clock": "[MOVES/]SECONDS[+INCREMENT], as in 5+0.05 or 40/1 (default: 10+0.1)",
+    "move-time": "seconds a move",
+    "nodes": "nodes a move",
+    "depth": "plies a move",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "players",
+        nargs="+",
+        metavar="PLAYER [KEY=VALUE ...]",
+        help="an engine's command, a Python file, level:N or a Bach's name; then its own name=,"
+        " clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
+    )
+    add("--games", type=int, metavar="N", help=f"for each two players; even (default: {GAMES})")
+    for key, meaning in LIMITS.items():
+        add(f"--{key}", dest=key, metavar="X", help=meaning)
+    add("--option", action="append", default=[], metavar="NAME=VALUE", help="for every engine")
+    add("--openings", type=Path, metavar="FILE", help="EPD, FEN or PGN (default: built in)")
+    add("--in-order", action="store_true", help="take the file's openings from the top")
+    add("--seed", type=int, metavar="N", help="choose the same openings as another run")
+    add("--concurrency", type=int, metavar="N", help="games at a time (default: half the cores)")
+    add("--gauntlet", action="store_true", help="the first player meets each of the others")
+    add("--adjudicate", action="store_true", help="end games that both engines think decided")
+    add("--margin", type=float, default=0, metavar="S", help="seconds a clock may be overstepped")
+    add(
+        "--hang-after",
+        type=float,
+        default=Rules.hang_after,
+        metavar="S",
+        help="seconds to wait for a move where there is no clock (default: %(default)s)",
+    )
+    add(
+        "--sprt",
+        type=float,
+        nargs=2,
+        metavar=("ELO0", "ELO1"),
+        help="stop once it is clear which of these the first player's lead is nearer to",
+    )
+    add("--pgn", type=Path, metavar="FILE", help="add each game to this file")
+    add("--quiet", action="store_true", help="print no line for a game, unless it was forfeited")
+    add_format_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    given = {key: vars(args)[key] for key in LIMITS if vars(args)[key] is not None}
+    entrants = parse_entrants(args.players, parse_limits(given) or DEFAULT_LIMITS, args.option)
+    games = (GAMES_FOR_A_TEST if args.sprt else GAMES) if args.games is None else args.games
+    check_numbers(args, games, len(entrants))
+    meetings = pairings(entrants, args.gauntlet)
+    fixtures = schedule(meetings, choose_openings(args, games // 2), games)
+    standings = Standings(entrants, Sprt(*args.sprt) if args.sprt else None)
+    if args.pgn:
+        append_pgn(args.pgn, "")
+
+    def on_game(fixture: Fixture, ending: Ending, record: Record) -> None:
+        if args.pgn:
+            append_pgn(args.pgn, record.pgn(ending.result, ending.reason))
+        if isinstance(ending, Forfeit) or not args.quiet:
+            tell(
+                f"Game {fixture.number}/{games * len(meetings)}:"
+                f" {fixture.white.name} - {fixture.black.name} {ending.result}"
+                f" {{{ending.reason}}}  {standings.running_score()}".rstrip()
+            )
+        if isinstance(ending, Forfeit):
+            tell(ending.story)
+
+    contest = Contest(standings, Rules(args.adjudicate, args.margin, args.hang_after), on_game)
+    concurrency = min(args.concurrency or max(1, (os.cpu_count() or 1) // 2), games * len(meetings))
+    try:
+        finished = asyncio.run(until_interrupted(contest, fixtures, concurrency))
+    finally:
+        if standings.games:
+            report(standings, args.format)
+    return 0 if finished else 130
+
+
+def check_numbers(args: argparse.Namespace, games: int, players: int) -> None:
+    if games % 2 or not 0 < games <= MOST_GAMES:
+        raise UserError(f"games come in pairs: --games is an even number from 2 to {MOST_GAMES}")
+    if args.concurrency is not None and not 1 <= args.concurrency <= 256:
+        raise UserError("--concurrency is from 1 to 256")
+    if not (0 <= args.margin < 1e6 and 0 < args.hang_after < 1e6):
+        raise UserError("--margin and --hang-after are numbers of seconds above 0")
+    if args.sprt and players > 2:
+        raise UserError("--sprt compares two players")
+    if args.sprt and not -1000 <= args.sprt[0] < args.sprt[1] <= 1000:
+        raise UserError("--sprt takes two Elo differences within 1000, the lower first: 0 20")
+
+
+def choose_openings(args: argparse.Namespace, count: int) -> Iterable[chess.Board]:
+    seed = random.randrange(1_000_000) if args.seed is None else args.seed
+    rng = random.Random(seed)
+    if not args.openings:
+        openings: Iterable[chess.Board] = own_openings(rng)
+    else:
+        boards = file_openings(args.openings, count, None if args.in_order else rng)
+        if len(boards) < count and args.games:
+            tell(f"{args.openings} has only {len(boards)} openings, so some will come again.")
+        openings = itertools.cycle(boards)
+    if args.seed is None and not (args.openings and args.in_order):
+        tell(f"Openings chosen with --seed {seed}")
+    return openings
+
+
+async def until_interrupted(
+    contest: Contest, fixtures: Iterator[Fixture], concurrency: int
+) -> bool:
+    games = asyncio.create_task(contest.run(fixtures, concurrency))
+    with on_interrupt(games.cancel), contextlib.suppress(asyncio.CancelledError):
+        await games
+        return True
+    tell("Interrupted. Games in progress do not count.")
+    return False
+
+
+def report(standings: Standings, form: str) -> None:
+    summary = "\n".join(map(printable, standings.pairings() + standings.test_report()))
+    print(summary + "\n", file=sys.stdout if form == "table" else sys.stderr)
+    write_rows(standings.table(), COLUMNS, form)
+
+
+def tell(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)

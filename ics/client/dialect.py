@@ -1,0 +1,127 @@
+"""What the UCI and XBoard protocols have in common: limits go in, and a reply comes out."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import chess
+
+from ics.client.child import Child
+from ics.client.failures import IllegalMove
+from ics.errors import UserError
+from ics.formats import printable
+
+MATE = 100_000  # a mate in N moves scores MATE - N
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The clocks as the side to move sees them, in seconds."""
+
+    mine: float
+    theirs: float
+    increment: float = 0
+    base: float | None = None  # what a period starts with; by default, `mine`
+    period: int | None = None  # moves after which `base` is added again
+
+    def moves_to_go(self, board: chess.Board) -> int | None:
+        return self.period and self.period - len(board.move_stack) // 2 % self.period
+
+
+@dataclass(frozen=True)
+class Limits:
+    clock: Clock | None = None
+    move_time: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
+
+
+@dataclass
+class Reply:
+    move: chess.Move | None = None  # None is a resignation
+    score: int | None = None  # centipawns, for the side that moves
+    depth: int | None = None
+    seconds: float = 0
+    commands: list[str] = field(default_factory=list)  # for the server, if there is one
+
+
+@dataclass(frozen=True)
+class Option:
+    """A setting that an engine has declared."""
+
+    name: str
+    kind: str
+    low: int | None = None
+    high: int | None = None
+
+    def check(self, value: str) -> str:
+        """The value as UCI spells it. An engine would ignore a wrong one without a word."""
+        if self.kind == "check":
+            if value.lower() not in ("true", "false", "1", "0"):
+                raise UserError(f"the option {self.name} is true or false, not {value!r}")
+            return "true" if value.lower() in ("true", "1") else "false"
+        if self.low is not None and self.high is not None:
+            digits = value.removeprefix("-")
+            if not (digits.isdecimal() and self.low <= int(value) <= self.high):
+                raise UserError(
+                    f"the option {self.name} is from {self.low} to {self.high}, not {value!r}"
+                )
+        return printable(value)
+
+
+def read_move(board: chess.Board, text: str) -> chess.Move:
+    """The legal move that the text means, in any usual spelling. Raises ValueError if none."""
+    squares = text.lower().replace("=", "").replace("-", "")
+    if set(squares) <= set("o0+#"):
+        text = "-".join("O" * len(squares.rstrip("+#")))
+    for parse, spelling in (
+        (board.parse_uci, squares),
+        (board.parse_uci, squares + "q"),
+        (board.parse_san, text),
+    ):
+        try:
+            if move := parse(spelling):  # a null move is false
+                return move
+        except chess.AmbiguousMoveError:
+            raise
+        except ValueError:
+            continue
+    raise chess.IllegalMoveError(text)
+
+
+class Dialect(ABC):
+    """A conversation with one process. The caller sets the deadlines."""
+
+    protocol: str
+
+    def __init__(self, child: Child) -> None:
+        self.child = child
+        self.name = ""
+        self.options: dict[str, Option] = {}  # by lower-case name
+
+    @abstractmethod
+    async def greet(self) -> None:
+        """Learn the engine's name and options."""
+
+    @abstractmethod
+    def set_option(self, option: Option, value: str) -> None: ...
+
+    @abstractmethod
+    async def new_game(self) -> None:
+        """Return once the engine has forgotten the last game and is ready to think."""
+
+    @abstractmethod
+    def ask(self, board: chess.Board, limits: Limits) -> None: ...
+
+    @abstractmethod
+    async def answer(self, board: chess.Board) -> Reply: ...
+
+    @abstractmethod
+    def hurry(self) -> None:
+        """Ask for the best move so far."""
+
+    def legal(self, board: chess.Board, text: str) -> chess.Move:
+        try:
+            return read_move(board, text)
+        except ValueError:
+            played = printable(text[:80]) or "nothing"
+            raise IllegalMove(f"played {played}, which is not a legal move") from None

@@ -1,0 +1,193 @@
+"""Gets moves from any engine, and starts it again when it has failed.
+
+python-chess has drivers too, but they must be told the protocol, refuse engines without `setboard`
+or `ping`, and pass on nothing that an engine says to a server.
+"""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import Self
+
+import chess
+
+from ics.client.child import Child
+from ics.client.dialect import Dialect, Limits, Reply
+from ics.client.failures import Crashed, Hung
+from ics.client.program import Program
+from ics.client.uci import Uci
+from ics.client.xboard import XBoard
+from ics.errors import UserError
+from ics.formats import printable
+
+# In seconds.
+UCI_WAIT = 3  # of silence after `uci`, before we try XBoard as well
+GREETING_WAIT = 30
+READY_WAIT = 120  # time to load a network, or to compile
+HURRY_WAIT = 1
+QUIT_WAIT = 1
+
+COMPLAINT = re.compile(r"\b(illegal|invalid|unknown|error)\b.*\buci\b", re.IGNORECASE)
+
+
+class Driver:
+    """One engine. After any failure or cancellation its process is gone, and the next call starts
+    another, so a late answer can never be taken for the answer to a later question.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        echo: Callable[[str], None] | None = None,
+        defaults: Mapping[str, str] | None = None,
+    ) -> None:
+        """`defaults` are options to set if the engine has them. `echo` gets its standard error."""
+        self.program = program
+        self.name = program.label  # until the engine has given its own
+        self._echo = echo
+        self._defaults = {"Ponder": "false", **(defaults or {})}
+        self._speaks: type[Dialect] | None = Uci if program.speaks_uci else None
+        self._child: Child | None = None
+        self._dialect: Dialect | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    @property
+    def protocol(self) -> str:
+        assert self._speaks, "not yet started"
+        return "Python" if self.program.is_python_file else self._speaks.protocol
+
+    async def new_game(self) -> None:
+        """Start the engine if need be, and wait until it is ready. Raises EngineFailure."""
+        await self._new_game()
+
+    async def think(self, board: chess.Board, limits: Limits, patience: float | None) -> Reply:
+        """The engine's move. After `patience` seconds it is told to move now, and if it does not,
+        it has hung. Raises EngineFailure.
+        """
+        dialect = self._running() or await self._new_game()
+        waited = (patience or 0) + HURRY_WAIT
+        async with self._deadline(patience and waited, f"gave no move in {waited:.1f} s"):
+            dialect.child.forget_output()
+            dialect.ask(board, limits)
+            asked_at = dialect.child.sent_at
+            loop = asyncio.get_running_loop()
+            nudge = loop.call_later(patience, dialect.hurry) if patience else None
+            try:
+                reply = await dialect.answer(board)
+            finally:
+                if nudge:
+                    nudge.cancel()
+        reply.seconds = max(0, dialect.child.heard_at - asked_at)
+        return reply
+
+    async def close(self) -> None:
+        if self._child:
+            self._child.send("quit")
+        await self._end(QUIT_WAIT)
+
+    def _running(self) -> Dialect | None:
+        return self._dialect if self._child and self._child.running else None
+
+    async def _new_game(self) -> Dialect:
+        dialect = self._running() or await self._start()
+        async with self._deadline(READY_WAIT, f"was not ready for a game in {READY_WAIT} s"):
+            await dialect.new_game()
+        return dialect
+
+    async def _start(self) -> Dialect:
+        silence = f"answered neither `uci` nor `xboard` in {GREETING_WAIT} s"
+        if self.program.is_python_file:
+            silence = f"was still being imported after {GREETING_WAIT} s"
+        async with self._deadline(GREETING_WAIT, silence):
+            dialect = None if self._speaks else await self._find_protocol()
+            if not dialect:
+                assert self._speaks
+                dialect = self._speaks(await self._spawn())
+                await dialect.greet()
+            self.name = printable(dialect.name).strip() or self.program.label
+            self._configure(dialect)
+        self._dialect = dialect
+        return dialect
+
+    async def _find_protocol(self) -> Dialect | None:
+        """Set `_speaks`, and return the conversation unless it has to begin again.
+
+        An engine that has been sent the wrong protocol's words is not to be trusted.
+        """
+        child = await self._spawn()
+        uci, asked_both = Uci(child), False
+
+        def ask_xboard() -> None:
+            nonlocal asked_both
+            asked_both = True
+            child.send("xboard", "protover 2")
+
+        child.send("uci")
+        timer = asyncio.get_running_loop().call_later(UCI_WAIT, ask_xboard)
+        try:
+            while not uci.hear_greeting(line := await child.read()):
+                if line.startswith(("id ", "option ")):
+                    timer.cancel()
+                elif COMPLAINT.search(line) or re.search(r"\bfeature \w+=", line):
+                    self._speaks = XBoard
+                    return None
+        except Crashed:
+            # Perhaps the word `uci` was too much for it. If not, it will crash again.
+            child = await self._spawn()
+            child.send("xboard", "protover 2")
+            if await self._says_feature(child):
+                self._speaks = XBoard
+                return None
+            raise
+        finally:
+            timer.cancel()
+        self._speaks = Uci
+        return None if asked_both else uci
+
+    @staticmethod
+    async def _says_feature(child: Child) -> bool:
+        try:
+            async with asyncio.timeout(UCI_WAIT):
+                while "feature " not in await child.read():
+                    pass
+        except (Crashed, TimeoutError):
+            return False
+        return True
+
+    def _configure(self, dialect: Dialect) -> None:
+        for name in self.program.options:
+            if name.lower() not in dialect.options:
+                known = ", ".join(option.name for option in dialect.options.values()) or "none"
+                raise UserError(f"{self.name} has no option {name!r}; it has {printable(known)}")
+        wanted = {name.lower(): v for name, v in {**self._defaults, **self.program.options}.items()}
+        for name, value in wanted.items():
+            if option := dialect.options.get(name):
+                dialect.set_option(option, option.check(value))
+
+    async def _spawn(self) -> Child:
+        await self._end()
+        self._child = await Child.start(self.program.command, self._echo)
+        return self._child
+
+    async def _end(self, patience: float = 0) -> None:
+        child, self._child, self._dialect = self._child, None, None
+        if child:
+            await child.end(patience)
+
+    @asynccontextmanager
+    async def _deadline(self, seconds: float | None, silence: str) -> AsyncIterator[None]:
+        try:
+            async with asyncio.timeout(seconds):
+                yield
+        except BaseException as error:
+            output = self._child.last_words() if self._child else []
+            await self._end()
+            if isinstance(error, TimeoutError):
+                raise Hung(silence, output) from None
+            raise

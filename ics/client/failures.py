@@ -1,0 +1,34 @@
+"""The ways in which an engine lets its owner down."""
+
+from collections.abc import Iterable
+
+from ics.errors import UserError
+
+
+class EngineFailure(UserError):
+    """The message goes on from "the engine", and `output` is the last that the engine wrote."""
+
+    cause: str
+
+    def __init__(self, message: str, output: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.output = list(output)
+
+    def explain(self, subject: str, fen: str | None = None) -> str:
+        """The whole story, on as many lines as it takes."""
+        lines = [f"{subject} {self}"]
+        if fen:
+            lines.append(f"  FEN: {fen}")
+        return "\n".join(lines + [f"  | {line}" for line in self.output])
+
+
+class Crashed(EngineFailure):
+    cause = "crash"
+
+
+class Hung(EngineFailure):
+    cause = "hang"
+
+
+class IllegalMove(EngineFailure):
+    cause = "illegal move"
