@@ -12,9 +12,9 @@ from ics.arena.referee import Forfeit, Referee, Rules
 from ics.arena.standings import Fixture, Standings
 from ics.client.dialect import Limits
 from ics.client.driver import Driver
-from ics.client.endings import Ending
 from ics.client.failures import EngineFailure
 from ics.client.record import Record
+from ics.client.rules import Ending
 from ics.errors import UserError
 
 # Left to themselves, some engines take every core, or play from a book of their own.

@@ -11,6 +11,7 @@ from pathlib import Path
 import chess
 import chess.pgn
 
+from ics.client.rules import playable, read_start
 from ics.errors import UserError
 
 LARGEST_FILE_MB = 200
@@ -115,14 +116,6 @@ def read_text(path: Path) -> str:
     return re.sub("\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a"))
 
 
-def read_position(line: str) -> chess.Board:
-    """A FEN, or an EPD line, whose operations do not concern us."""
-    fields = line.replace(";", " ").split()
-    if len(fields) < 4:
-        raise ValueError("expected a FEN or an EPD position")
-    return chess.Board(" ".join([*fields[:4], *itertools.takewhile(str.isdecimal, fields[4:6])]))
-
-
 class StrictBoardBuilder(chess.pgn.BoardBuilder):
     def handle_error(self, error: Exception) -> None:
         raise error
@@ -132,7 +125,7 @@ def read_game(text: str) -> chess.Board:
     board = chess.pgn.read_game(io.StringIO(text), Visitor=StrictBoardBuilder)
     if board is None or not (board.move_stack or "[FEN " in text):
         raise ValueError("expected a FEN, an EPD position or PGN moves")
-    return board
+    return playable(board)
 
 
 def in_aside(game: str) -> bool:
@@ -151,17 +144,6 @@ def split_games(lines: list[Entry]) -> Iterator[Entry]:
     yield start, game
 
 
-def check_playable(board: chess.Board) -> None:
-    if type(board) is not chess.Board or board.chess960:
-        raise ValueError("only ordinary chess can be played")
-    if not all(board.move_stack):
-        raise ValueError("a side passes")
-    if status := board.status():
-        raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
-    if board.is_game_over() or board.halfmove_clock >= 100:
-        raise ValueError("the game is already over")
-
-
 def file_openings(path: Path, count: int, rng: random.Random | None) -> list[chess.Board]:
     """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
     lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
@@ -173,8 +155,7 @@ def file_openings(path: Path, count: int, rng: random.Random | None) -> list[che
     boards = []
     for number, entry in rng.sample(found, min(count, len(found))) if rng else found[:count]:
         try:
-            boards.append(read_game(entry) if is_pgn else read_position(entry))
-            check_playable(boards[-1])
+            boards.append(read_game(entry) if is_pgn else read_start(entry))
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {str(error)[:200]}") from None
     return boards

@@ -8,9 +8,9 @@ import chess
 from ics.arena.entrants import Entrant
 from ics.client.dialect import Clock
 from ics.client.driver import Driver
-from ics.client.endings import Ending, ending_on_the_board, loss
 from ics.client.failures import EngineFailure
 from ics.client.record import Record, describe_thought
+from ics.client.rules import Ending, ending_on_the_board, loss
 
 # Adjudication: both engines must agree, for so many plies running.
 HOPELESS_SCORE, HOPELESS_PLIES = 1000, 8

@@ -10,7 +10,7 @@ import chess
 from ics.arena.entrants import Entrant
 from ics.arena.referee import Forfeit
 from ics.arena.statistics import Sprt, Tally, elo, ratings
-from ics.client.endings import Ending
+from ics.client.rules import Ending
 from ics.formats import Row
 
 COLUMNS = (

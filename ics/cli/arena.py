@@ -21,9 +21,9 @@ from ics.arena.openings import file_openings, own_openings
 from ics.arena.referee import Forfeit, Rules
 from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
-from ics.client.endings import Ending
 from ics.client.interrupts import on_interrupt
 from ics.client.record import Record, append_pgn
+from ics.client.rules import Ending
 from ics.errors import UserError
 from ics.formats import add_format_argument, printable, write_rows
 

@@ -77,6 +77,7 @@ def read_move(board: chess.Board, text: str) -> chess.Move:
         (board.parse_uci, squares),
         (board.parse_uci, squares + "q"),
         (board.parse_san, text),
+        (board.parse_san, text.capitalize()),  # nf3; but bc3 has had its chance as a pawn move
     ):
         try:
             if move := parse(spelling):  # a null move is false

@@ -24,6 +24,7 @@ class Program:
     options: Mapping[str, str] = field(default_factory=dict)
     speaks_uci: bool = False  # known beforehand, so there is no need to find out
     is_python_file: bool = False
+    is_bach: bool = False
 
     @classmethod
     def from_command(cls, text: str) -> Self:
@@ -59,7 +60,8 @@ class Program:
 
     @classmethod
     def from_level(cls, level: int, label: str) -> Self:
-        return cls(label, (*PYTHON_MODULE, "engine"), {"Skill Level": str(level)}, speaks_uci=True)
+        options = {"Skill Level": str(level)}
+        return cls(label, (*PYTHON_MODULE, "engine"), options, speaks_uci=True, is_bach=True)
 
     @classmethod
     def parse(cls, text: str) -> Self:

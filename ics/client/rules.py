@@ -1,5 +1,6 @@
-"""How a game ends when there is no server to say so."""
+"""Where a game can start, and how it ends, when there is no server to say so."""
 
+import itertools
 from dataclasses import dataclass
 
 import chess
@@ -32,3 +33,25 @@ def ending_on_the_board(board: chess.Board) -> Ending | None:
     if board.halfmove_clock >= 8 and board.is_repetition(3):
         return Ending("1/2-1/2", "Draw by repetition")
     return None
+
+
+def playable(board: chess.Board) -> chess.Board:
+    """The board, if a game can go on from it. Otherwise raises ValueError."""
+    if type(board) is not chess.Board or board.chess960:
+        raise ValueError("only ordinary chess can be played")
+    if not all(board.move_stack):
+        raise ValueError("a side passes")
+    if status := board.status():
+        raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
+    if ending_on_the_board(board):
+        raise ValueError("the game is already over")
+    return board
+
+
+def read_start(line: str) -> chess.Board:
+    """A FEN, or an EPD line, whose operations do not concern us. Raises ValueError."""
+    fields = line.replace(";", " ").split()
+    if len(fields) < 4:
+        raise ValueError("expected a FEN or an EPD position")
+    counters = itertools.takewhile(str.isdecimal, fields[4:6])
+    return playable(chess.Board(" ".join([*fields[:4], *counters])))

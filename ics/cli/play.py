@@ -1,0 +1,81 @@
+"""Play a game in the terminal, with no server, against a Bach or any other engine."""
+
+import argparse
+import asyncio
+import random
+from pathlib import Path
+
+import chess
+
+from ics.client.driver import Driver
+from ics.client.failures import EngineFailure
+from ics.client.offline import OfflineGame
+from ics.client.program import LEVELS, Program
+from ics.client.record import Record, append_pgn
+from ics.client.rules import Ending, read_start
+from ics.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    opponent = parser.add_mutually_exclusive_group().add_argument
+    opponent(
+        "opponent",
+        nargs="?",
+        metavar="OPPONENT",
+        help="a Bach's name, level:N, a Python file or an engine's command (default: BabyBach)",
+    )
+    opponent("--level", metavar="N", help="the same as level:N")
+    opponent("--engine", metavar="COMMAND", help="a UCI or XBoard engine")
+    opponent("--python", metavar="FILE", help="a file that defines compute_move")
+    add = parser.add_argument
+    add("--color", choices=["white", "black", "random"], help="yours (default: the side to move)")
+    add("--fen", default=chess.STARTING_FEN, help="the position to start from")
+    add("--move-time", type=float, default=1, metavar="S", help="the engine's seconds (default: 1)")
+    add("--option", action="append", default=[], metavar="NAME=VALUE", help="an engine option")
+    add("--pgn", type=Path, metavar="FILE", help="add the game to this file when you leave")
+
+
+def choose_opponent(args: argparse.Namespace) -> Program:
+    if args.engine is not None:
+        return Program.from_command(args.engine)
+    if args.python is not None:
+        return Program.from_python_file(args.python)
+    return Program.parse(f"level:{args.level}" if args.level else args.opponent or "BabyBach")
+
+
+def run(args: argparse.Namespace) -> int:
+    if not 0 < args.move_time <= 3600:
+        raise UserError("--move-time is a number of seconds, up to 3600")
+    try:
+        start = read_start(args.fen)
+    except ValueError as error:
+        raise UserError(f"--fen: {error}") from None
+    if args.pgn:
+        append_pgn(args.pgn, "")
+    colors = {"white": chess.WHITE, "black": chess.BLACK, "random": random.choice(chess.COLORS)}
+    color = colors.get(args.color, start.turn)
+    program = choose_opponent(args).with_options(args.option)
+    opponent = Driver(program, echo=print)
+    # A weak Bach's advice would be worth little.
+    adviser = Driver(Program.from_level(LEVELS[-1], "JSBach")) if program.is_bach else opponent
+    record = Record(start, Event="chess-ics play")
+
+    with asyncio.Runner() as runner:
+        game = OfflineGame(runner, opponent, adviser, record, color, args.move_time)
+        try:
+            print(f"Starting {program.label}...", flush=True)
+            runner.run(opponent.new_game())
+            print(f"You are {chess.COLOR_NAMES[color].title()}. Type a move, or help.")
+            game.play()
+        except EngineFailure as failure:
+            raise UserError(failure.explain(program.label)) from None
+        finally:
+            runner.run(opponent.close())
+            runner.run(adviser.close())
+
+    if args.pgn and record.board.move_stack:
+        names = ("You", program.label) if game.color == chess.WHITE else (program.label, "You")
+        record.tags |= zip(("White", "Black"), names, strict=True)
+        ending = game.ending or Ending("*", "Unfinished")
+        append_pgn(args.pgn, record.pgn(ending.result, ending.reason))
+    return 0

@@ -1,0 +1,67 @@
+import io
+
+import chess.pgn
+import pytest
+
+from ics.cli.main import main
+from tests.client import engines
+
+
+@pytest.fixture
+def play(monkeypatch, capsys):
+    def play(typed, *arguments):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed.replace(" ", "\n")))
+        assert main(["play", *arguments]) == 0
+        return capsys.readouterr().out
+
+    return play
+
+
+def test_a_game_to_mate_is_saved(play, tmp_path):
+    fool = engines.python_file(tmp_path, "return 'g4' if board.move_stack else 'f3'", "fool")
+    out = play("e5 qh4 a6 quit", fool, "--color", "black", "--pgn", str(tmp_path / "g.pgn"))
+    assert "fool plays f3." in out
+    assert "1 | R N B K Q B N R\n" in out
+    assert "0-1 {White is checkmated}\n> The game is over." in out
+    game = chess.pgn.read_game(io.StringIO((tmp_path / "g.pgn").read_text()))
+    assert [game.headers[tag] for tag in ("White", "Black", "Result")] == ["fool", "You", "0-1"]
+    assert game.end().board().is_checkmate()
+
+
+def test_undo_returns_to_your_turn(play, tmp_path):
+    out = play("undo e4 resign undo fen undo fen", "--python", engines.python_file(tmp_path))
+    assert "You have no move to take back." in out
+    assert "2. rnbqkbnr/1ppppppp/8/p7/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2" in out
+    assert f"1. {chess.STARTING_FEN}" in out
+
+
+def test_moves_hint_and_go(play, tmp_path):
+    fen = "7k/8/8/8/8/8/P7/K7 w - - 0 1"
+    out = play("moves HINT go Kg8 e9 0000 help", engines.python_file(tmp_path), "--fen", fen)
+    assert "Kb1 Kb2 a3 a4\n1. Hint: Kb1\n1. mine plays Kb1." in out
+    assert "mine plays a3." in out
+    assert "e9 is no legal move" in out
+    assert "0000 is no legal move" in out
+    assert "  undo    Take back your last move" in out
+
+
+def test_a_crash_shows_the_traceback_and_the_game_goes_on(play, tmp_path):
+    body = "assert board.peek().uci() != 'e2e4', 'too hard'\nreturn 'd5'"
+    out = play("e4 undo d4", engines.python_file(tmp_path, body))
+    assert "AssertionError: too hard\nmine exited with status 1\n  FEN: " in out
+    assert "mine plays d5." in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--fen", "8/8/8/8/8/8/8/8 w - - 0 1"], "impossible position"),
+        (["--fen", "hello"], "expected a FEN"),
+        (["--level", "0"], "from 1 to 20"),
+        (["--move-time", "nan"], "seconds"),
+        (["NoSuchBach"], "cannot find"),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, complaint, capsys):
+    assert main(["play", *arguments]) == 1
+    assert complaint in capsys.readouterr().err
