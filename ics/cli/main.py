@@ -17,6 +17,7 @@ from ics.errors import UserError
 
 SUBCOMMANDS = {
     "serve": "run the server",
+    "config": "print the default settings",
     "user": "add and list accounts, and set passwords",
     "rankings": "print the ranking lists",
     "connect": "play on a server with your own engine",

@@ -1,0 +1,1 @@
+"""The house players, and the scheduler of their thinking."""

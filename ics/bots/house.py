@@ -1,0 +1,167 @@
+"""A house bot: a player like any other, who receives events and answers through the hall."""
+
+import logging
+from dataclasses import dataclass
+
+import chess
+
+import engine
+from engine import Answer, Clock, Request
+from ics.bots.scheduler import FULL_STRENGTH, Job, Scheduler
+from ics.core.account import Account
+from ics.core.events import (
+    BoardShown,
+    Event,
+    Fate,
+    GameEnded,
+    GameStarted,
+    OfferMade,
+    Speech,
+    Voice,
+)
+from ics.core.game import Game
+from ics.core.hall import Hall
+from ics.core.offer import Challenge, Offer, OfferKind, Seek
+from ics.core.terms import Terms
+from ics.core.timers import Timer
+
+log = logging.getLogger(__name__)
+
+SEEKS = (Terms(3, 2, rated=True), Terms(10, 0, rated=False))
+UNHURRIED_MS = 4000  # for a move that costs no clock time
+# In a game between house bots, thinking takes one part of the time in this many; the rest is rest.
+HOUSE_GAME_PACE = 8
+SHORTEST_REST_MS = 1000
+CLEARLY_LOSING, SLIGHTLY_BETTER = -200, 25  # centipawns
+LATE_MOVE = 40
+
+
+@dataclass(slots=True)
+class Seat:
+    """What a bot keeps for one of its games."""
+
+    game: Game
+    job: Job | None = None
+    rest: Timer | None = None
+    score: int | None = None
+
+
+class HouseBot:
+    def __init__(self, hall: Hall, scheduler: Scheduler, account: Account, level: int) -> None:
+        self._hall, self._scheduler, self._level = hall, scheduler, level
+        self._seats: dict[int, Seat] = {}
+        account.notes = [
+            f"I am a house bot, playing at level {level} of {FULL_STRENGTH}.",
+            f'Type "match {account.name}" for a game. I can play many at once.',
+        ]
+        self.player = player = hall.presence.arrive(account, self)
+        player.engine = f"Bach {engine.VERSION}"
+        hall.presence.make_ready(player)
+        hall.pool.add_house_bot(player)
+        for terms in SEEKS:
+            hall.seeks.post(Seek(next(hall.seeks.numbers), player, terms))
+
+    def receive(self, event: Event) -> None:
+        match event:
+            case GameStarted() if game := self._hall.games.live.get(event.record.id):
+                seat = self._seats[event.number] = Seat(game)
+                self._consider(seat)
+            case BoardShown() if event.view.number in self._seats:
+                seat = self._seats[event.view.number]
+                if event.turn_begins or not self._to_move(seat.game):
+                    self._consider(seat)
+            case GameEnded() if event.number in self._seats:
+                self._stop_thinking(self._seats.pop(event.number))
+            case OfferMade(received=True) if event.offer in self.player.offers:
+                self._answer(event.offer)
+            case Speech(voice=Voice.TELL) if asker := self._hall.presence.get(event.speaker.name):
+                self._hall.notify(asker, f"({self.player.name} is a house bot, and cannot chat.)")
+
+    def _to_move(self, game: Game) -> bool:
+        return not game.settling and game.players[game.turn] is self.player
+
+    def _stop_thinking(self, seat: Seat) -> None:
+        if seat.job:
+            self._scheduler.cancel(seat.job)
+        if seat.rest:
+            seat.rest.cancel()
+        seat.job = seat.rest = None
+
+    def _consider(self, seat: Seat) -> None:
+        """Drops any thought of an earlier position, and thinks about this one if it is to move."""
+        self._stop_thinking(seat)
+        game = seat.game
+        if not self._to_move(game):
+            return
+        among_bots = game.opponent_of(self.player).house
+        pace = HOUSE_GAME_PACE if among_bots else 1
+        level = game.terms.level or self._level
+        allowance = self._allowance(game)
+        clock = None
+        if game.clock.running:
+            remaining = game.clock.remaining(game.turn, self._hall.now())
+            clock = Clock(remaining / 1000 / pace, game.terms.increment / pace)
+        request = Request(
+            fen=game.terms.fen or chess.STARTING_FEN,
+            moves=tuple(ply.move.uci() for ply in game.record.plies),
+            level=level,
+            clock=clock,
+            seconds=None if clock else allowance / 1000 / pace / 2,
+            seed=self._hall.rng.getrandbits(32),
+        )
+        due = game.clock.turn_began + allowance
+        seat.job = Job(request, due, lambda answer: self._decided(seat, answer), among_bots)
+        self._scheduler.submit(seat.job)
+
+    def _allowance(self, game: Game) -> int:
+        """The most milliseconds that this move may take, with all its waiting."""
+        if not game.clock.running:
+            return min(UNHURRIED_MS, round(self._hall.settings.play.first_move_seconds * 250))
+        banked = game.clock.banked[game.turn]
+        return min(banked // 3, banked // 15 + game.clock.increment)
+
+    def _decided(self, seat: Seat, answer: Answer | None) -> None:
+        game, job, seat.job = seat.game, seat.job, None
+        if job is None or not self._to_move(game):
+            return
+        move = _legal_move(game, answer)
+        seat.score = answer.score if answer else None
+        if not game.opponent_of(self.player).house:
+            self._hall.games.move(game, move)
+            return
+        now = self._hall.now()
+        rest = max(SHORTEST_REST_MS, (now - job.started) * (HOUSE_GAME_PACE - 1))
+        seat.rest = self._hall.call_later(
+            max(0, min(rest, job.due - now)), lambda: self._move_after_rest(game, move)
+        )
+
+    def _move_after_rest(self, game: Game, move: chess.Move) -> None:
+        if self._to_move(game):
+            self._hall.games.move(game, move)
+
+    def _answer(self, offer: Offer) -> None:
+        if isinstance(offer, Challenge):
+            agreed = True
+        elif offer.kind is OfferKind.DRAW:
+            agreed = self._wants_a_draw(offer.game)
+        else:
+            agreed = not (offer.game.terms.rated or offer.game.terms.binding)
+        if agreed:
+            self._hall.offers.accept(offer)
+        else:
+            self._hall.offers.close(offer, Fate.DECLINED)
+
+    def _wants_a_draw(self, game: Game) -> bool:
+        """Never early in a level game, which would hand out half points for the asking."""
+        score = self._seats[game.number].score
+        late = len(game.record.plies) >= 2 * LATE_MOVE
+        return score is not None and score <= (SLIGHTLY_BETTER if late else CLEARLY_LOSING)
+
+
+def _legal_move(game: Game, answer: Answer | None) -> chess.Move:
+    """The engine's move; or, rather than lose on time for a fault of ours, any."""
+    board = game.position.board
+    if answer and answer.move and board.is_legal(move := chess.Move.from_uci(answer.move)):
+        return move
+    log.error("the engine gave no legal move in %s", board.fen())
+    return next(iter(board.legal_moves))

@@ -1,0 +1,111 @@
+"""Where a request to think is carried out. Here: by the engine, on threads of this process."""
+
+import asyncio
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol
+
+import engine
+from engine import Answer, Engine, Request
+from ics.errors import UserError
+from ics.settings import EngineSettings
+
+log = logging.getLogger(__name__)
+
+LANES = 2  # see ics.bots.scheduler
+
+
+class Thinker(Protocol):
+    @property
+    def threads(self) -> int:
+        """How many searches each lane of the scheduler may run at once."""
+
+    async def prepare(self) -> None:
+        """Returns once searches can start."""
+
+    def start(self, request: Request, done: Callable[[Answer | None], None]) -> Callable[[], None]:
+        """Starts a search, and returns a function that cuts it short.
+
+        `done` is called later, on the event loop; with None if the search failed.
+        """
+
+    async def close(self) -> None: ...
+
+
+class ThreadThinker:
+    def __init__(self, settings: EngineSettings) -> None:
+        self._settings = settings
+        self.threads = settings.threads or max(1, _cores() - 1)
+        self._pool = ThreadPoolExecutor(LANES * self.threads, thread_name_prefix="engine")
+        self._local = threading.local()
+        self._stops: set[threading.Event] = set()
+
+    async def prepare(self) -> None:
+        if not engine.is_compiled():
+            log.info("compiling the engine, once; the house bots will log in when it is done")
+            await _compile_in_another_process()
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._pool, self._engine)
+        except (OSError, ValueError) as error:
+            raise UserError(f"the engine cannot start: {error}") from None
+
+    def start(self, request: Request, done: Callable[[Answer | None], None]) -> Callable[[], None]:
+        stop = threading.Event()
+        self._stops.add(stop)
+
+        def finish(search: asyncio.Future[Answer | None]) -> None:
+            self._stops.discard(stop)
+            if not search.cancelled():
+                done(search.result())
+
+        loop = asyncio.get_running_loop()
+        loop.run_in_executor(self._pool, self._think, request, stop).add_done_callback(finish)
+        return stop.set
+
+    async def close(self) -> None:
+        for stop in self._stops:
+            stop.set()
+        await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
+
+    def _think(self, request: Request, stop: threading.Event) -> Answer | None:
+        try:
+            return self._engine().think(request, stop)
+        except Exception:
+            log.exception("the engine failed on %s", request)
+            return None
+
+    def _engine(self) -> Engine:
+        """This thread's own."""
+        own: Engine | None = getattr(self._local, "engine", None)
+        if own is None:
+            engine.warm_up()
+            settings = self._settings
+            own = self._local.engine = Engine(
+                hash_mb=settings.hash_mb, book=settings.book, tablebases=settings.tablebases
+            )
+        return own
+
+
+async def _compile_in_another_process() -> None:
+    """Fills the cache. A thread would stall the event loop, and could not be stopped by Ctrl-C."""
+    quiet = asyncio.subprocess.DEVNULL  # a failure recurs when we load it, and is reported then
+    code = "import engine; engine.warm_up()"
+    child = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-c", code, stdin=quiet, stdout=quiet, stderr=quiet
+    )
+    try:
+        await child.wait()
+    finally:
+        if child.returncode is None:
+            child.kill()
+            await child.wait()
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,0 +1,102 @@
+"""Run the server, until Ctrl-C or SIGTERM. It needs no configuration."""
+
+import argparse
+import asyncio
+import contextlib
+import logging
+import logging.handlers
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ics.cli.options import add_database_arguments, settings_from
+from ics.config import data_folder
+from ics.errors import UserError
+from ics.server import running
+from ics.settings import Settings
+
+log = logging.getLogger("ics")
+
+LOG_FORMAT = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
+
+
+def port_number(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"a port is a number up to 65535, not {text!r}")
+    return int(text)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
+    parser.add_argument("--port", type=port_number, help="the telnet port (default: 5000)")
+    add_database_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    settings = settings_from(args, host=args.host, port=args.port)
+    log.setLevel(logging.INFO)
+    _log_to(logging.StreamHandler())
+    _allow_many_sockets()
+    with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
+        runner.run(_serve(settings))
+    return 0
+
+
+async def _serve(settings: Settings) -> None:
+    async with running(settings) as server:
+        _stop_on_signals(server.stopping)
+        host, folder = settings.server.host, data_folder(settings)
+        _log_to(_log_file(folder / "server.log"))
+        tls = f", and with TLS on port {server.tls_port}" if server.tls_port else ""
+        log.info("listening on %s port %d%s; the data is in %s", host, server.port, tls, folder)
+        stopped = asyncio.create_task(server.stopping.wait())
+        await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
+        if server.house.done():
+            server.house.result()
+            reachable = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
+            print(f"chess-ics is ready. To play: telnet {reachable} {server.port}", flush=True)
+        await stopped
+        log.info("stopping")
+
+
+def _log_to(handler: logging.Handler) -> None:
+    handler.setFormatter(LOG_FORMAT)
+    logging.getLogger().addHandler(handler)
+
+
+def _log_file(path: Path) -> logging.Handler:
+    try:
+        return logging.handlers.RotatingFileHandler(
+            path, maxBytes=10_000_000, backupCount=5, encoding="utf-8"
+        )
+    except OSError as error:
+        raise UserError(f"cannot write the log {path}: {error.strerror}") from None
+
+
+def _stop_on_signals(stopping: asyncio.Event) -> None:
+    loop = asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        try:
+            loop.add_signal_handler(number, stopping.set)
+        except NotImplementedError:  # Windows
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+
+
+def _fastest_loop() -> Callable[[], asyncio.AbstractEventLoop] | None:
+    try:
+        import uvloop
+    except ImportError:
+        return None
+    return uvloop.new_event_loop
+
+
+def _allow_many_sockets() -> None:
+    """The usual limit of open files, 256 or 1,024, would be the limit of players."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,0 +1,119 @@
+"""Add and list accounts, and set their passwords and flags. It works while the server runs."""
+
+import argparse
+import asyncio
+import getpass
+import sys
+import time
+from datetime import UTC, datetime
+
+from ics.cli.options import add_database_arguments, settings_from
+from ics.core.handles import check_handle
+from ics.errors import UserError, suggestion
+from ics.formats import add_format_argument, write_rows
+from ics.passwords import check_password, hash_password
+from ics.store.accounts import Login
+from ics.store.store import Store, open_store
+
+FLAGS = ("admin", "computer", "house", "banned", "muted")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_database_arguments(parser)
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    add = actions.add_parser("add", help="make an account")
+    password = actions.add_parser("password", help="give an account a new password")
+    change = actions.add_parser("set", help="change an account's flags, from its next login")
+    listing = actions.add_parser("list", help="list the accounts")
+    for action, do in ((add, _add), (password, _password), (change, _set), (listing, _list)):
+        add_database_arguments(action, nested=True)
+        action.set_defaults(action=do)
+    for action in (add, password, change):
+        action.add_argument("name", metavar="NAME", help="the handle: 3 to 17 letters")
+    for action in (add, password):
+        action.add_argument(
+            "--password-stdin",
+            action="store_true",
+            help="read the password from standard input, and do not ask for it",
+        )
+    for flag, meaning in (("--admin", "an administrator"), ("--computer", "played by an engine")):
+        add.add_argument(flag, action="store_true", help=meaning)
+        change.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning)
+    add_format_argument(listing)
+
+
+def run(args: argparse.Namespace) -> int:
+    async def act() -> None:
+        async with open_store(settings, create=args.action is _add) as store:
+            await args.action(store, args)
+
+    settings = settings_from(args)
+    if args.action is _add:
+        check_handle(args.name)
+    # Not asyncio.run, which would hold Ctrl-C back while the password is being asked for.
+    loop = asyncio.new_event_loop()
+    try:
+        loop.run_until_complete(act())
+    finally:
+        loop.close()
+    return 0
+
+
+async def _add(store: Store, args: argparse.Namespace) -> None:
+    await store.accounts.check_available(args.name)
+    hashed = await hash_password(_read_password(args))
+    await store.accounts.create(
+        args.name, hashed, time.time(), admin=args.admin, computer=args.computer
+    )
+    print(f"{args.name} is registered, in {store.database.path.parent}.")
+
+
+async def _password(store: Store, args: argparse.Namespace) -> None:
+    login = await _existing(store, args.name)
+    await store.accounts.update(login.id, password_hash=await hash_password(_read_password(args)))
+    print(f"{login.handle} has a new password.")
+
+
+async def _set(store: Store, args: argparse.Namespace) -> None:
+    login = await _existing(store, args.name)
+    flags = {flag: on for flag in ("admin", "computer") if (on := getattr(args, flag)) is not None}
+    if not flags:
+        raise UserError("give --admin, --no-admin, --computer or --no-computer")
+    await store.accounts.update(login.id, **flags)
+    print(f"{login.handle} is changed, from their next login.")
+
+
+async def _list(store: Store, args: argparse.Namespace) -> None:
+    def moment(when: float | None) -> datetime | None:
+        return None if when is None else datetime.fromtimestamp(int(when), UTC)
+
+    rows = [
+        {**row, "created": moment(row["created_at"]), "last_seen": moment(row["last_seen"])}
+        for row in await store.accounts.listing()
+    ]
+    write_rows(rows, ["handle", *FLAGS, "created", "last_seen"], args.format)
+
+
+async def _existing(store: Store, name: str) -> Login:
+    login = await store.accounts.login(name)
+    if login is None:
+        hint = suggestion(name, await store.accounts.handles())
+        raise UserError(f"there is no account {name!r}.{hint}")
+    if login.house:
+        raise UserError(f"{login.handle} is a house bot; those are set up in config.toml")
+    return login
+
+
+def _read_password(args: argparse.Namespace) -> str:
+    if args.password_stdin:
+        return sys.stdin.buffer.readline(1024).decode("utf-8-sig", "replace").rstrip("\r\n")
+    if not sys.stdin.isatty():
+        raise UserError("there is no terminal to ask for the password on; use --password-stdin")
+    try:
+        password = getpass.getpass(f"Password for {args.name}: ")
+        check_password(password)
+        if getpass.getpass("Repeat it: ") != password:
+            raise UserError("the two passwords differ, so nothing has changed")
+    except EOFError:
+        raise UserError("no password was given") from None
+    return password

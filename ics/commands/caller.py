@@ -1,0 +1,141 @@
+"""What a command has to work with: who typed it, on which connection, to which server."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import chess
+
+from ics.bots.scheduler import Scheduler
+from ics.commands.text import whole_number
+from ics.core.account import Account
+from ics.core.closing import Countdown
+from ics.core.examination import Examination
+from ics.core.game import Game
+from ics.core.hall import Hall
+from ics.core.handles import complete
+from ics.core.player import Player
+from ics.core.tables import Table
+from ics.errors import UserError, suggestion
+from ics.store.store import Store
+
+MOST_NAMES_TO_COMPARE = 1000
+
+
+class NotPlaying(UserError):
+    """The command needs a game, and the caller has none."""
+
+
+@dataclass(slots=True)
+class Services:
+    hall: Hall
+    store: Store
+    countdown: Countdown
+    started_at: float
+    scheduler: Scheduler | None = None
+    """None until the engine is ready."""
+
+
+@dataclass(slots=True)
+class ClientVariables:
+    """These last for one connection, since they describe the program and not the person."""
+
+    style: int = 1
+    flip: int = 0
+    gin: int = 0
+    availinfo: int = 0
+    pin: int = 0
+    promote: chess.PieceType = chess.QUEEN
+
+
+class Terminal(Protocol):
+    async def ask_secret(self, prompt: str) -> str:
+        """Reads one line that is not echoed."""
+
+    async def become(self, account: Account) -> None:
+        """Logs the connection in afresh, as someone else."""
+
+    def hang_up_after_reply(self) -> None: ...
+
+
+@dataclass(slots=True, eq=False)
+class Caller:
+    services: Services
+    player: Player
+    terminal: Terminal
+    variables: ClientVariables = field(default_factory=ClientVariables)
+    ivars: set[str] = field(default_factory=set)
+    """The interface variables that are on."""
+    last_told: str | None = None
+    last_channel: int | None = None
+
+    @property
+    def hall(self) -> Hall:
+        return self.services.hall
+
+    @property
+    def store(self) -> Store:
+        return self.services.store
+
+    @property
+    def account(self) -> Account:
+        return self.player.account
+
+    def remember(self, *fields: str) -> None:
+        self.hall.ledger.remember(self.account, *fields)
+
+    def playing(self) -> Game:
+        """The game in which the caller can act."""
+        self.hall.presence.make_ready(self.player)
+        game = self.player.game
+        if game is None:
+            raise NotPlaying("You are not playing a game.")
+        if game.settling:
+            raise NotPlaying("Your game has ended, and its result is being saved.")
+        return game
+
+    def examining(self) -> Examination:
+        if self.player.examining is None:
+            raise NotPlaying('You are not examining a game. See "help examine".')
+        return self.player.examining
+
+    def table(self, word: str | None = None) -> Table:
+        """The game with that number or that player; by default the caller's own or primary one."""
+        if word is None:
+            own = (
+                self.player.game or self.player.examining or next(iter(self.player.observing), None)
+            )
+            if own is None:
+                raise NotPlaying("You are not playing, examining or observing a game.")
+            return own
+        if (number := whole_number(word)) is not None:
+            if table := self.hall.tables.get(number):
+                return table
+            raise UserError(f'There is no game {number}. "games" lists those in progress.')
+        player = self.hall.presence.seated(word) or self.online(word)
+        if table := player.games[-1] if player.games else player.examining:
+            return table
+        raise UserError(f"{player.name} is not playing a game.")
+
+    def online(self, typed: str) -> Player:
+        try:
+            return self.hall.presence.find(typed)
+        except UserError:
+            bots = self.hall.settings.house_bots
+            if self.services.scheduler is None and (bot := complete(typed, bots)):
+                raise UserError(f"{bot} will log in shortly, once the engine is ready.") from None
+            raise
+
+    async def known(self, typed: str | None) -> Account:
+        """The account of a player who is here or registered; by default the caller's own."""
+        if typed is None:
+            return self.account
+        presence, accounts = self.hall.presence, self.store.accounts
+        if player := presence.get(typed):
+            return player.account
+        if account := await accounts.named(typed):
+            return account
+        here = [player.name for player in presence]
+        if name := complete(typed, here) or complete(typed, await accounts.handles(typed, 10)):
+            return await self.known(name)
+        names = here + await accounts.handles(typed[0], MOST_NAMES_TO_COMPARE)
+        raise UserError(f'There is no player named "{typed}".{suggestion(typed, names)}')

@@ -1,0 +1,164 @@
+"""Challenges, and the answers to offers of any kind."""
+
+from dataclasses import replace
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.proposal import read_proposal
+from ics.commands.registry import Rank, Rest, command
+from ics.commands.replies import Reply
+from ics.commands.text import whole_number
+from ics.core.events import Fate
+from ics.core.handles import complete
+from ics.core.offer import Challenge, Offer, OfferKind
+from ics.core.player import Player
+from ics.core.record import GameRecord
+from ics.core.terms import Origin
+from ics.errors import UserError
+
+WHICH = "[NUMBER | NAME | KIND]"
+
+
+@command(
+    code=73,
+    aliases=["m"],
+    usage="NAME [MINUTES [INCREMENT]] [rated|unrated] [white|black] [level N] [fen FEN]",
+)
+def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
+    """Challenge a player or a house bot to a game.
+
+    By default it is 3 minutes plus 2 seconds a move, rated if both of you are
+    registered, and colours alternate from your last game together. "0 0" is
+    untimed. "level" sets a house bot's strength from 1 to 20, and "fen", which
+    comes last, the start position; such games are unrated. With only a name,
+    it takes up a game that the two of you have stored.
+
+        match BachChoy
+        match Bob 5 0 unrated white
+        match JSBach 10 0 level 6
+    """
+    if not terms and (stored := caller.hall.adjournments.between(caller.player.name, name.name)):
+        _ask_to_resume(caller, name, stored)
+        return None
+    proposal = read_proposal(terms, seeking=False)
+    agreed, caveat = proposal.terms(caller, name)
+    caller.hall.challenges.issue(caller.player, name, agreed, proposal.color)
+    return caveat
+
+
+@command(code=102, aliases=["rem"])
+def rematch(caller: Caller) -> None:
+    """Challenge your last opponent to a game on the same terms."""
+    last = caller.player.last_game
+    if last is None:
+        raise UserError("You have not played a game since you logged in.")
+    side = last.opponent_of(caller.player.name)
+    opponent = caller.hall.presence.get(side.name)
+    if opponent is None or opponent.account.id != side.account_id:
+        raise UserError(f"{side.name} is not logged in.")
+    terms = replace(last.terms, origin=Origin.MATCH, colors_picked=False)
+    caller.hall.challenges.issue(caller.player, opponent, terms)
+
+
+@command(code=104, rank=Rank.REGISTERED)
+def resume(caller: Caller, name: Player | None = None) -> None:
+    """Ask to go on with an adjourned game.
+
+    Without a name, it asks every opponent in "stored" who is here and free.
+    """
+    me, asked = caller.player.name, False
+    stored = caller.hall.adjournments.of(me)
+    for other in dict.fromkeys(record.opponent_of(me).name for record in stored):
+        opponent = caller.hall.presence.get(other)
+        record = caller.hall.adjournments.between(me, other)
+        if record and opponent and (opponent is name or (name is None and opponent.free)):
+            _ask_to_resume(caller, opponent, record)
+            asked = True
+    if name and not asked:
+        raise UserError(f"You have no stored game with {name.name}.")
+    if not asked:
+        raise UserError(
+            'No opponent in your "stored" list is here and free.'
+            if stored
+            else "You have no stored games."
+        )
+
+
+def _ask_to_resume(caller: Caller, opponent: Player, record: GameRecord) -> None:
+    caller.hall.challenges.issue(caller.player, opponent, record.terms, resumes=record)
+
+
+@command(code=11, aliases=["a"], usage=WHICH)
+def accept(caller: Caller, which: Rest = Rest("")) -> None:
+    """Accept a challenge, or an offer such as a draw.
+
+    If there are several, give the number that "pending" shows, the player's
+    name, or the kind: match, draw, abort, adjourn, takeback or switch.
+    """
+    caller.hall.offers.accept(_one_of(_offers(caller, which, "accept"), "accept"))
+
+
+@command(code=33, usage="[NUMBER | NAME | KIND | all]")
+def decline(caller: Caller, which: Rest = Rest("")) -> None:
+    """Decline a challenge, or an offer such as a draw.
+
+    Making a move also declines what your opponent has offered.
+    """
+    _close(caller, which, "decline", Fate.DECLINED)
+
+
+@command(code=147, usage="[NUMBER | NAME | KIND | all]")
+def withdraw(caller: Caller, which: Rest = Rest("")) -> None:
+    """Take back a challenge or an offer that you made."""
+    _close(caller, which, "withdraw", Fate.WITHDRAWN)
+
+
+@command(code=87)
+def pending(caller: Caller) -> Reply:
+    """List the offers that you have made, and those that wait for your answer."""
+    lines = []
+    for made, direction in ((True, "to"), (False, "from")):
+        offers = [o for o in caller.player.offers if (o.sender is caller.player) == made]
+        if not offers:
+            lines.append(f"There are no offers pending {direction} other players.")
+            continue
+        lines.append(f"Offers {direction} other players:")
+        for offer in offers:
+            other = offer.recipient if made else offer.sender
+            what = wording.challenge(offer) if isinstance(offer, Challenge) else offer.kind.value
+            lines.append(f" {offer.number:4}  {other.name}: {what}")
+    return lines
+
+
+def _close(caller: Caller, which: str, verb: str, fate: Fate) -> None:
+    offers = _offers(caller, which, verb)
+    for offer in offers if which else [_one_of(offers, verb)]:
+        caller.hall.offers.close(offer, fate)
+
+
+def _offers(caller: Caller, which: str, verb: str) -> list[Offer]:
+    """The offers that `which` picks, among those that the caller could `verb`; never none."""
+    me, own = caller.player, verb == "withdraw"
+    offers = {o: o.recipient if own else o.sender for o in me.offers if (o.sender is me) == own}
+    word = which.lower().removeprefix("t ").strip()
+    if word in ("", "all"):
+        picked, missing = list(offers), f"There are no offers to {verb}."
+    elif (number := whole_number(word)) is not None:
+        picked = [offer for offer in offers if offer.number == number]
+        missing = f"There is no offer {number} to {verb}."
+    elif word in list(OfferKind):
+        picked = [offer for offer in offers if offer.kind == word]
+        missing = f"There are no {word} offers to {verb}."
+    else:
+        name = complete(word, [other.name for other in offers.values()])
+        picked = [offer for offer, other in offers.items() if other.name == name]
+        missing = f'There is no offer {"to" if own else "from"} "{which}" to {verb}.'
+    if not picked:
+        raise UserError(missing)
+    return picked
+
+
+def _one_of(offers: list[Offer], verb: str) -> Offer:
+    if len(offers) > 1:
+        raise UserError(f'There are several offers. See "pending", and type "{verb} NUMBER".')
+    return offers[0]

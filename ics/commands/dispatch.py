@@ -1,0 +1,132 @@
+"""Runs one typed line: a move, an alias or a command."""
+
+import inspect
+import logging
+import re
+from collections.abc import Awaitable
+
+from ics.commands import catalog
+from ics.commands.caller import Caller, NotPlaying
+from ics.commands.examining import step_forward, try_move
+from ics.commands.registry import BadArguments, Command, Rank, split_word
+from ics.commands.replies import Quote, Reply, Response
+from ics.commands.text import LONGEST_LINE, clean
+from ics.core.notation import Spelling, read_move, spelling_of
+from ics.errors import UserError
+
+log = logging.getLogger(__name__)
+catalog.load()
+
+NO_COMMAND, MOVE = 0, 1
+SIGNS = ".,+-=!:*#"  # commands that need no space after them
+PLACEHOLDER = re.compile(r"\$?@|\$[1-9mo]")
+
+
+class NotAllowed(UserError):
+    pass
+
+
+ERROR_CODES: dict[type[Exception], int] = {
+    catalog.UnknownCommand: 512,
+    BadArguments: 513,
+    catalog.AmbiguousCommand: 514,
+    NotAllowed: 515,
+    NotPlaying: 518,
+}
+
+
+def dispatch(
+    caller: Caller, line: str, claimed: int | None = None
+) -> Response | Awaitable[Response]:
+    """Never raises. `claimed` is how long a timeseal client says that it has thought."""
+    command: Command | None = None
+    code = NO_COMMAND
+    try:
+        line = clean(line)
+        if line.startswith("$"):
+            line = line.lstrip("$ ")
+        elif caller.account.aliases:
+            line = _expand_alias(caller, line)
+        if not line:
+            return Response(code, step_forward(caller, 1) if caller.player.examining else None)
+        if spelling := spelling_of(line):
+            code = MOVE
+            _move(caller, spelling, claimed)
+            return Response(code, None)
+        word, rest = (line[0], line[1:].lstrip()) if line[0] in SIGNS else split_word(line)
+        command = catalog.find(word)
+        code = command.code
+        _check_rank(caller, command)
+        reply = command.handler(caller, *command.arguments(caller, rest))
+    except Exception as error:
+        return _refusal(caller, code, command, error)
+    if inspect.isawaitable(reply):
+        return _await(caller, command, reply)
+    return Response(code, reply, command.open_ended)
+
+
+async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> Response:
+    try:
+        return Response(command.code, await reply, command.open_ended)
+    except Exception as error:
+        return _refusal(caller, command.code, command, error)
+
+
+def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> None:
+    player = caller.player
+    if not (player.games or player.examining):
+        raise NotPlaying("You are not playing or examining a game.")
+    table = player.examining or caller.playing()
+    game = player.game
+    if game and game.players[game.turn] is not player:
+        raise UserError("It is not your move.")
+    move = read_move(
+        table.position.board,
+        spelling,
+        promote_to=caller.variables.promote,
+        strict_case="movecase" in caller.ivars,
+    )
+    if game:
+        caller.hall.games.move(game, move, claimed)
+    else:
+        try_move(caller, move)
+
+
+def _check_rank(caller: Caller, command: Command) -> None:
+    if command.rank is Rank.ADMIN and not caller.account.admin:
+        log.warning("%s was refused the command %s", caller.player.name, command.name)
+        raise NotAllowed(f'Only an administrator can use "{command.name}".')
+    if command.rank is Rank.REGISTERED and caller.account.guest:
+        raise NotAllowed(f'Only a registered player can use "{command.name}". See "help register".')
+
+
+def _expand_alias(caller: Caller, line: str) -> str:
+    """Expands once, so that no alias can loop."""
+    word, rest = split_word(line)
+    template = caller.account.aliases.get(word.lower())
+    if template is None:
+        return line
+    player = caller.player
+    record = player.game.record if player.game else player.last_game
+    values = {f"${n}": each for n, each in enumerate(rest.split()[:9], 1)}
+    values |= {"@": rest, "$@": rest, "$m": player.name}
+    values["$o"] = record.opponent_of(player.name).name if record else ""
+    expanded = PLACEHOLDER.sub(lambda found: values.get(found[0], ""), template)
+    if not re.search(r"@|\$[1-9]", template):
+        expanded += f" {rest}"
+    if len(expanded) > LONGEST_LINE:
+        raise UserError(f"That alias makes a line of over {LONGEST_LINE} characters.")
+    return expanded.strip().lstrip("$ ")
+
+
+def _refusal(caller: Caller, code: int, command: Command | None, error: Exception) -> Response:
+    if not isinstance(error, UserError):
+        # The name only: the arguments may hold a password.
+        what = command.name if command else "a line"
+        log.error("%s failed for %s", what, caller.player.name, exc_info=error)
+        return Response(code, "That failed, through a fault in the server. It has been logged.")
+    # It may repeat what was typed.
+    reply: list[Quote | str] = [Quote("", str(error))]
+    if command and isinstance(error, BadArguments):
+        reply.append(f"Usage: {command.usage}")
+    return Response(ERROR_CODES.get(type(error), code), reply)

@@ -1,0 +1,192 @@
+"""Stepping through a game, trying moves, and asking the engine about them."""
+
+import asyncio
+
+import chess
+
+from engine import Answer, Request
+from ics.bots.scheduler import Job
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.past_games import find_game
+from ics.commands.registry import BadArguments, Rest, command, split_word
+from ics.commands.replies import Reply
+from ics.core.events import BoardShown, Role
+from ics.core.examination import Examination
+from ics.core.outcome import Status
+from ics.core.player import Player
+from ics.core.variants import CHESS
+from ics.errors import UserError
+
+LONGEST_ANALYSIS = 10  # seconds
+QUEUE_MS = 10_000  # how long an analysis gives way to the house bots' moves
+OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
+
+
+@command(code=36, aliases=["ex"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | fen FEN")
+async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
+    """Open a past game, named as for "smoves"; by itself, a scratch board.
+
+    Enter or "forward" steps on, and "backward" back. Type a move for either
+    side to try a variation; "revert" returns to the game. "hint" and "analyze"
+    ask the engine, and "unexamine" closes the board. Others may observe you.
+
+        examine Ann 12
+        examine -1
+        examine fen 8/8/8/4k3/8/8/4P3/4K3 w - - 0 1
+    """
+    examinations, (first, rest) = caller.hall.examinations, split_word(game)
+    scratch = first.lower() in ("", "fen")
+    if scratch:
+        record = examinations.blank_record(caller.player, CHESS.check_fen(rest) if first else None)
+    else:
+        record = await find_game(caller, game)
+    if record.status is Status.LIVE and not scratch:
+        raise UserError("That game has just been resumed.")
+    if caller.player.examining:
+        examinations.leave(caller.player)
+        caller.hall.deliver()  # a client must hear of the old board's end before the new one
+    examination = examinations.start(caller.player, record)
+    board = BoardShown(examination.view(), Role.EXAMINER)
+    if scratch:
+        return ["Starting a game in examine (scratch) mode.", "", board]
+    if caller.variables.style == 1:
+        return [board, "", 'Press Enter to step forward. "unexamine" closes the board.']
+    return board
+
+
+@command(code=42, aliases=["fo"])
+def forward(caller: Caller, half_moves: int = 1) -> Reply:
+    """Step forward in the game that you are examining. Enter does it too."""
+    return step_forward(caller, half_moves)
+
+
+def step_forward(caller: Caller, plies: int) -> Reply:
+    examination = caller.examining()
+    if examination.at_the_end:
+        line = "variation" if examination.in_variation else "game"
+        return f"You're at the end of the {line}."
+    stepped = examination.forward(plies)
+    _changed(caller, examination, f"goes forward {wording.count(stepped, 'move')}.")
+    record = examination.source
+    if examination.at_the_end and not examination.in_variation and record.outcome:
+        reason = wording.reason(record.outcome, record.white.name, record.black.name)
+        caller.hall.examinations.tell_table(examination, f"{reason} {record.outcome.result}")
+    return None
+
+
+@command(code=16, aliases=["ba", "back"])
+def backward(caller: Caller, half_moves: int = 1) -> Reply:
+    """Step back in the game that you are examining."""
+    examination = caller.examining()
+    if not examination.position.plies:
+        return "You're at the beginning of the game."
+    stepped = examination.backward(half_moves)
+    _changed(caller, examination, f"backs up {wording.count(stepped, 'move')}.")
+    return None
+
+
+@command(code=105)
+def revert(caller: Caller) -> None:
+    """Leave a variation, for the position in the game at which it began."""
+    examination = caller.examining()
+    examination.revert()
+    _changed(caller, examination, "reverts to the main line.")
+
+
+def try_move(caller: Caller, move: chess.Move) -> None:
+    examination = caller.examining()
+    examination.play(move)
+    _changed(caller, examination, f"moves: {examination.position.diagram.san}")
+
+
+def _changed(caller: Caller, examination: Examination, deed: str) -> None:
+    caller.hall.examinations.show(examination)
+    caller.hall.examinations.tell_table(examination, f"{caller.player.name} {deed}")
+
+
+@command(code=75)
+def mexamine(caller: Caller, name: Player) -> Reply:
+    """Let someone who is observing your examination move the pieces too."""
+    examination = caller.examining()
+    caller.hall.examinations.invite(examination, caller.player, name)
+    return f"{name.name} is now an examiner of game {examination.number}."
+
+
+@command(code=137)
+def unexamine(caller: Caller) -> None:
+    """Close the board that you are examining."""
+    caller.examining()
+    caller.hall.examinations.leave(caller.player)
+
+
+@command()
+async def hint(caller: Caller) -> Reply:
+    """Ask the engine for a move in the position that you are examining.
+
+    It will not help with a game that is being played, or with one of yours that
+    is stored.
+    """
+    board, answer = await _consult(caller, 1)
+    return f"Hint: {board.san(chess.Move.from_uci(answer.pv[0]))} ({_verdict(board, answer)})"
+
+
+@command(aliases=["analyse"])
+async def analyze(caller: Caller, seconds: int = 3) -> Reply:
+    """Ask the engine for its score and best line, as for "hint".
+
+    It thinks for up to 10 seconds. A score is in pawns, from White's side.
+    """
+    if not 1 <= seconds <= LONGEST_ANALYSIS:
+        raise BadArguments(f"The engine thinks for 1 to {LONGEST_ANALYSIS} seconds.")
+    board, answer = await _consult(caller, seconds)
+    line = board.variation_san(map(chess.Move.from_uci, answer.pv[:16]))
+    return f"Analysis at depth {answer.depth} ({_verdict(board, answer)}): {line}"
+
+
+async def _consult(caller: Caller, seconds: int) -> tuple[chess.Board, Answer]:
+    examination, scheduler = _position_to_analyze(caller), caller.services.scheduler
+    if scheduler is None:
+        raise UserError("The engine is not ready yet.")
+    board = examination.position.board.copy()
+    request = Request(
+        fen=board.root().fen(),
+        moves=tuple(move.uci() for move in board.move_stack),
+        seconds=float(seconds),
+    )
+    search: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
+    job = Job(request, caller.hall.now() + QUEUE_MS + seconds * 1000, search.set_result, True)
+    scheduler.submit(job)
+    try:
+        answer = await search
+    finally:
+        scheduler.cancel(job)
+    if _position_to_analyze(caller).position.board != board:  # a game may have begun meanwhile
+        raise UserError("The position changed while the engine was thinking.")
+    if answer is None or not answer.pv:
+        raise UserError("The engine found no move.")
+    return board, answer
+
+
+def _position_to_analyze(caller: Caller) -> Examination:
+    if caller.player.games:
+        raise UserError("The engine does not help during a game.")
+    examination, hall = caller.examining(), caller.hall
+    position = examination.position
+    if not any(position.board.legal_moves):
+        raise UserError("There is no legal move in this position.")
+    if examination.source in hall.adjournments.of(caller.player.name):
+        raise UserError("The engine does not help with a game that you have yet to finish.")
+    if any(
+        game.position.plies > OPENING_PLIES and game.position.diagram.key == position.diagram.key
+        for game in hall.games.live.values()
+    ):
+        raise UserError("The engine does not help with a position that is being played right now.")
+    return examination
+
+
+def _verdict(board: chess.Board, answer: Answer) -> str:
+    sign = 1 if board.turn == chess.WHITE else -1
+    if answer.mate:
+        return f"{'White' if answer.mate * sign > 0 else 'Black'} mates in {abs(answer.mate)}"
+    return f"{answer.score * sign / 100:+.2f}"

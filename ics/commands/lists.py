@@ -1,0 +1,81 @@
+"""A player's own lists of handles and channels."""
+
+from dataclasses import fields
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.registry import command, number_from
+from ics.commands.replies import Reply
+from ics.commands.talking import check_channel
+from ics.core.account import Lists
+from ics.core.handles import complete
+from ics.errors import UserError
+
+NAMES = [field.name for field in fields(Lists)]
+
+
+@command(code=12, aliases=["+"], usage="LIST ENTRY")
+async def addlist(caller: Caller, list_name: str, entry: str) -> Reply:
+    """Add to one of your lists. "+censor Bob" is short for "addlist censor Bob".
+
+    censor    players whose talk, messages and challenges do not reach you
+    noplay    players who cannot challenge you or take your seeks; the pool and
+              tournaments pair you with them all the same
+    notify    players whose arrival and departure you are told of
+    channel   the channels that you hear, 0 to 255
+    """
+    name, entries = _list(caller, list_name)
+    if name == "channel":
+        entry = str(check_channel(number_from(entry, "A channel")))
+    else:
+        entry = (await caller.known(entry)).name
+        if entry == caller.player.name:
+            raise UserError("You cannot put yourself on a list.")
+    if entry in entries:
+        raise UserError(f"[{entry}] is already on your {name} list.")
+    if len(entries) >= (limit := caller.hall.settings.limits.list_entries):
+        raise UserError(f"A list holds {limit} entries.")
+    _set_entry(caller, name, entry, listed=True)
+    return f"[{entry}] added to your {name} list."
+
+
+@command(code=129, aliases=["-"], usage="LIST ENTRY")
+def sublist(caller: Caller, list_name: str, entry: str) -> Reply:
+    """Remove from one of your lists. "-censor Bob" is short for it."""
+    name, entries = _list(caller, list_name)
+    found = entry if name == "channel" else complete(entry, entries)
+    if found is None or found not in entries:
+        raise UserError(f'"{entry}" is not on your {name} list.')
+    _set_entry(caller, name, found, listed=False)
+    return f"[{found}] removed from your {name} list."
+
+
+@command(code=111, aliases=["="], open_ended=True, usage="[LIST]")
+def showlist(caller: Caller, list_name: str | None = None) -> Reply:
+    """Show one of your lists, or their names. "=censor" is short for it."""
+    if list_name is None:
+        return ["Lists:", "", *(f"{name:<9} is PERSONAL" for name in NAMES)]
+    name, entries = _list(caller, list_name)
+    noun = "channels" if name == "channel" else "names"
+    ordered = sorted(entries, key=lambda entry: entry.zfill(3).lower())
+    return [f"-- {name} list: {len(entries)} {noun} --", *wording.columns(ordered)]
+
+
+def _list(caller: Caller, typed: str) -> tuple[str, set[str]]:
+    name = complete(typed, NAMES)
+    if name is None:
+        raise UserError(f'There is no list "{typed}". The lists are: {", ".join(NAMES)}.')
+    return name, getattr(caller.account.lists, name)
+
+
+def _set_entry(caller: Caller, name: str, entry: str, *, listed: bool) -> None:
+    hall, player = caller.hall, caller.player
+    if player.receiver is None:  # left while the name was looked up
+        return
+    hall.chat.tune_out(player)
+    entries: set[str] = getattr(caller.account.lists, name)
+    (entries.add if listed else entries.discard)(entry)
+    hall.chat.tune_in(player)
+    if name == "notify":
+        hall.presence.set_notify(player, entry, listed)
+    caller.remember("lists")

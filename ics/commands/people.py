@@ -1,0 +1,203 @@
+"""Who is here, and what is known of a player."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+import chess
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.registry import BadArguments, Rest, command
+from ics.commands.replies import Label, Part, Quote, Reply
+from ics.core.account import Account
+from ics.core.player import Player
+from ics.core.ratings import Category
+from ics.errors import UserError
+
+IDLE_MS = 5 * 60_000
+MOST_HANDLES = 200
+RATINGS_HEADING = "          rating     RD      win    loss    draw   total   best"
+WHO_FILTERS: dict[str, Callable[[Player], object]] = {
+    "a": lambda player: player.free and player.account.preferences.open,
+    "f": lambda player: player.free,
+    "o": lambda player: player.account.preferences.open,
+    "R": lambda player: not player.account.guest,
+    "U": lambda player: player.account.guest,
+}
+
+
+@command(code=146, aliases=["w", "players"], usage="[FLAGS]")
+def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
+    """List the players who are logged in, by blitz rating.
+
+    Before a name, ^ means playing, # examining, : not open to challenges, and
+    . idle. After it, (C) is a computer, (U) a guest and (*) an administrator.
+    FLAGS are letters: a available, f free, o open, R registered, U guests;
+    l, b, s or 2 for the lightning, blitz, standard or 211 rating; and I for
+    one row a player, as programs read it.
+    """
+    everyone, now = list(caller.hall.presence), caller.hall.now()
+    if flags.startswith("I"):
+        rows = [who_row(player, flags[1:], now) for player in everyone]
+        return [*rows, "", f"{len(rows)} Players Displayed."]
+    letters = flags.replace(" ", "").replace("/", "")
+    if unknown := set(letters) - {*WHO_FILTERS, *wording.CATEGORY_LETTERS}:
+        raise BadArguments(f'"{min(unknown)}" is not a flag. See "help who".')
+    asked = (wording.CATEGORY_LETTERS[c] for c in letters if c in wording.CATEGORY_LETTERS)
+    category = next(asked, Category.BLITZ)
+    shown = [p for p in everyone if all(WHO_FILTERS[c](p) for c in letters if c in WHO_FILTERS)]
+
+    def order(player: Player) -> tuple[int, bool, str]:
+        rating = player.account.ratings.get(category)
+        return -rating.points if rating else 0, player.account.guest, player.name.lower()
+
+    cells = [
+        f"{wording.rating(p.account, category):>4}{_status(p, now)}{p.account.titled_name}"
+        for p in sorted(shown, key=order)
+    ]
+    total = f"{len(shown)} players displayed (of {len(everyone)})"
+    return [*wording.columns(cells), "", f" {total}. (*) indicates system administrator."]
+
+
+def who_row(player: Player, letters: str, now: int) -> str:
+    account = player.account
+    ratings = (
+        wording.flagged_rating(account, wording.CATEGORY_LETTERS.get(c)) for c in letters[:12]
+    )
+    return f"{player.name}{_status(player, now)}{wording.title_bits(account)}{''.join(ratings)}"
+
+
+def _status(player: Player, now: int) -> str:
+    if not player.free:
+        return "^"
+    if player.examining:
+        return "#"
+    if not player.account.preferences.open:
+        return ":"
+    return "." if now - player.active_at >= IDLE_MS and not player.house else " "
+
+
+@command(code=37, aliases=["f"], open_ended=True, usage="[NAME]")
+async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest("")) -> Reply:
+    """Show a player's ratings, record and notes, by default your own.
+
+    RD is how far the rating may be off; it shrinks with play. "set 1 TEXT"
+    writes your first note.
+    """
+    account = await caller.known(name)
+    player, now = caller.hall.presence.get(account.name), caller.hall.wall()
+    rows = {c: _rating_row(account, c, now) for c in Category if c in account.ratings}
+    # PyChess stops reading at the first line that it does not know, so those come last for it.
+    last: list[Part] = []
+    if "block" in caller.ivars and Category.POOL in rows:
+        last.append(rows.pop(Category.POOL))
+    lines: list[Part] = [
+        f"Finger of {account.titled_name}:",
+        "",
+        *_whereabouts(caller, account),
+        "",
+    ]
+    if account.ratings:
+        lines += [RATINGS_HEADING, *rows.values(), ""]
+    else:
+        lines += [f"{account.name} has not played any rated games.", ""]
+    if player and not player.house:
+        lines += [f"Timeseal {player.timeseal or 1} : {'On' if player.timeseal else 'Off'}", ""]
+    lines += [Quote(f"{number:2}: ", note) for number, note in enumerate(account.notes, 1)]
+    if player:
+        labels = {"Interface": player.interface, "Engine": player.engine, "Busy": player.busy}
+        last += [Label(f"{label}: ", text) for label, text in labels.items() if text]
+    return lines + last if lines[-1] or last else lines[:-1]
+
+
+def _whereabouts(caller: Caller, account: Account) -> list[str]:
+    player, now = caller.hall.presence.get(account.name), caller.hall.now()
+    if player is None:
+        if account.last_seen is None:
+            return [f"{account.name} has never connected."]
+        return [f"Last disconnected: {wording.date(account.last_seen)}"]
+    online = wording.duration((now - player.arrived_at) / 1000)
+    idle = wording.duration(0 if player.house else (now - player.active_at) / 1000)
+    return [f"On for: {online}   Idle: {idle}"] + [
+        f"(playing game {game.number}: {game.record.white.name} vs. {game.record.black.name})"
+        for game in player.games
+    ]
+
+
+def _rating_row(account: Account, category: Category, now: float) -> str:
+    r = account.ratings[category]
+    row = (
+        f"{category.capitalize():<10}{r.points:5}{r.rd_at(now):9.1f}"
+        f"{r.wins:8}{r.losses:8}{r.draws:8}{r.games:8}"
+    )
+    if r.best is None or r.best_at is None:
+        return row
+    return f"{row}   {r.best} ({datetime.fromtimestamp(r.best_at, UTC):%d-%b-%Y})"
+
+
+@command(code=48)
+async def handles(caller: Caller, prefix: str) -> Reply:
+    """List the registered handles that start with some letters."""
+    names = await caller.store.accounts.handles(prefix, MOST_HANDLES + 1)
+    if not names:
+        raise UserError(f'No registered handle starts with "{prefix}".')
+    if len(names) > MOST_HANDLES:
+        return [f"-- The first {MOST_HANDLES} matches --", *wording.columns(names[:-1])]
+    return [f"-- Matches: {wording.count(len(names), 'player')} --", *wording.columns(names)]
+
+
+@command(code=93, usage="[NAME] OPPONENT")
+async def pstat(caller: Caller, name: str, opponent: str | None = None) -> Reply:
+    """Show one registered player's record against another, by default yours."""
+    own, other = await _two(caller, name, opponent)
+    if own.guest or other.guest:
+        raise UserError("Records are kept only between registered players.")
+    tally = await caller.store.archive.head_to_head(own, other)
+    lines = [f"Record for {own.name} vs. {other.name}:", f"{'':10}  wins  losses   draws"]
+    rows = {"as White": [chess.WHITE], "as Black": [chess.BLACK], "Total": chess.COLORS}
+    for label, colors in rows.items():
+        wins, losses, draws = (sum(tally[c, score] for c in colors) for score in (1.0, 0.0, 0.5))
+        lines.append(f"{label:>10}{wins:6}{losses:8}{draws:8}")
+    return lines
+
+
+@command(code=15, usage="[[NAME] OPPONENT] [/l | /b | /s | /2]")
+async def assess(caller: Caller, words: Rest = Rest("")) -> Reply:
+    """Show what a win, a draw and a loss would do to two players' ratings.
+
+    Without names, it is for your present game. The letter picks lightning,
+    blitz (the default), standard or 211.
+    """
+    names = [word for word in words.split() if not word.startswith("/")]
+    letters = [word[1:] for word in words.split() if word.startswith("/")]
+    if len(names) > 2 or not set(letters) <= set(wording.CATEGORY_LETTERS):
+        raise BadArguments("Give one or two names, and one of the letters.")
+    category = Category.BLITZ
+    if names:
+        own, other = await _two(caller, names[0], names[1] if names[1:] else None)
+    else:
+        game = caller.playing()
+        own, other = caller.account, game.opponent_of(caller.player).account
+        category = game.terms.category
+    category = wording.CATEGORY_LETTERS[letters[0]] if letters else category
+    now, a, b = caller.hall.wall(), own.rating(category), other.rating(category)
+
+    def row(label: str, left: str, right: str) -> str:
+        return f"{label:>7} {left:^18} {right:^18}".rstrip()
+
+    lines = [
+        f"{category.capitalize():^52}".rstrip(),
+        row("", own.name, other.name),
+        row("", *(f"({r.points}, {r.rd_at(now):.1f})" for r in (a, b))),
+    ]
+    for label, score in (("Win:", 1.0), ("Draw:", 0.5), ("Loss:", 0.0)):
+        new_a, new_b = a.after(score, b, now), b.after(score, a, now)
+        lines.append(row(label, f"{new_a.points - a.points:+}", f"{new_b.points - b.points:+}"))
+    return [*lines, row("New RD:", f"{new_a.rd:.1f}", f"{new_b.rd:.1f}")]
+
+
+async def _two(caller: Caller, first: str, second: str | None) -> tuple[Account, Account]:
+    """The two players named, or the caller and the one named."""
+    if second is None:
+        return caller.account, await caller.known(first)
+    return await caller.known(first), await caller.known(second)

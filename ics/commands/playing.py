@@ -1,0 +1,151 @@
+"""What a player can do during a game, besides move."""
+
+import chess
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.past_games import decide_stored
+from ics.commands.registry import BadArguments, command
+from ics.commands.replies import Reply
+from ics.core.events import BoardShown
+from ics.core.handles import complete
+from ics.core.offer import OfferKind
+from ics.core.outcome import Ending, Outcome
+from ics.errors import UserError
+
+PROMOTIONS = {
+    name: piece
+    for piece in (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+    for name in (chess.piece_name(piece), chess.piece_symbol(piece))
+}
+
+
+@command(code=103, in_full=True)
+async def resign(caller: Caller, name: str | None = None) -> Reply:
+    """Give up your game; or, with a name, your stored game with that player."""
+    me = caller.player
+    if name is None:
+        game = caller.playing()
+        caller.hall.games.end(game, Outcome(Ending.RESIGNATION, game.color_of(me)))
+        return None
+    stored = caller.hall.adjournments
+    opponent = complete(name, [record.opponent_of(me.name).name for record in stored.of(me.name)])
+    record = stored.between(me.name, opponent or "")
+    if record is None:
+        raise UserError(f'You have no stored game with "{name}". To resign, type only "resign".')
+    await decide_stored(caller, record, Outcome(Ending.RESIGNATION, record.color_of(me.name)))
+    return "You have resigned the game."
+
+
+@command(code=34)
+def draw(caller: Caller) -> None:
+    """Offer a draw, or accept your opponent's offer.
+
+    There is nothing to claim: a third repetition, 100 half moves without a pawn
+    move, a capture or castling, and a lack of mating material draw at once.
+    """
+    _ask(caller, OfferKind.DRAW)
+
+
+@command(code=10)
+def abort(caller: Caller) -> None:
+    """End the game without a result.
+
+    Until both sides have moved, that needs no consent, except in the pool and
+    in tournaments. Otherwise your opponent must agree.
+    """
+    _ask(caller, OfferKind.ABORT)
+
+
+@command(code=13)
+def adjourn(caller: Caller) -> None:
+    """Ask to store the game, to go on later with "resume".
+
+    Both players must be registered.
+    """
+    _ask(caller, OfferKind.ADJOURN)
+
+
+@command(code=131)
+def takeback(caller: Caller, half_moves: int | None = None) -> None:
+    """Ask to take back moves, and the time that they took.
+
+    Without a number, it accepts your opponent's request, or else asks for one
+    half move; against a house bot, for your own last move. A house bot agrees
+    only in an unrated game.
+    """
+    game = caller.playing()
+    if half_moves is None:
+        asked = (r.plies for r in game.requests if r.kind is OfferKind.TAKEBACK)
+        answered = (
+            game.opponent_of(caller.player).house and game.players[game.turn] is caller.player
+        )
+        half_moves = next(asked, 2 if answered else 1)
+    caller.hall.requests.ask(game, caller.player, OfferKind.TAKEBACK, half_moves)
+
+
+@command(code=130)
+def switch(caller: Caller) -> None:
+    """Ask to change sides with your opponent, in an unrated game."""
+    _ask(caller, OfferKind.SWITCH)
+
+
+def _ask(caller: Caller, kind: OfferKind) -> None:
+    caller.hall.requests.ask(caller.playing(), caller.player, kind)
+
+
+@command(code=38)
+def flag(caller: Caller) -> Reply:
+    """Claim a win on time. There is no need: the server calls flags itself."""
+    game = caller.playing()
+    if not game.overdue():
+        return "Opponent is not out of time."
+    caller.hall.games.call_flag(game)
+    return None
+
+
+@command(code=76)
+def moretime(caller: Caller, seconds: int) -> None:
+    """Add time to your opponent's clock."""
+    caller.hall.requests.give_time(caller.playing(), caller.player, seconds)
+
+
+@command(code=92, usage="q|r|b|n")
+def promote(caller: Caller, piece: str) -> Reply:
+    """Choose what a pawn becomes when your move does not say. At login it is a queen."""
+    if piece.lower() not in PROMOTIONS:
+        raise BadArguments(f'A pawn cannot become "{piece}".')
+    caller.variables.promote = PROMOTIONS[piece.lower()]
+    return f"Promotion piece set to {chess.piece_name(caller.variables.promote).upper()}."
+
+
+@command(code=101, aliases=["re", "ref"], usage="[NUMBER | NAME]")
+def refresh(caller: Caller, which: str | None = None) -> Reply:
+    """Show the board again; or, once, the board of any game."""
+    table = caller.table(which)
+    if table in caller.player.games and not caller.player.ready:
+        caller.hall.presence.make_ready(caller.player)  # which brings the board
+        return None
+    return BoardShown(table.view(), table.role_of(caller.player))
+
+
+@command(code=39)
+def flip(caller: Caller) -> Reply:
+    """Turn your boards round, until you flip them again."""
+    caller.variables.flip ^= 1
+    player = caller.player
+    if player.games or player.examining or player.observing:
+        return refresh(caller)
+    return f"Boards will be shown {'turned round' if caller.variables.flip else 'as usual'}."
+
+
+@command(code=133, usage="[NUMBER | NAME]")
+def time(caller: Caller, which: str | None = None) -> Reply:
+    """Show both clocks of your game, or of another."""
+    view = caller.table(which).view()
+    if not view.terms.timed:
+        return f"Game {view.number} is untimed."
+    return [
+        f"White ({view.white}) : {wording.clock(view.white_ms, exact=True)}",
+        f"Black ({view.black}) : {wording.clock(view.black_ms, exact=True)}",
+    ]

@@ -1,0 +1,109 @@
+"""The ranking lists."""
+
+from collections.abc import Callable
+from itertools import zip_longest
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.registry import BadArguments, Rest, command
+from ics.commands.replies import Reply
+from ics.commands.text import whole_number
+from ics.core.ratings import GAMES_TO_BE_RANKED, Category
+from ics.store.rankings import Standing, why_empty
+
+CATEGORIES = "[211 | lightning | blitz | standard]"
+TOP, AROUND = 20, 5
+COLUMN, SIDE_BY_SIDE = 26, 3
+
+
+@command(code=18, usage=CATEGORIES)
+async def best(caller: Caller, categories: Rest = Rest("")) -> Reply:
+    """Show the top 20 in each category, or in one.
+
+    A player is listed from 20 rated games in a category. 211 is the pool. Other
+    games count by their minutes plus two thirds of their increment: lightning
+    under 3, blitz under 15, and else standard.
+    """
+    return await _top(caller, categories, lambda standing: True)
+
+
+@command(code=49, usage=CATEGORIES)
+async def hbest(caller: Caller, categories: Rest = Rest("")) -> Reply:
+    """Show the top 20 people, leaving computers out."""
+    return await _top(caller, categories, lambda standing: not standing.computer)
+
+
+@command(code=23, usage=CATEGORIES)
+async def cbest(caller: Caller, categories: Rest = Rest("")) -> Reply:
+    """Show the top 20 computers."""
+    return await _top(caller, categories, lambda standing: standing.computer)
+
+
+async def _top(caller: Caller, words: str, counts: Callable[[Standing], bool]) -> Reply:
+    named = [_category(word) for word in words.split()]
+    if None in named:
+        raise BadArguments(f'"{words}" is not a category.')
+    lists, notes = {}, []
+    for category in (c for c in Category if c in named or not named):
+        standings = await caller.store.rankings.standings(category, caller.hall.wall())
+        standings = list(filter(counts, standings))
+        if ranked := [standing for standing in standings if standing.ranked]:
+            lists[category] = _places(ranked, 1, TOP)
+        else:
+            notes.append(why_empty(category, standings))
+    return _side_by_side(lists) + notes
+
+
+@command(code=98, usage=f"[NAME | PLACE] {CATEGORIES}")
+async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
+    """Show the places around a player, by default you, or around a place."""
+    typed = words.split()
+    chosen = _category(typed[-1]) if typed else None
+    others = typed[:-1] if chosen else typed
+    if len(others) > 1:
+        raise BadArguments(f'"{others[-1]}" is not a category.')
+    place = whole_number(others[0]) if others else None
+    account = None if place is not None else await caller.known(others[0] if others else None)
+    lists, notes = {}, []
+    for category in [chosen] if chosen else Category:
+        standings = await caller.store.rankings.standings(category, caller.hall.wall())
+        ranked = [standing for standing in standings if standing.ranked]
+        if account:
+            place = next((n for n, s in enumerate(ranked, 1) if s.account_id == account.id), None)
+        if place is not None and place <= len(ranked) and ranked:
+            lists[category] = _places(ranked, place - AROUND, place + AROUND)
+        elif account:
+            games = account.rating(category).games
+            notes.append(
+                f"{category.capitalize()}: {account.name} has played {games} of the "
+                f"{GAMES_TO_BE_RANKED} rated games that it takes to be ranked."
+            )
+        else:
+            notes.append(f"{category.capitalize()}: the list has {len(ranked)} places.")
+    return _side_by_side(lists) + notes
+
+
+def _category(word: str) -> Category | None:
+    word = word.lower().lstrip("/")
+    by_name = {category.value: category for category in Category} | {"pool": Category.POOL}
+    return by_name.get(word) or (None if word.isdigit() else wording.CATEGORY_LETTERS.get(word))
+
+
+def _places(ranked: list[Standing], first: int, last: int) -> list[str]:
+    first = max(1, first)
+    return [
+        f"{place:3}. {standing.handle:<14} {standing.rating.points:4}"
+        for place, standing in enumerate(ranked[first - 1 : last], first)
+    ]
+
+
+def _side_by_side(lists: dict[Category, list[str]]) -> list[str]:
+    columns = [[f"     {category.capitalize()}", *rows] for category, rows in lists.items()]
+    lines = []
+    for start in range(0, len(columns), SIDE_BY_SIDE):
+        group = columns[start : start + SIDE_BY_SIDE]
+        width = max(COLUMN, *(len(cell) + 1 for column in group for cell in column))
+        for row in zip_longest(*group, fillvalue=""):
+            lines.append("".join(cell.ljust(width) for cell in row).rstrip())
+        lines.append("")
+    return lines

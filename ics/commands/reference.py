@@ -1,0 +1,31 @@
+"""Writes docs/commands.md from the commands' declarations: python -m ics.commands.reference"""
+
+from ics.commands import catalog
+from ics.commands.about import footnote
+from ics.commands.guides import NOTATION
+from ics.commands.variables import variables_help
+
+INTRODUCTION = """\
+# Commands
+
+<!-- Made by `python -m ics.commands.reference > docs/commands.md`. Edit the commands, not this. -->
+
+What can be typed at the `fics%` prompt. `help COMMAND` shows the same text there. Letter case does
+not matter, and a command or a player's name may be cut to any start that is unique. Those that
+would be costly to hit by accident, such as `resign`, `quit` and the administrators' commands,
+must be typed in full."""
+
+
+def reference() -> str:
+    catalog.load()
+    parts = [INTRODUCTION, "## Moves", NOTATION]
+    for title, commands in catalog.by_topic().items():
+        parts.append(f"## {title}")
+        for command in commands:
+            parts += [f"### `{command.usage}`", command.help, footnote(command)]
+    parts += ["## Variables", variables_help()]
+    return "\n\n".join(filter(None, parts))
+
+
+if __name__ == "__main__":
+    print(reference())

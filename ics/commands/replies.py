@@ -1,0 +1,43 @@
+"""What a command returns. A plain string is the server's own words, and never a user's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ics.core.events import Event
+from ics.core.record import GameRecord
+
+
+@dataclass(slots=True, eq=False)
+class Quote(Event):
+    """A user's text behind a prefix at which clients stop looking for the server's markers."""
+
+    prefix: str
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Label(Event):
+    """A user's text behind a prefix that clients do not know."""
+
+    prefix: str
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class MoveList(Event):
+    record: GameRecord
+    number: int | None = None
+    """Of the table, for a game that is at one."""
+
+
+Part = str | Event
+Reply = Part | Sequence[Part] | None
+
+
+class Response(NamedTuple):
+    code: int
+    """Tells a client in block mode which command this answers."""
+    reply: Reply
+    open_ended: bool = False
+    """Whether PyChess waits for one more line before it believes that the reply is over."""

@@ -1,0 +1,134 @@
+"""Games in progress, and watching them."""
+
+from ics.commands import wording
+from ics.commands.caller import Caller
+from ics.commands.registry import command
+from ics.commands.replies import MoveList, Reply
+from ics.commands.text import whole_number
+from ics.core.game import Game
+from ics.core.player import Player
+from ics.core.tables import Table
+from ics.errors import UserError
+
+WHICH = "[NUMBER | NAME]"
+
+
+@command(code=43, aliases=["g"], usage="[NUMBER | NAME | /TYPES]")
+def games(caller: Caller, which: str = "") -> Reply:
+    """List the games in progress.
+
+    TYPES are letters: l lightning, b blitz, s standard, u untimed. A row shows
+    the type, r or u for rated or unrated, the clock, the time left, the
+    material, and whose move it is.
+    """
+    tables = list(caller.hall.tables)
+    if which.startswith("/"):
+        tables = [
+            table
+            for table in tables
+            if isinstance(table, Game) and wording.TYPE_LETTERS[table.terms.wire_name] in which
+        ]
+    elif (number := whole_number(which)) is not None:
+        tables = [table for table in tables if table.number == number]
+    elif which:
+        tables = [
+            table
+            for table in tables
+            if any(s.name.lower().startswith(which.lower()) for s in table.record.sides.values())
+        ]
+    # "games" even for one, or PyChess waits for the end of the list for ever.
+    return [*map(_row, tables), "", f"  {len(tables)} games displayed."]
+
+
+def _row(table: Table) -> str:
+    view, record = table.view(), table.record
+    turn = f"{'W' if view.diagram.turn else 'B'}: {view.diagram.move_number:2}"
+    box = wording.type_box(view.terms)
+    if not isinstance(table, Game):
+        white, black = record.white.points or 0, record.black.points or 0
+        players = f"{white:4} {view.white:<11} {black:4} {view.black:<10}"
+        return f"{view.number:3} (Exam. {players}) {box} {turn}"
+    white_side, black_side = (
+        f"{wording.side_rating(side):>4} {side.name}" for side in (record.white, record.black)
+    )
+    clocks = f"{wording.clock(view.white_ms):>6} - {wording.clock(view.black_ms):>5}"
+    material = "({:2}-{:2})".format(*view.diagram.material)
+    return f"{view.number:3} {white_side:<16} {black_side:<15} {box} {clocks} {material} {turn}"
+
+
+@command(code=80, aliases=["o"], usage=WHICH)
+def observe(caller: Caller, which: str | None = None) -> Reply:
+    """Watch a game. By itself, "observe" stops watching."""
+    if which is None:
+        return unobserve(caller)
+    return caller.hall.observers.start(caller.player, caller.table(which))
+
+
+@command(code=138, usage=WHICH)
+def unobserve(caller: Caller, which: str | None = None) -> Reply:
+    """Stop watching a game, or all games."""
+    tables = list(caller.player.observing) if which is None else [_observed(caller, which)]
+    if not tables:
+        return 'You are not observing any games. "games" lists them; "observe NUMBER" watches one.'
+    return [caller.hall.observers.stop(caller.player, table) for table in tables]
+
+
+@command(code=41)
+def follow(caller: Caller, name: Player | None = None) -> Reply:
+    """Watch every game that a player plays. By itself, "follow" stops following."""
+    observers = caller.hall.observers
+    if name is caller.player:
+        raise UserError("You cannot follow yourself.")
+    observers.follow(caller.player, name.name if name else None)
+    if name is None:
+        return "You will not follow any player's games."
+    if name.games:
+        observers.bring(caller.player, name.games[-1])
+    return f"You will now be following {name.name}'s games."
+
+
+@command(code=91, usage=WHICH)
+def primary(caller: Caller, which: str | None = None) -> Reply:
+    """Choose which observed game "kibitz", "moves" and "refresh" mean."""
+    observing = caller.player.observing
+    if which is not None:
+        table = _observed(caller, which)
+        observing.sort(key=lambda other: other is not table)
+    if not observing:
+        raise UserError("You are not observing any games.")
+    return f"Your primary game is game {observing[0].number}."
+
+
+@command(code=14, usage=WHICH)
+def allobservers(caller: Caller, which: str | None = None) -> Reply:
+    """List who is watching a game, or every game."""
+    if which is not None:
+        return _observers(caller.table(which))
+    watched = [_observers(table) for table in caller.hall.tables if table.observers]
+    return watched or "No one is observing a game."
+
+
+def _observers(table: Table) -> str:
+    names = sorted(player.account.titled_name for player in table.observers)
+    if not names:
+        return f"No one is observing game {table.number}."
+    players = f"{table.record.white.name} vs. {table.record.black.name}"
+    shown = wording.fit_on_a_line(names)
+    return f"Observing {table.number} [{players}]: {shown} ({wording.count(len(names), 'user')})"
+
+
+@command(code=77, usage=WHICH)
+def moves(caller: Caller, which: str | None = None) -> Reply:
+    """List the moves of a game in progress. See also "help notation"."""
+    table = caller.table(which)
+    return MoveList(table.record, table.number)
+
+
+def _observed(caller: Caller, which: str) -> Table:
+    for table in caller.player.observing:  # a house bot is at many tables
+        if which.lower() in (side.name.lower() for side in table.record.sides.values()):
+            return table
+    table = caller.table(which)
+    if table not in caller.player.observing:
+        raise UserError(f"You are not observing game {table.number}.")
+    return table

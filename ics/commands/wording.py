@@ -1,0 +1,160 @@
+"""The phrases that commands and events share. Clients match on many of them."""
+
+import textwrap
+from datetime import UTC, datetime
+
+import chess
+
+from ics.core.account import Account
+from ics.core.offer import Challenge, Seek
+from ics.core.outcome import Ending, Outcome
+from ics.core.ratings import Category
+from ics.core.record import GameRecord, Side
+from ics.core.terms import Terms
+
+# The reason in a game's last line, and the code in `history`. {side} is the player whom it befell.
+ENDINGS = {
+    Ending.CHECKMATE: ("{side} checkmated", "Mat"),
+    Ending.RESIGNATION: ("{side} resigns", "Res"),
+    Ending.TIME: ("{side} forfeits on time", "Fla"),
+    Ending.NO_SHOW: ("{side} forfeits on time", "Fla"),
+    Ending.DISCONNECTION: ("{side} forfeits by disconnection", "Dis"),
+    Ending.ADJUDICATED_LOSS: ("{other} wins by adjudication", "Adj"),
+    Ending.AGREED_DRAW: ("Game drawn by mutual agreement", "Agr"),
+    Ending.REPETITION: ("Game drawn by repetition", "Rep"),
+    Ending.HUNDRED_PLIES: ("Game drawn by the 50 move rule", "50"),
+    Ending.STALEMATE: ("Game drawn by stalemate", "Sta"),
+    Ending.NO_MATERIAL: ("Neither player has mating material", "NM"),
+    Ending.TIME_AGAINST_NO_MATERIAL: (
+        "{side} ran out of time and {other} has no material to mate",
+        "TM",
+    ),
+    Ending.ADJUDICATED_DRAW: ("Game drawn by adjudication", "Adj"),
+    Ending.AGREED_ABORT: ("Game aborted by mutual agreement", "---"),
+    Ending.EARLY_ABORT: ("Game aborted on move 1", "---"),
+    Ending.NO_SHOW_ABORT: ("Game aborted on move 1", "---"),
+    Ending.DISCONNECTION_ABORT: ("{side} lost connection and too few moves; game aborted", "---"),
+    Ending.ADJUDICATED_ABORT: ("Game aborted by adjudication", "---"),
+    Ending.SHUTDOWN_ABORT: ("Game aborted by server shutdown", "---"),
+    Ending.AGREED_ADJOURNMENT: ("Game adjourned by mutual agreement", "---"),
+    Ending.INTERRUPTION: ("Game adjourned by server shutdown", "---"),
+}
+TYPE_LETTERS = {"lightning": "l", "blitz": "b", "standard": "s", "untimed": "u"}
+CATEGORY_LETTERS = {
+    "2": Category.POOL,
+    "l": Category.LIGHTNING,
+    "b": Category.BLITZ,
+    "s": Category.STANDARD,
+}
+
+
+def reason(outcome: Outcome, white: str, black: str) -> str:
+    side, other = (white, black) if outcome.side == chess.WHITE else (black, white)
+    return ENDINGS[outcome.ending][0].format(side=side, other=other)
+
+
+def end_code(record: GameRecord) -> str:
+    return ENDINGS[record.outcome.ending][1] if record.outcome else "---"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def date(when: float) -> str:
+    """Such as "Fri Dec 25, 05:10 UTC 2026"."""
+    moment = datetime.fromtimestamp(when, UTC)
+    return f"{moment:%a %b} {moment.day:2}, {moment:%H:%M} UTC {moment.year}"
+
+
+def duration(seconds: float) -> str:
+    minutes, secs = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = zip((hours // 24, hours % 24, minutes), ("days", "hrs", "mins"), strict=True)
+    return ", ".join(f"{n} {unit}" for n, unit in parts if n) or f"{secs} secs"
+
+
+def clock(ms: int, *, exact: bool = False) -> str:
+    """Such as "2:05", or "2:05.250" when exact."""
+    minutes, seconds = divmod(ms // 1000, 60)
+    if minutes < 60:
+        whole = f"{minutes}:{seconds:02}"
+    else:  # PyChess cannot read a second digit of hours
+        whole = f"{min(minutes // 60, 9)}:{minutes % 60:02}:{seconds:02}"
+    return f"{whole}.{ms % 1000:03}" if exact else whole
+
+
+def rating(account: Account, category: Category) -> str:
+    if category in account.ratings:
+        return str(account.ratings[category].points)
+    return "++++" if account.guest else "----"
+
+
+def side_rating(side: Side) -> str:
+    return str(side.points or ("++++" if side.account_id is None else "----"))
+
+
+def flagged_rating(account: Account, category: Category | None) -> str:
+    """Digits and then a space, or P for a rating that is provisional."""
+    if category is None or category not in account.ratings:
+        return "0P"
+    own = account.ratings[category]
+    return f"{own.points}{' ' if own.rd <= 110 else 'P'}"
+
+
+def title_bits(account: Account) -> str:
+    return f"{account.guest | account.computer << 1:02x}"
+
+
+def rated(terms: Terms) -> str:
+    return "rated" if terms.rated else "unrated"
+
+
+def kind(terms: Terms) -> str:
+    """Such as "rated blitz 3 2"."""
+    return f"{rated(terms)} {terms.wire_name} {terms.minutes} {terms.increment}"
+
+
+def type_box(terms: Terms) -> str:
+    """Such as "[ br  3   2]"."""
+    letters = TYPE_LETTERS[terms.wire_name] + rated(terms)[0]
+    return f"[ {letters}{terms.minutes:3} {terms.increment:3}]"
+
+
+def pairing(record: GameRecord) -> str:
+    """Such as "Ann (1500) Bob (----) unrated blitz 3 2"."""
+    sides = (f"{side.name} ({side_rating(side)})" for side in (record.white, record.black))
+    return f"{' '.join(sides)} {kind(record.terms)}"
+
+
+def color_box(color: chess.Color | None) -> str:
+    return "" if color is None else f"[{chess.COLOR_NAMES[color]}]"
+
+
+def challenge(offer: Challenge) -> str:
+    sender, recipient = (
+        f"{player.name} ({rating(player.account, offer.terms.category)})"
+        for player in (offer.sender, offer.recipient)
+    )
+    adjourned = "(adjourned)" if offer.resumes else ""
+    words = (sender, color_box(offer.color), recipient, kind(offer.terms), adjourned)
+    return " ".join(word for word in words if word)
+
+
+def seek_rating(seek: Seek) -> str:
+    return rating(seek.seeker.account, seek.terms.category)
+
+
+def columns(cells: list[str], width: int = 79) -> list[str]:
+    """The cells in as many columns as fit, read downwards."""
+    if not cells:
+        return []
+    widest = max(map(len, cells)) + 2
+    height = -(-len(cells) // max(1, width // widest))
+    rows = (cells[row::height] for row in range(height))
+    return ["".join(cell.ljust(widest) for cell in row).rstrip() for row in rows]
+
+
+def fit_on_a_line(names: list[str]) -> str:
+    """As many of the names as leave a line short enough for XBoard."""
+    return textwrap.shorten(" ".join(names), 380, placeholder=" ...")

@@ -1,0 +1,90 @@
+"""Reads config.toml, and finds the files that ship with the server."""
+
+import codecs
+import tomllib
+import typing
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from ics.errors import UserError, suggestion
+from ics.settings import Settings
+
+LARGEST_FILE = 1 << 20
+
+
+def shipped(name: str) -> Path:
+    """A file or folder that lies inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).exists() else package.parent / name
+
+
+def data_folder(settings: Settings) -> Path:
+    return settings.server.data or platformdirs.user_data_path("chess-ics", appauthor=False)
+
+
+def load_settings(path: Path | None) -> Settings:
+    """The settings in `path`, or else in ./config.toml, or else the defaults."""
+    if path is None:
+        path = Path("config.toml")
+        if not path.is_file():
+            return Settings()
+    try:
+        table = tomllib.loads(_read_text(path))
+        return Settings.model_validate(table, context=path.absolute().parent)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}{_hint(error)}") from None
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing; the misspelling is the cause.
+        first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise UserError(f"{path}: {_explain(first)}") from None
+
+
+def _read_text(path: Path) -> str:
+    """The text, however an editor saved it."""
+    with path.open("rb") as file:
+        raw = file.read(LARGEST_FILE + 1)
+    if len(raw) > LARGEST_FILE:
+        raise UserError(f"{path} is over 1 MB, too large to be a settings file")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = raw.decode("utf-16")
+    else:
+        try:
+            text = raw.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = raw.decode("cp1252")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _hint(error: Exception) -> str:
+    if "Unescaped '\\'" in str(error) or "Invalid hex" in str(error):
+        return "; write a Windows path in single quotes, or with forward slashes"
+    return ""
+
+
+def _explain(fault: ErrorDetails) -> str:
+    place = [str(part) for part in fault["loc"] if part != "[key]"]
+    name = ".".join(place)
+    if fault["type"] == "extra_forbidden":
+        return f"there is no setting {name}.{suggestion(place[-1], _keys_under(place[:-1]))}"
+    if fault["type"] == "missing":
+        return f"{name} must be given"
+    if fault["type"] == "value_error":
+        return f"{name}: {fault['ctx']['error']}"
+    if fault["type"] in ("model_type", "dict_type"):
+        return f"{name} should be a section, written [{name}]"
+    wanted = fault["msg"].partition(" ")[2]
+    return f"{name} {wanted}, not {fault['input']!r:.60}"
+
+
+def _keys_under(place: Sequence[str]) -> list[str]:
+    kind: typing.Any = Settings
+    for key in place:
+        is_section = isinstance(kind, type) and issubclass(kind, BaseModel)
+        kind = kind.model_fields[key].annotation if is_section else typing.get_args(kind)[-1]
+    return list(getattr(kind, "model_fields", ()))

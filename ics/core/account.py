@@ -1,0 +1,89 @@
+"""Who a player is, and what stays with them between logins."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+import chess
+
+from ics.core.ratings import Category, Rating
+from ics.core.record import GameRecord
+
+HISTORY_LENGTH = 20
+
+
+@dataclass(slots=True)
+class Preferences:
+    """The variables that persist, under the names that `set` knows them by."""
+
+    open: int = 1
+    rated: int = 1
+    time: int = 3
+    inc: int = 2
+    tell: int = 1
+    shout: int = 1
+    cshout: int = 1
+    kibitz: int = 1
+    chanoff: int = 0
+    seek: int = 1
+    bell: int = 0
+    unobserve: int = 1
+
+
+@dataclass(slots=True)
+class Lists:
+    """Handles, or channel numbers as text."""
+
+    censor: set[str] = field(default_factory=set)
+    noplay: set[str] = field(default_factory=set)
+    notify: set[str] = field(default_factory=set)
+    channel: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True, eq=False, weakref_slot=True)
+class Account:
+    name: str
+    id: int | None = None
+    """None for a guest, whose account lasts for one login."""
+    admin: bool = False
+    computer: bool = False
+    house: bool = False
+    banned: bool = False
+    muted: bool = False
+    last_seen: float | None = None
+    ratings: dict[Category, Rating] = field(default_factory=dict)
+    preferences: Preferences = field(default_factory=Preferences)
+    lists: Lists = field(default_factory=Lists)
+    notes: list[str] = field(default_factory=list)
+    aliases: dict[str, str] = field(default_factory=dict)
+    games_finished: int = 0
+    """Also the history number of the last of them."""
+    last_color: dict[str, chess.Color] = field(default_factory=dict)
+    """The colour had in the last finished game against each opponent."""
+    guest_history: deque[GameRecord] | None = None
+
+    @property
+    def guest(self) -> bool:
+        return self.id is None
+
+    @property
+    def titled_name(self) -> str:
+        return self.name + "(*)" * self.admin + "(C)" * self.computer + "(U)" * self.guest
+
+    def rating(self, category: Category) -> Rating:
+        """The rating to reckon with, which for a newcomer is the starting one."""
+        return self.ratings.get(category) or Rating()
+
+    def note_finished(self, record: GameRecord, opponent: "Account") -> None:
+        self.games_finished += 1
+        if self.guest or not opponent.guest:  # or a house bot would collect every guest's name
+            self.last_color[opponent.name] = record.color_of(self.name)
+        if self.guest:
+            self.guest_history = self.guest_history or deque(maxlen=HISTORY_LENGTH)
+            self.guest_history.append(record)
+
+
+def color_due(account: Account, opponent: Account) -> chess.Color | None:
+    """The colour that alternates from the pair's last finished game, if they have had one."""
+    if opponent.name in account.last_color:
+        return not account.last_color[opponent.name]
+    return opponent.last_color.get(account.name)

@@ -1,0 +1,77 @@
+"""Who hears what a player says."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ics.core.events import Speech, Voice
+from ics.core.game import Game
+from ics.core.player import Player
+from ics.core.tables import Table
+from ics.errors import UserError
+
+if TYPE_CHECKING:
+    from ics.core.hall import Hall
+
+CHANNELS = range(256)
+
+
+class Chat:
+    """A speaker in public hears their own words too, as clients expect, but is not counted."""
+
+    def __init__(self, hall: Hall) -> None:
+        self.hall = hall
+        self.channels: defaultdict[int, set[Player]] = defaultdict(set)
+
+    def tune_in(self, player: Player) -> None:
+        for channel in player.account.lists.channel:
+            self.channels[int(channel)].add(player)
+
+    def tune_out(self, player: Player) -> None:
+        for channel in player.account.lists.channel:
+            self.channels[int(channel)].discard(player)
+
+    def tell(self, speaker: Player, hearer: Player, text: str, voice: Voice = Voice.TELL) -> None:
+        if not hearer.account.admin:  # a muted player may still appeal
+            check_not_muted(speaker)
+        if hearer.censors(speaker) and not speaker.account.admin:
+            raise UserError(f"{hearer.name} is censoring you.")
+        if voice is Voice.TELL and speaker.account.guest and not hearer.account.preferences.tell:
+            raise UserError(f"{hearer.name} is not listening to guests.")
+        game = speaker.game if voice is Voice.SAY else None
+        self.hall.send(hearer, Speech(voice, speaker.account, text, game.number if game else None))
+
+    def tell_channel(self, speaker: Player, channel: int, text: str) -> int:
+        hearers = (p for p in self.channels[channel] if not p.account.preferences.chanoff)
+        return self._speak(speaker, hearers, Speech(Voice.CHANNEL, speaker.account, text, channel))
+
+    def shout(self, speaker: Player, voice: Voice, text: str) -> int:
+        variable = "cshout" if voice is Voice.CHESS_SHOUT else "shout"
+        hearers = (p for p in self.hall.presence if getattr(p.account.preferences, variable))
+        return self._speak(speaker, hearers, Speech(voice, speaker.account, text))
+
+    def comment(self, speaker: Player, table: Table, voice: Voice, text: str) -> int:
+        """A kibitz reaches everyone at the table; a whisper is kept from those who play."""
+        hearers = list(table.observers)
+        if not isinstance(table, Game):
+            hearers += table.examiners
+        elif voice is Voice.KIBITZ:
+            hearers += [p for p in table.players.values() if p.account.preferences.kibitz]
+        speech = Speech(voice, speaker.account, text, table.number, table.terms)
+        return self._speak(speaker, hearers, speech)
+
+    def announce(self, speaker: Player, text: str) -> None:
+        self.hall.broadcast(self.hall.presence, Speech(Voice.ANNOUNCEMENT, speaker.account, text))
+
+    def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
+        check_not_muted(speaker)
+        others = [p for p in hearers if p is not speaker and not p.censors(speaker)]
+        self.hall.broadcast([speaker, *others], speech)
+        return sum(not player.house for player in others)
+
+
+def check_not_muted(speaker: Player) -> None:
+    if speaker.account.muted:
+        raise UserError("You are muted, and can talk only to administrators.")

@@ -1,0 +1,142 @@
+"""One game in play: its position, its clock and the rules that bind the two."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import chess
+
+from ics.core.clock import Clock, LagQuota
+from ics.core.events import Role, View
+from ics.core.outcome import Ending, Outcome
+from ics.core.player import Player
+from ics.core.record import GameRecord, Ply, clocks_after
+from ics.core.timers import Alarm, TimeSource
+from ics.settings import PlaySettings
+
+if TYPE_CHECKING:
+    from ics.core.offer import Request
+
+
+class Game:
+    def __init__(
+        self,
+        number: int,
+        record: GameRecord,
+        players: dict[chess.Color, Player],
+        rules: PlaySettings,
+        time: TimeSource,
+        on_deadline: Callable[[Game], None],
+    ) -> None:
+        self.number, self.record, self.players = number, record, players
+        self.terms = record.terms
+        self.position = record.replay()
+        self.clock = Clock(record.terms, record.clocks)
+        self.observers: set[Player] = set()
+        self.requests: list[Request] = []
+        self.settling = False
+        """Whether the game has ended, and waits for that to be committed."""
+        self._first_move_ms = round(rules.first_move_seconds * 1000)
+        self._lag = {c: LagQuota(rules.lag_credit_ms, rules.lag_reserve_ms) for c in chess.COLORS}
+        self._time = time
+        self._alarm = Alarm(time, lambda: on_deadline(self))
+        self.begin_turn(time.now())
+
+    @property
+    def turn(self) -> chess.Color:
+        return self.position.board.turn
+
+    @property
+    def both_have_moved(self) -> bool:
+        return len(self.record.plies) >= 2
+
+    def color_of(self, player: Player) -> chess.Color:
+        return self.players[chess.WHITE] is player
+
+    def opponent_of(self, player: Player) -> Player:
+        return self.players[not self.color_of(player)]
+
+    def role_of(self, player: Player) -> Role:
+        if self in player.games:
+            return Role.playing(self.color_of(player))
+        return Role.OBSERVER if player in self.observers else Role.ONLOOKER
+
+    def view(self) -> View:
+        record, clock, now = self.record, self.clock, self._time.now()
+        return View(
+            self.number,
+            record.white.name,
+            record.black.name,
+            self.terms,
+            self.position.diagram,
+            clock.remaining(chess.WHITE, now),
+            clock.remaining(chess.BLACK, now),
+            record.plies[-1].spent if record.plies else 0,
+            clock.running,
+        )
+
+    def deadline(self) -> int:
+        """When the side to move of a timed game has lost, even if its move is delayed by lag."""
+        clock, turn = self.clock, self.turn
+        if not clock.running:
+            return clock.turn_began + self._first_move_ms
+        lag = self._lag[turn].available if self.players[turn].timeseal else 0
+        return clock.turn_began + clock.banked[turn] + lag
+
+    def overdue(self) -> bool:
+        return self.terms.timed and self._time.now() >= self.deadline()
+
+    def outcome_on_time(self) -> Outcome:
+        """What it means that the side to move is overdue."""
+        if not self.both_have_moved:
+            ending = Ending.NO_SHOW if self.terms.binding else Ending.NO_SHOW_ABORT
+        elif self.terms.variant.can_win(self.position.board, not self.turn):
+            ending = Ending.TIME
+        else:
+            ending = Ending.TIME_AGAINST_NO_MATERIAL
+        return Outcome(ending, self.turn)
+
+    def play(self, move: chess.Move, claimed: int | None) -> bool:
+        """Plays a legal move, unless it comes too late. `claimed` is the client's own timing."""
+        clock, turn, now = self.clock, self.turn, self._time.now()
+        spent = now - clock.turn_began
+        if claimed is not None:
+            spent -= self._lag[turn].forgive(spent, claimed)
+        if self.terms.timed:
+            if spent >= (clock.banked[turn] if clock.running else self._first_move_ms):
+                return False
+            if not clock.running:
+                spent = 0
+        clock.charge(spent)
+        self.position.push(move)
+        self.record.plies.append(Ply(move, spent, clock.banked[turn]))
+        self.begin_turn(now)
+        return True
+
+    def take_back(self, plies: int) -> None:
+        for _ in range(plies):
+            self.position.pop()
+            self.record.plies.pop()
+        self.clock.banked.update(clocks_after(self.terms, self.record.plies, self.turn))
+        self.begin_turn(self._time.now())
+
+    def switch_sides(self) -> None:
+        """The players change seats; each clock stays with its colour."""
+        for seats in (self.players, self.record.sides, self._lag):
+            seats[chess.WHITE], seats[chess.BLACK] = seats[chess.BLACK], seats[chess.WHITE]  # type: ignore[assignment]
+        self.watch_the_clock()
+
+    def begin_turn(self, now: int) -> None:
+        self.clock.begin_turn(self.turn, now, running=self.terms.timed and self.both_have_moved)
+        self.watch_the_clock()
+
+    def watch_the_clock(self) -> None:
+        """Sets the alarm afresh, after anything that may have moved the deadline."""
+        if self.terms.timed and not self.settling:
+            self._alarm.set(self.deadline())
+
+    def stop(self, *, charge_turn: bool) -> None:
+        self.settling = True
+        self._alarm.cancel()
+        self.clock.stop(self._time.now() if charge_turn else self.clock.turn_began)

@@ -1,0 +1,234 @@
+"""The life of a game: its start, its moves, its end and the settling of its result."""
+
+from __future__ import annotations
+
+import itertools
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import chess
+
+from ics.core.account import Account, color_due
+from ics.core.events import BoardShown, GameEnded, GameStarted, Notice, Role
+from ics.core.game import Game
+from ics.core.outcome import Ending, Outcome, Status
+from ics.core.player import Player
+from ics.core.record import GameRecord, Side
+from ics.core.terms import Terms
+from ics.core.topics import Topic
+from ics.errors import UserError
+
+if TYPE_CHECKING:
+    from ics.core.hall import Hall
+
+log = logging.getLogger(__name__)
+
+
+class Games:
+    def __init__(self, hall: Hall, next_id: int) -> None:
+        self.hall = hall
+        self._ids = itertools.count(next_id)
+        self.live: dict[int, Game] = {}
+        """By permanent id."""
+
+    def start(self, white: Player, black: Player, terms: Terms) -> Game:
+        hall, players = self.hall, {chess.WHITE: white, chess.BLACK: black}
+        self._check_free(white, black)
+        sides = {color: _side(player, terms) for color, player in players.items()}
+        clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
+        record = GameRecord(next(self._ids), terms, sides, hall.wall(), clocks)
+        hall.ledger.open(record)
+        return self._seat(record, players, resumed=False)
+
+    def start_between(
+        self, player: Player, opponent: Player, terms: Terms, color: chess.Color | None = None
+    ) -> Game:
+        """Gives `player` that colour, or else the one that is due."""
+        if color is None:
+            color = color_due(player.account, opponent.account)
+        if color is None:
+            color = self.hall.rng.choice(chess.COLORS)
+        white, black = (player, opponent) if color == chess.WHITE else (opponent, player)
+        return self.start(white, black, terms)
+
+    def resume(self, record: GameRecord, player: Player, opponent: Player) -> Game:
+        self._check_free(player, opponent)
+        self.hall.adjournments.remove(record)
+        record.outcome = record.ended_at = None
+        self.hall.ledger.journal(record)
+        color = record.color_of(player.name)
+        return self._seat(record, {color: player, not color: opponent}, resumed=True)
+
+    def _check_free(self, *players: Player) -> None:
+        if self.hall.closed:
+            raise UserError("The server is shutting down.")
+        for player in players:
+            if not player.free:
+                raise UserError(f"{player.name} is not free to play.")
+
+    def _seat(
+        self, record: GameRecord, players: dict[chess.Color, Player], *, resumed: bool
+    ) -> Game:
+        hall = self.hall
+        for player in players.values():
+            self._clear_the_way(player)
+        game = Game(
+            hall.tables.lowest_free(), record, players, hall.settings.play, hall, self.call_flag
+        )
+        hall.tables.add(game)
+        self.live[record.id] = game
+        for player in players.values():
+            player.games.append(game)
+            hall.presence.announce_availability(player)
+        for player in players.values():
+            self.introduce(game, player, resumed=resumed)
+        others = hall.audience[Topic.GAME_STARTS].difference(players.values())
+        hall.broadcast(others, GameStarted(game.number, record, resumed))
+        hall.observers.bring_followers(game)
+        hall.pool.game_started(game)
+        log.info("%s %s", _title(record), "resumes" if resumed else "starts")
+        return game
+
+    def _clear_the_way(self, player: Player) -> None:
+        """Ends whatever cannot go on during a game."""
+        if player.house:
+            return
+        hall = self.hall
+        hall.presence.cut_setup_short(player)
+        hall.offers.drop_all(player, f"{player.name} has started another game")
+        hall.seeks.remove(player.seeks)
+        hall.examinations.leave(player)
+        if player.account.preferences.unobserve in (1, 2):
+            hall.observers.stop_all(player)
+
+    def introduce(self, game: Game, player: Player, *, resumed: bool) -> None:
+        """Tells a player of a game that is theirs."""
+        color = game.color_of(player)
+        board = BoardShown(game.view(), Role.playing(color), turn_begins=color == game.turn)
+        sealed = bool(game.players[chess.WHITE].timeseal), bool(game.players[chess.BLACK].timeseal)
+        self.hall.send(player, GameStarted(game.number, game.record, resumed, board, sealed))
+
+    def move(self, game: Game, move: chess.Move, claimed: int | None = None) -> None:
+        """Plays a legal move for the side to move."""
+        mover = game.players[game.turn]
+        if not game.play(move, claimed):
+            self.end(game, game.outcome_on_time())
+        elif outcome := game.position.outcome():
+            self.end(game, outcome, show_board=True)
+        else:
+            if game.requests:
+                self.hall.requests.lapse_after_move(game, mover)
+            self.changed(game)
+
+    def changed(self, game: Game, *, turn_begins: bool = True) -> None:
+        self.hall.ledger.journal(game.record)
+        self._show(game, turn_begins=turn_begins)
+
+    def _show(self, game: Game, *, turn_begins: bool) -> None:
+        hall, view, turn = self.hall, game.view(), game.turn
+        for color in (turn, not turn):
+            if (player := game.players[color]).ready:
+                begins = turn_begins and color == turn
+                hall.send(player, BoardShown(view, Role.playing(color), begins))
+        if game.observers:
+            hall.broadcast(game.observers, BoardShown(view, Role.OBSERVER))
+
+    def tell_table(self, game: Game, text: str) -> None:
+        notice = Notice(f"Game {game.number}: {text}")
+        self.hall.broadcast([*game.players.values(), *game.observers], notice)
+
+    def call_flag(self, game: Game) -> None:
+        if game.overdue():
+            self.end(game, game.outcome_on_time())
+        else:
+            game.watch_the_clock()
+
+    def abandon(self, game: Game, player: Player) -> None:
+        """Ends a game that `player` has left for good."""
+        counts = game.both_have_moved or game.terms.binding
+        ending = Ending.DISCONNECTION if counts else Ending.DISCONNECTION_ABORT
+        self.end(game, Outcome(ending, game.color_of(player)))
+
+    def interrupt_all(self) -> None:
+        for game in list(self.live.values()):
+            self.end(game, interruption(game.record))
+
+    def end(self, game: Game, outcome: Outcome, *, show_board: bool = False) -> None:
+        """Stops the game. Nobody is told, and its players stay busy, until that is committed."""
+        if game.settling:
+            return
+        game.stop(charge_turn=outcome.ending is not Ending.INTERRUPTION)
+        self.hall.requests.lapse_all(game)
+        accounts = {color: player.account for color, player in game.players.items()}
+        self.settle(game.record, outcome, accounts, lambda: self._close(game, outcome, show_board))
+
+    def settle(
+        self,
+        record: GameRecord,
+        outcome: Outcome,
+        accounts: dict[chess.Color, Account],
+        then: Callable[[], None],
+    ) -> None:
+        """Gives a game its end and its players their new ratings; `then` follows the commit."""
+        hall = self.hall
+        record.outcome, record.ended_at = outcome, hall.wall()
+        if outcome.status is Status.FINISHED:
+            if record.terms.rated:
+                _rate(record, outcome, accounts, record.ended_at)
+            for color, account in accounts.items():
+                account.note_finished(record, accounts[not color])
+        log.info("%s ends: %s %s", _title(record), outcome.ending, outcome.result)
+        hall.ledger.settle(record, accounts, lambda: hall.run(then))
+
+    def _close(self, game: Game, outcome: Outcome, show_board: bool) -> None:
+        hall, record = self.hall, game.record
+        if show_board:
+            self._show(game, turn_begins=False)
+        for color, player in game.players.items():
+            hall.send(player, GameEnded(game.number, record, outcome, color))
+            player.games.remove(game)
+            player.last_game = record
+        hearers = (hall.audience[Topic.GAME_ENDS] | game.observers).difference(
+            game.players.values()
+        )
+        hall.broadcast(hearers, GameEnded(game.number, record, outcome))
+        hall.observers.dismiss(game)
+        hall.tables.remove(game)
+        del self.live[record.id]
+        if outcome.status in (Status.ADJOURNED, Status.INTERRUPTED):
+            hall.adjournments.add(record)
+        hall.pool.game_ended(game)
+        for player in game.players.values():
+            hall.presence.freed(player)
+
+
+def interruption(record: GameRecord) -> Outcome:
+    """What becomes of a live game when the server stops. A guest cannot come back to one."""
+    return Outcome(Ending.SHUTDOWN_ABORT if record.has_guest else Ending.INTERRUPTION)
+
+
+def _side(player: Player, terms: Terms) -> Side:
+    rating = player.account.ratings.get(terms.category)
+    value = rating.value if rating else None
+    return Side(player.name, player.account.id, value, engine=player.engine or None)
+
+
+def _rate(
+    record: GameRecord, outcome: Outcome, accounts: dict[chess.Color, Account], when: float
+) -> None:
+    category = record.terms.category
+    # As they are now, not as at the start: a house bot has finished other games since.
+    before = {color: account.rating(category) for color, account in accounts.items()}
+    for color, account in accounts.items():
+        after = before[color].after(outcome.score(color), before[not color], when)
+        account.ratings[category] = after
+        side = record.sides[color]
+        side.rating, side.rating_after = before[color].value, after.value
+
+
+def _title(record: GameRecord) -> str:
+    terms = record.terms
+    kind = f"{'rated' if terms.rated else 'unrated'} {terms.category}"
+    players = f"{record.white.name} vs. {record.black.name}"
+    return f"game {record.id} ({players}, {kind} {terms.minutes} {terms.increment})"

@@ -1,0 +1,27 @@
+"""What makes a handle, and how a typed name finds one."""
+
+import re
+from collections.abc import Iterable
+
+from ics.errors import UserError
+
+# The clients' parsers take letters only.
+HANDLE = re.compile(r"[A-Za-z]{3,17}")
+
+
+def check_handle(name: str) -> None:
+    """Refuses a name that nobody may take."""
+    if not HANDLE.fullmatch(name):
+        raise UserError("A handle is 3 to 17 letters, A to Z, with no digits or spaces.")
+    if re.fullmatch(r"guest([a-z]{4})?", name.lower()):
+        raise UserError("Handles such as GuestABCD are kept for guests.")
+
+
+def complete(typed: str, names: Iterable[str]) -> str | None:
+    """The name that is `typed`, or the only one that starts with it, in any letter case."""
+    key = typed.lower()
+    starting = sorted({name for name in names if name.lower().startswith(key)}, key=str.lower)
+    if len(starting) > 1 and starting[0].lower() != key:
+        shown = ", ".join(starting[:8]) + (", ..." if len(starting) > 8 else "")
+        raise UserError(f'"{typed}" could be any of: {shown}')
+    return starting[0] if starting else None

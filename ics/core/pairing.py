@@ -1,0 +1,63 @@
+"""One wave of the pool: who plays whom now, and who waits for a better opponent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# Each of the last few opponents counts as this many rating points further away, latest first.
+RECENT_OPPONENT_PENALTIES = (600, 300, 150, 75)
+FIRST_TOLERANCE = 50
+TOLERANCE_PER_SECOND = 8
+# Waiting pays only if others will soon finish their games, so patience grows with their number.
+PATIENCE_PER_PLAYING_ENTRANT = 1.0
+MOST_PATIENCE = 60.0
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    rating: float
+    waited: float
+    """Seconds."""
+    recent: Sequence[str] = ()
+    """The last opponents in the pool, latest first."""
+
+
+def distance(one: Candidate, other: Candidate) -> float:
+    """How poor a pairing is, in rating points."""
+    penalties = (
+        penalty
+        for a, b in ((one, other), (other, one))
+        for name, penalty in zip(a.recent, RECENT_OPPONENT_PENALTIES, strict=False)
+        if name == b.name
+    )
+    return abs(one.rating - other.rating) + max(penalties, default=0)
+
+
+def is_rematch(one: Candidate, other: Candidate) -> bool:
+    return other.name in one.recent[:1] and one.name in other.recent[:1]
+
+
+def pair(
+    waiting: Sequence[Candidate], playing: int, rematch_seconds: float
+) -> list[tuple[Candidate, Candidate]]:
+    """Lets each entrant, longest wait first, take the closest opponent who is good enough by now.
+
+    `playing` is how many entrants are in pool games, and so likely to be back. With nobody to
+    wait for, anyone is good enough.
+    """
+    patience = min(MOST_PATIENCE, playing * PATIENCE_PER_PLAYING_ENTRANT)
+    unpaired = sorted(waiting, key=lambda candidate: -candidate.waited)
+    pairs: list[tuple[Candidate, Candidate]] = []
+    while unpaired:
+        first = unpaired.pop(0)
+        choices = [other for other in unpaired if not is_rematch(first, other)]
+        if not choices and (first.waited >= rematch_seconds or not (playing or pairs)):
+            choices = unpaired
+        if not choices:
+            continue
+        best = min(choices, key=lambda other: distance(first, other))
+        tolerance = FIRST_TOLERANCE + TOLERANCE_PER_SECOND * first.waited
+        if first.waited >= patience or distance(first, best) <= tolerance:
+            unpaired.remove(best)
+            pairs.append((first, best))
+    return pairs

@@ -1,0 +1,72 @@
+"""A player is an account that is present, and whatever receives its events."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Protocol
+
+from ics.core.account import Account
+
+if TYPE_CHECKING:
+    from ics.core.events import Event
+    from ics.core.examination import Examination
+    from ics.core.game import Game
+    from ics.core.offer import Offer, Seek
+    from ics.core.record import GameRecord
+    from ics.core.timers import Timer
+
+
+class Receiver(Protocol):
+    def receive(self, event: Event) -> None: ...
+
+
+@dataclass(slots=True, eq=False)
+class Player:
+    account: Account
+    receiver: Receiver | None = None
+    """None while a game waits for the player to reconnect."""
+    ready: bool = False
+    """False just after login, while the client may still be setting itself up."""
+    timer: Timer | None = None
+    """Runs until the player is ready, or until the wait for a reconnection ends."""
+    arrived_at: int = 0
+    active_at: int = 0
+    timeseal: int = 0
+    """The version in use, or 0."""
+    interface: str = ""
+    engine: str = ""
+    busy: str = ""
+    games: list[Game] = field(default_factory=list)
+    """Only a house bot has more than one."""
+    examining: Examination | None = None
+    observing: list[Game | Examination] = field(default_factory=list)
+    """The first is the primary game."""
+    following: str | None = None
+    offers: list[Offer] = field(default_factory=list)
+    """Those made and those received."""
+    seeks: list[Seek] = field(default_factory=list)
+    last_game: GameRecord | None = None
+
+    @property
+    def name(self) -> str:
+        return self.account.name
+
+    @property
+    def house(self) -> bool:
+        return self.account.house
+
+    @property
+    def game(self) -> Game | None:
+        return self.games[0] if self.games else None
+
+    @property
+    def free(self) -> bool:
+        """Whether a game could start now."""
+        return self.receiver is not None and (self.account.house or not self.games)
+
+    def censors(self, other: Player) -> bool:
+        return other.name in self.account.lists.censor
+
+    def receive(self, event: Event) -> None:
+        if self.receiver:
+            self.receiver.receive(event)

@@ -1,0 +1,154 @@
+"""The 211 pool, which pairs its entrants for rated 3 2 games."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import chess
+
+from ics.core.game import Game
+from ics.core.outcome import Ending
+from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, pair
+from ics.core.player import Player
+from ics.core.ratings import Category
+from ics.core.terms import POOL_TERMS, Origin
+from ics.core.timers import Timer
+from ics.errors import UserError
+
+if TYPE_CHECKING:
+    from ics.core.hall import Hall
+
+# A house bot that one has just played is passed over only for another that is nearly as close.
+HOUSE_REPEAT_PENALTY = 150
+
+
+@dataclass(slots=True)
+class Entry:
+    since: int
+    stays: bool
+
+
+@dataclass(slots=True)
+class Form:
+    """What pairing remembers of a player's pool games since the server started."""
+
+    recent: deque[str] = field(default_factory=lambda: deque(maxlen=len(RECENT_OPPONENT_PENALTIES)))
+    extra_whites: int = 0
+    last_started: int = -1
+
+
+class Pool:
+    def __init__(self, hall: Hall) -> None:
+        self.hall = hall
+        self.entries: dict[Player, Entry] = {}
+        self.games: set[Game] = set()
+        self.paused = False
+        self._house: list[Player] = []
+        self._form: defaultdict[str, Form] = defaultdict(Form)
+        self._next_wave: Timer | None = None
+
+    def enter(self, player: Player, *, stay: bool) -> None:
+        """A player who is in a game is paired once it is over."""
+        if player.account.guest:
+            raise UserError('The pool is for registered players. See "help register".')
+        self.entries.setdefault(player, Entry(self.hall.now(), stay)).stays = stay
+        self._plan_wave()
+
+    def leave(self, player: Player) -> bool:
+        if player in self._house:
+            self._house.remove(player)
+        return self.entries.pop(player, None) is not None
+
+    def add_house_bot(self, bot: Player) -> None:
+        self._house.append(bot)
+        self._plan_wave()
+
+    def game_started(self, game: Game) -> None:
+        in_pool = game.terms.origin is Origin.POOL
+        for color, player in game.players.items():
+            if player in self.entries and not self.entries[player].stays:
+                del self.entries[player]
+            if in_pool:
+                form = self._form[player.name]
+                form.recent.appendleft(game.opponent_of(player).name)
+                form.extra_whites += 1 if color == chess.WHITE else -1
+                form.last_started = self.hall.now()
+        if in_pool:
+            self.games.add(game)
+
+    def game_ended(self, game: Game) -> None:
+        self.games.discard(game)
+        outcome = game.record.outcome
+        # Someone who has walked away would otherwise lose a game every half minute.
+        if outcome and outcome.ending is Ending.NO_SHOW and outcome.side is not None:
+            absent = game.players[outcome.side]
+            if self.entries.pop(absent, None):
+                self.hall.notify(absent, "You made no first move, so you have left the 211 pool.")
+        for player in game.players.values():
+            if entry := self.entries.get(player):
+                entry.since = self.hall.now()
+
+    def _plan_wave(self) -> None:
+        if self._next_wave is None and not self.hall.closed:
+            delay = round(self.hall.settings.pool.wave_seconds * 1000)
+            self._next_wave = self.hall.call_later(delay, self._wave)
+
+    def _wave(self) -> None:
+        self._next_wave = None
+        if self.entries or (self._house and self.hall.settings.pool.house_games):
+            self._plan_wave()
+        if not (self.paused or self.hall.closed):
+            self._pair_entrants()
+            self._pair_house_bots()
+
+    def _pair_entrants(self) -> None:
+        waiting = {p.name: p for p in self.entries if p.free and p.ready}
+        candidates = [self._candidate(player) for player in waiting.values()]
+        for one, other in pair(candidates, self._playing, self.hall.settings.pool.rematch_seconds):
+            self._start(waiting.pop(one.name), waiting.pop(other.name))
+        if len(waiting) == 1 and self._house:
+            self._offer_the_house(*waiting.values())
+
+    def _offer_the_house(self, player: Player) -> None:
+        settings, lone = self.hall.settings.pool, self._candidate(player)
+        wait = settings.house_opponent_seconds
+        # Without this, the odd one out would be busy with a bot whenever the others came free.
+        if self._playing and any(bot.name in lone.recent[:1] for bot in self._house):
+            wait = max(wait, settings.rematch_seconds)
+        if lone.waited >= wait:
+
+            def gap(bot: Player) -> float:
+                repeat = HOUSE_REPEAT_PENALTY if bot.name in lone.recent[:1] else 0
+                return abs(bot.account.rating(Category.POOL).value - lone.rating) + repeat
+
+            self._start(player, min(self._house, key=gap))
+
+    def _pair_house_bots(self) -> None:
+        """Starts a game for the bot that has rested longest, if the house is short of games."""
+        own = [game for game in self.games if all(p.house for p in game.players.values())]
+        rested = [bot for bot in self._house if not any(game in own for game in bot.games)]
+        if len(own) < self.hall.settings.pool.house_games and len(self._house) > 1:
+            first = min(rested or self._house, key=lambda bot: self._form[bot.name].last_started)
+            others = [bot for bot in self._house if bot is not first]
+            me = self._candidate(first)
+            self._start(first, min(others, key=lambda bot: distance(me, self._candidate(bot))))
+
+    @property
+    def _playing(self) -> int:
+        return sum(not player.house for game in self.games for player in game.players.values())
+
+    def _candidate(self, player: Player) -> Candidate:
+        entry = self.entries.get(player)
+        waited = (self.hall.now() - entry.since) / 1000 if entry else 0
+        rating = player.account.rating(Category.POOL).value
+        return Candidate(player.name, rating, waited, tuple(self._form[player.name].recent))
+
+    def _start(self, player: Player, opponent: Player) -> None:
+        """White goes to whoever has had it less. An entrant's balance outranks a house bot's."""
+        lead = self._form[player.name].extra_whites
+        if player.house or not opponent.house:
+            lead -= self._form[opponent.name].extra_whites
+        color = None if lead == 0 else lead < 0
+        self.hall.games.start_between(player, opponent, POOL_TERMS, color)

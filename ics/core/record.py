@@ -1,0 +1,80 @@
+"""A game as it is kept: plain data, the same while it is played and once it is stored."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import chess
+
+from ics.core.outcome import Outcome, Status
+from ics.core.position import Position
+from ics.core.ratings import shown_rating
+from ics.core.terms import Terms
+
+
+class Ply(NamedTuple):
+    move: chess.Move
+    spent: int = 0
+    """Milliseconds of thought."""
+    clock: int = 0
+    """The mover's milliseconds afterwards, increment included."""
+
+
+@dataclass(slots=True)
+class Side:
+    name: str
+    account_id: int | None
+    """None for a guest."""
+    rating: float | None = None
+    """Before the game; None for a player with no rating in its category."""
+    rating_after: float | None = None
+    engine: str | None = None
+
+    @property
+    def points(self) -> int | None:
+        return None if self.rating is None else shown_rating(self.rating)
+
+
+@dataclass(slots=True, eq=False)
+class GameRecord:
+    id: int
+    terms: Terms
+    sides: dict[chess.Color, Side]
+    started_at: float
+    clocks: dict[chess.Color, int]
+    """Milliseconds when the last turn began, or when the game ended."""
+    plies: list[Ply] = field(default_factory=list)
+    outcome: Outcome | None = None
+    ended_at: float | None = None
+
+    @property
+    def white(self) -> Side:
+        return self.sides[chess.WHITE]
+
+    @property
+    def black(self) -> Side:
+        return self.sides[chess.BLACK]
+
+    @property
+    def status(self) -> Status:
+        return self.outcome.status if self.outcome else Status.LIVE
+
+    @property
+    def has_guest(self) -> bool:
+        return self.white.account_id is None or self.black.account_id is None
+
+    def color_of(self, name: str) -> chess.Color:
+        return self.white.name == name
+
+    def opponent_of(self, name: str) -> Side:
+        return self.sides[not self.color_of(name)]
+
+    def replay(self) -> Position:
+        return Position(self.terms, (ply.move for ply in self.plies))
+
+
+def clocks_after(terms: Terms, plies: list[Ply], turn: chess.Color) -> dict[chess.Color, int]:
+    """Both clocks as they stood once `plies` had been played, with `turn` to move."""
+    return {
+        not turn: plies[-1].clock if plies else terms.initial_ms,
+        turn: plies[-2].clock if len(plies) > 1 else terms.initial_ms,
+    }

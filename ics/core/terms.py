@@ -1,0 +1,58 @@
+"""What the players of a game have agreed to."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ics.core.ratings import Category
+from ics.core.variants import CHESS, Variant
+
+MOST_MINUTES = MOST_INCREMENT = 300
+SHORTEST_CLOCK = 10_000  # what a game of 0 minutes plus an increment starts with
+
+
+class Origin(StrEnum):
+    MATCH = "match"
+    POOL = "pool"
+    TOURNAMENT = "tournament"
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    minutes: int = 3
+    increment: int = 2
+    rated: bool = False
+    variant: Variant = CHESS
+    fen: str | None = None
+    level: int | None = None
+    """The level that a house bot was asked to play at, in place of its own."""
+    origin: Origin = Origin.MATCH
+    colors_picked: bool = False
+    """Whether a player chose the colours, and not the server."""
+
+    @property
+    def timed(self) -> bool:
+        return bool(self.minutes or self.increment)
+
+    @property
+    def initial_ms(self) -> int:
+        return max(self.minutes * 60_000, SHORTEST_CLOCK) if self.timed else 0
+
+    @property
+    def binding(self) -> bool:
+        """Whether there is no free abort, so that nobody can dodge an opponent."""
+        return self.origin is not Origin.MATCH
+
+    @property
+    def category(self) -> Category:
+        if self.origin is Origin.POOL:
+            return Category.POOL
+        if not self.timed:  # never rated, but shown with this rating
+            return Category.STANDARD
+        return self.variant.category(self.minutes, self.increment)
+
+    @property
+    def wire_name(self) -> str:
+        return self.variant.wire_name(self.minutes, self.increment)
+
+
+POOL_TERMS = Terms(minutes=3, increment=2, rated=True, origin=Origin.POOL)

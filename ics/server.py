@@ -1,0 +1,109 @@
+"""Puts the parts together into a running server, and takes them down in order."""
+
+import asyncio
+import contextlib
+import logging
+import random
+import time
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+
+from ics.bots.house import HouseBot
+from ics.bots.scheduler import Scheduler
+from ics.bots.thinker import Thinker, ThreadThinker
+from ics.commands.caller import Services
+from ics.core.account import Account
+from ics.core.closing import Countdown
+from ics.core.hall import Hall
+from ics.core.timers import Timer, TimeSource
+from ics.settings import Settings
+from ics.store.store import open_store
+from ics.store.writer import CLOSING_SECONDS, Writer
+from ics.telnet.listener import Listener, tls_context
+
+log = logging.getLogger(__name__)
+
+
+class LoopTime:
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+
+    def now(self) -> int:
+        return time.monotonic_ns() // 1_000_000
+
+    def wall(self) -> float:
+        return time.time()
+
+    def call_later(self, delay: int, callback: Callable[[], None]) -> Timer:
+        return self._loop.call_later(delay / 1000, callback)
+
+
+@dataclass(slots=True)
+class Server:
+    services: Services
+    writer: Writer
+    listener: Listener
+    port: int
+    tls_port: int | None
+    stopping: asyncio.Event
+    """Set by whoever wants the server to stop."""
+    house: asyncio.Task[None]
+    """Done once the house bots have logged in."""
+
+
+@contextlib.asynccontextmanager
+async def running(
+    settings: Settings,
+    *,
+    time_source: TimeSource | None = None,
+    thinker: Thinker | None = None,
+    rng: random.Random | None = None,
+) -> AsyncIterator[Server]:
+    """A server that is listening. Leaving the block stores its games and stops it."""
+    clock, tls = time_source or LoopTime(), tls_context(settings.tls)
+    thinker = thinker or ThreadThinker(settings.engine)
+    async with contextlib.AsyncExitStack() as stack:
+        store = await stack.enter_async_context(open_store(settings, serving=True))
+        writer = Writer(store.database)
+        stack.push_async_callback(writer.close)
+        hall = Hall(settings, clock, writer, next_game_id=await store.archive.next_id(), rng=rng)
+        for record in await store.archive.recover(clock.wall()):
+            hall.adjournments.add(record)
+        bots = {
+            await store.accounts.house_bot(name, bot.rating, clock.wall()): bot.level
+            for name, bot in settings.house_bots.items()
+        }
+        stopping = asyncio.Event()
+        services = Services(hall, store, Countdown(hall, stopping.set), clock.wall())
+        listener = Listener(services)
+        stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
+        port = await listener.listen(settings.server.host, settings.server.port)
+        tls_port = (
+            await listener.listen(settings.server.host, settings.tls.port, tls) if tls else None
+        )
+        house = asyncio.create_task(_open_the_house(services, thinker, bots))
+        stack.push_async_callback(_cancel, house)
+        yield Server(services, writer, listener, port, tls_port, stopping, house)
+
+
+async def _open_the_house(services: Services, thinker: Thinker, bots: dict[Account, int]) -> None:
+    await thinker.prepare()
+    hall = services.hall
+    services.scheduler = Scheduler(hall, thinker)
+    for account, level in bots.items():
+        HouseBot(hall, services.scheduler, account, level)
+    hall.deliver()
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])
+
+
+async def _close_the_hall(hall: Hall, writer: Writer, listener: Listener, thinker: Thinker) -> None:
+    listener.stop_listening()
+    hall.run(hall.close)
+    with contextlib.suppress(TimeoutError):  # players hear of their games' end before they go
+        await asyncio.wait_for(writer.flush(), CLOSING_SECONDS)
+    await thinker.close()
+    await listener.hang_up()

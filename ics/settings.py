@@ -1,0 +1,142 @@
+"""Every setting, with its default and its range. config.toml shows the same, with comments."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from ics.core.handles import check_handle
+from ics.errors import UserError
+
+
+def _beside_the_file(value: object, info: ValidationInfo) -> object:
+    """A path in a settings file is relative to that file. An empty one is not set."""
+    if isinstance(value, str):
+        return (info.context or Path()) / Path(value).expanduser() if value else None
+    if value is not None and not isinstance(value, Path):
+        raise ValueError("should be a path in quotes")
+    return value
+
+
+def _handle(name: str) -> str:
+    try:
+        check_handle(name)
+    except UserError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+OptionalPath = Annotated[Path | None, BeforeValidator(_beside_the_file)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+
+class ServerSettings(Section):
+    name: Annotated[str, Field(pattern=r"^[\w .,'&()-]{1,60}$")] = "chess-ics"
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    port: Port = 5000
+    data: OptionalPath = None
+    guests: bool = True
+    registration: bool = True
+
+
+class TlsSettings(Section):
+    port: Port = 5001
+    certificate: OptionalPath = None
+    key: OptionalPath = None
+
+    @model_validator(mode="after")
+    def _key_needs_certificate(self) -> Self:
+        if self.key and not self.certificate:
+            raise ValueError("has a key but no certificate")
+        return self
+
+
+class PlaySettings(Section):
+    first_move_seconds: Seconds = 30
+    reconnect_seconds: Seconds = 60
+    lag_credit_ms: Annotated[int, Field(ge=0, le=5000)] = 150
+    lag_reserve_ms: Annotated[int, Field(ge=0, le=60_000)] = 1500
+
+
+class PoolSettings(Section):
+    wave_seconds: Seconds = 3
+    house_opponent_seconds: Seconds = 15
+    rematch_seconds: Annotated[float, Field(ge=0, le=3600)] = 180
+    house_games: Annotated[int, Field(ge=0, le=50)] = 1
+
+
+class EngineSettings(Section):
+    threads: Annotated[int, Field(ge=0, le=256)] = 0
+    hash_mb: Annotated[int, Field(ge=1, le=65_536)] = 32
+    book: OptionalPath = None
+    tablebases: list[Annotated[Path, BeforeValidator(_beside_the_file)]] = []
+
+
+class LimitSettings(Section):
+    login_seconds: Seconds = 120
+    login_attempts: Count = 5
+    unread_output_kb: Annotated[int, Field(ge=64)] = 2048
+    challenges: Count = 10
+    seeks: Count = 3
+    observed_games: Count = 30
+    stored_games: Count = 20
+    messages: Count = 100
+    list_entries: Count = 200
+    aliases: Count = 100
+
+
+class BotSettings(Section):
+    level: Annotated[int, Field(ge=1, le=20)]
+    rating: Annotated[int, Field(ge=100, le=4000)] = 1500
+    enabled: bool = True
+
+
+BACHS = {
+    "JSBach": BotSettings(level=20, rating=2800),
+    "StrongBach": BotSettings(level=17, rating=2400),
+    "JackBach": BotSettings(level=12, rating=1900),
+    "PDQBach": BotSettings(level=9, rating=1600),
+    "ReBach": BotSettings(level=7, rating=1350),
+    "BachChoy": BotSettings(level=4, rating=1000),
+    "BabyBach": BotSettings(level=1, rating=500),
+}
+
+
+class Settings(Section):
+    server: ServerSettings = ServerSettings()
+    tls: TlsSettings = TlsSettings()
+    play: PlaySettings = PlaySettings()
+    pool: PoolSettings = PoolSettings()
+    engine: EngineSettings = EngineSettings()
+    limits: LimitSettings = LimitSettings()
+    bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = BACHS
+
+    @field_validator("bots", mode="before")
+    @classmethod
+    def _on_top_of_the_bachs(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        bots: dict[str, Any] = {name: bot.model_dump() for name, bot in BACHS.items()}
+        for typed, bot in given.items():
+            name = next((known for known in bots if known.lower() == typed.lower()), typed)
+            bots[name] = bots.get(name, {}) | bot if isinstance(bot, dict) else bot
+        return bots
+
+    @property
+    def house_bots(self) -> dict[str, BotSettings]:
+        return {name: bot for name, bot in self.bots.items() if bot.enabled}

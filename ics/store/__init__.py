@@ -1,0 +1,1 @@
+"""What the server keeps: SQLAlchemy tables, the queries on them, and the one writer."""

@@ -1,0 +1,154 @@
+"""Registered accounts."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from weakref import WeakValueDictionary
+
+from sqlalchemy import RowMapping, func, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from ics.core.account import Account
+from ics.core.handles import check_handle
+from ics.core.ratings import Category, Rating
+from ics.errors import UserError
+from ics.store import rows
+from ics.store.database import Database
+from ics.store.tables import accounts, history, ratings
+
+HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
+
+
+class Login(NamedTuple):
+    id: int
+    handle: str
+    password_hash: str | None
+    house: bool
+
+
+class Accounts:
+    """There is one `Account` for a player while anything holds it, so no copy can go stale."""
+
+    def __init__(self, database: Database, reserved: Collection[str]) -> None:
+        self._database = database
+        self._reserved = {name.lower() for name in reserved}
+        self._held: WeakValueDictionary[int, Account] = WeakValueDictionary()
+
+    async def login(self, name: str) -> Login | None:
+        """Who answers to that handle or course id, in any letter case."""
+        async with self._database.read() as connection:
+            return await find_login(connection, name)
+
+    async def named(self, name: str) -> Account | None:
+        login = await self.login(name)
+        return await self.load(login.id) if login else None
+
+    async def load(self, account_id: int) -> Account:
+        held = self._held.get(account_id)
+        async with self._database.read() as connection:
+            query = select(accounts).where(accounts.c.id == account_id)
+            row = (await connection.execute(query)).mappings().one()
+            account = self._held.setdefault(account_id, held or await _read(connection, row))
+        account.admin, account.computer = row["admin"], row["computer"]  # a subcommand sets these
+        return account
+
+    async def handles(self, prefix: str = "", most: int | None = None) -> list[str]:
+        query = select(accounts.c.handle).order_by(accounts.c.handle_key).limit(most)
+        query = query.where(accounts.c.handle_key.startswith(prefix.lower(), autoescape=True))
+        async with self._database.read() as connection:
+            return list(await connection.scalars(query))
+
+    async def listing(self) -> Sequence[RowMapping]:
+        async with self._database.read() as connection:
+            query = select(accounts).order_by(accounts.c.handle_key)
+            return (await connection.execute(query)).mappings().all()
+
+    def is_reserved(self, handle: str) -> bool:
+        """Whether it is a house bot's, even one that has yet to log in for the first time."""
+        return handle.lower() in self._reserved
+
+    async def check_available(self, handle: str) -> None:
+        async with self._database.read() as connection:
+            await self._check_available(connection, handle)
+
+    async def _check_available(self, connection: AsyncConnection, handle: str) -> None:
+        check_handle(handle)
+        if self.is_reserved(handle):
+            raise UserError(f"{handle} is the name of a house bot.")
+        if taken := await find_login(connection, handle):
+            raise UserError(f"{taken.handle} is already registered.")
+
+    async def create(
+        self,
+        handle: str,
+        password_hash: str,
+        when: float,
+        *,
+        admin: bool = False,
+        computer: bool = False,
+    ) -> int:
+        async with self._database.write() as connection:
+            await self._check_available(connection, handle)
+            return await insert_account(
+                connection,
+                handle,
+                when,
+                password_hash=password_hash,
+                admin=admin,
+                computer=computer,
+            )
+
+    async def update(self, account_id: int, **columns: object) -> None:
+        """For the columns that the hall does not own: the password hash, `admin`, `computer`."""
+        async with self._database.write() as connection:
+            await connection.execute(accounts.update().where(accounts.c.id == account_id), columns)
+
+    async def house_bot(self, handle: str, first_rating: int, when: float) -> Account:
+        """A house bot's account, which has `first_rating` in any category it has yet to play."""
+        async with self._database.write() as connection:
+            login = await find_login(connection, handle)
+            if login and not login.house:
+                raise UserError(f"the house bot {handle} needs another name: a player has that one")
+            if login:
+                key = login.id
+            else:
+                key = await insert_account(connection, handle, when, house=True, computer=True)
+            own = ratings.c.account_id == key
+            await connection.execute(ratings.delete().where(own, ratings.c.played_at.is_(None)))
+            played = set(await connection.scalars(select(ratings.c.category).where(own)))
+            first = Rating(first_rating, HOUSE_BOT_RD)
+            if new := [rows.rating_row(key, c, first) for c in Category if c.value not in played]:
+                await connection.execute(ratings.insert(), new)
+        return await self.load(key)
+
+
+async def find_login(connection: AsyncConnection, name: str) -> Login | None:
+    key = name.lower()
+    query = select(accounts.c.id, accounts.c.handle, accounts.c.password_hash, accounts.c.house)
+    query = query.where(or_(accounts.c.handle_key == key, accounts.c.login_key == key))
+    row = (await connection.execute(query)).first()
+    return Login(*row) if row else None
+
+
+async def insert_account(
+    connection: AsyncConnection, handle: str, when: float, **columns: object
+) -> int:
+    values = {"handle": handle, "handle_key": handle.lower(), "created_at": when, **columns}
+    result = await connection.execute(accounts.insert().returning(accounts.c.id), values)
+    return int(result.scalar_one())
+
+
+async def _read(connection: AsyncConnection, row: RowMapping) -> Account:
+    account = rows.account_of(row)
+    result = await connection.execute(select(ratings).where(ratings.c.account_id == account.id))
+    account.ratings = {Category(r["category"]): rows.rating_of(r) for r in result.mappings()}
+    own, last = history.c.account_id == account.id, func.max(history.c.number)
+    account.games_finished = await connection.scalar(select(last).where(own)) or 0
+    if not account.house:  # its opponents remember for it
+        latest = select(last).where(own).group_by(history.c.opponent_id).correlate(None)
+        colors = await connection.execute(
+            select(accounts.c.handle, history.c.white)
+            .join(accounts, accounts.c.id == history.c.opponent_id)
+            .where(own, history.c.number.in_(latest))
+        )
+        account.last_color = dict(colors.all())
+    return account

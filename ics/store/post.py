@@ -1,0 +1,97 @@
+"""What is written down to be read later: messages, news and the audit log."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Select, Table, func, select
+
+from ics.core.account import Account
+from ics.errors import UserError
+from ics.store.database import Database
+from ics.store.tables import messages
+
+
+class Item(NamedTuple):
+    id: int
+    author: str
+    when: float
+    text: str
+
+
+class Messages:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def send(
+        self, sender: Account, recipient: Account, text: str, when: float, most: int
+    ) -> None:
+        async with self._database.write() as connection:
+            if (await connection.scalar(_count(_to(recipient))) or 0) >= most:
+                raise UserError(f"{recipient.name}'s message box is full, with {most} messages.")
+            await connection.execute(
+                messages.insert().values(
+                    recipient_id=recipient.id,
+                    sender=sender.name,
+                    sent_at=when,
+                    text=text,
+                    unread=True,
+                )
+            )
+
+    async def of(self, account: Account) -> list[Item]:
+        query = select(messages.c.id, messages.c.sender, messages.c.sent_at, messages.c.text)
+        async with self._database.read() as connection:
+            result = await connection.execute(query.where(_to(account)).order_by(messages.c.id))
+            return [Item(*row) for row in result]
+
+    async def unread(self, account: Account) -> int:
+        async with self._database.read() as connection:
+            return await connection.scalar(_count(_to(account), messages.c.unread)) or 0
+
+    async def mark_read(self, ids: Collection[int]) -> None:
+        async with self._database.write() as connection:
+            update = messages.update().where(messages.c.id.in_(ids))
+            await connection.execute(update.values(unread=False))
+
+    async def delete(self, ids: Collection[int]) -> None:
+        async with self._database.write() as connection:
+            await connection.execute(messages.delete().where(messages.c.id.in_(ids)))
+
+
+class Bulletin:
+    """A table whose columns are those of an `Item`."""
+
+    def __init__(self, database: Database, table: Table) -> None:
+        self._database, self._table = database, table
+
+    async def add(self, author: str, when: float, text: str) -> int:
+        table = self._table
+        values = dict(zip(table.c.keys()[1:], (author, when, text), strict=True))
+        async with self._database.write() as connection:
+            result = await connection.execute(table.insert().returning(table.c.id), values)
+            return int(result.scalar_one())
+
+    async def latest(self, most: int) -> list[Item]:
+        """Oldest first."""
+        query = select(self._table).order_by(self._table.c.id.desc()).limit(most)
+        async with self._database.read() as connection:
+            return [Item(*row) for row in await connection.execute(query)][::-1]
+
+    async def get(self, number: int) -> Item | None:
+        async with self._database.read() as connection:
+            row = (await connection.execute(select(self._table).filter_by(id=number))).first()
+        return Item(*row) if row else None
+
+    async def remove(self, number: int) -> bool:
+        async with self._database.write() as connection:
+            return bool(
+                (await connection.execute(self._table.delete().filter_by(id=number))).rowcount
+            )
+
+
+def _to(account: Account) -> ColumnElement[bool]:
+    return messages.c.recipient_id == account.id
+
+
+def _count(*conditions: ColumnElement[bool]) -> Select[int]:
+    return select(func.count()).select_from(messages).where(*conditions)

@@ -1,0 +1,132 @@
+"""Turns the core's values into rows, and back."""
+
+from dataclasses import asdict, fields
+from typing import Any
+
+import chess
+from sqlalchemy import RowMapping
+
+from ics.core.account import Account, Lists, Preferences
+from ics.core.outcome import Ending, Outcome
+from ics.core.ratings import Category, Rating
+from ics.core.record import GameRecord, Ply, Side
+from ics.core.terms import Origin, Terms
+from ics.core.variants import VARIANTS
+
+Row = dict[str, Any]
+
+
+def game_row(record: GameRecord) -> Row:
+    terms, outcome = record.terms, record.outcome
+    befell = outcome.side if outcome else None
+    row: Row = {
+        "id": record.id,
+        "status": record.status.value,
+        "variant": terms.variant.name,
+        "origin": terms.origin.value,
+        "category": terms.category.value,
+        "rated": terms.rated,
+        "minutes": terms.minutes,
+        "increment": terms.increment,
+        "fen": terms.fen,
+        "level": terms.level,
+        "colors_picked": terms.colors_picked,
+        "started_at": record.started_at,
+        "ended_at": record.ended_at,
+        "result": outcome.result if outcome else "*",
+        "ending": outcome.ending.value if outcome else None,
+        "ending_side": None if befell is None else chess.COLOR_NAMES[befell],
+        "moves": " ".join([ply.move.uci() for ply in record.plies]),
+        "spent": " ".join([str(ply.spent) for ply in record.plies]),
+        "clocks": " ".join([str(ply.clock) for ply in record.plies]),
+    }
+    for color, side in record.sides.items():
+        prefix = chess.COLOR_NAMES[color]
+        row[f"{prefix}_id"] = side.account_id
+        row[f"{prefix}_name"] = side.name
+        row[f"{prefix}_ms"] = record.clocks[color]
+        row[f"{prefix}_rating"] = side.rating
+        row[f"{prefix}_rating_after"] = side.rating_after
+        row[f"{prefix}_engine"] = side.engine
+    return row
+
+
+def game_record(row: RowMapping) -> GameRecord:
+    terms = Terms(
+        row["minutes"],
+        row["increment"],
+        row["rated"],
+        VARIANTS[row["variant"]],
+        row["fen"],
+        row["level"],
+        Origin(row["origin"]),
+        row["colors_picked"],
+    )
+    prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
+    columns = ("name", "id", "rating", "rating_after", "engine")
+    plies = zip(row["moves"].split(), row["spent"].split(), row["clocks"].split(), strict=True)
+    befell = row["ending_side"] == "white" if row["ending_side"] else None
+    return GameRecord(
+        row["id"],
+        terms,
+        {c: Side(*(row[f"{p}_{column}"] for column in columns)) for c, p in prefixes.items()},
+        row["started_at"],
+        {color: row[f"{prefix}_ms"] for color, prefix in prefixes.items()},
+        [Ply(chess.Move.from_uci(move), int(spent), int(clock)) for move, spent, clock in plies],
+        Outcome(Ending(row["ending"]), befell) if row["ending"] else None,
+        row["ended_at"],
+    )
+
+
+def history_row(record: GameRecord, outcome: Outcome, color: chess.Color, account: Account) -> Row:
+    """For a game that has just finished, while `account` stands as that game left it."""
+    rating = account.ratings[record.terms.category] if record.terms.rated else None
+    return {
+        "account_id": account.id,
+        "number": account.games_finished,
+        "game_id": record.id,
+        "opponent_id": record.sides[not color].account_id,
+        "white": color,
+        "score": outcome.score(color),
+        "ended_at": record.ended_at,
+        "category": record.terms.category.value if rating else None,
+        "rating": rating.value if rating else None,
+        "rd": rating.rd if rating else None,
+        "volatility": rating.volatility if rating else None,
+    }
+
+
+def rating_row(account_id: int, category: Category, rating: Rating) -> Row:
+    return {"account_id": account_id, "category": category.value, **asdict(rating)}
+
+
+def rating_of(row: RowMapping) -> Rating:
+    return Rating(**{field.name: row[field.name] for field in fields(Rating)})
+
+
+def account_of(row: RowMapping) -> Account:
+    known = {field.name for field in fields(Preferences)}
+    return Account(
+        row["handle"],
+        row["id"],
+        admin=row["admin"],
+        computer=row["computer"],
+        house=row["house"],
+        banned=row["banned"],
+        muted=row["muted"],
+        last_seen=row["last_seen"],
+        preferences=Preferences(**{k: v for k, v in row["preferences"].items() if k in known}),
+        lists=Lists(**{name: set(entries) for name, entries in row["lists"].items()}),
+        notes=row["notes"],
+        aliases=row["aliases"],
+    )
+
+
+def account_column(account: Account, name: str) -> object:
+    """A copy of one field, as its column holds it."""
+    if name == "lists":
+        return {key: sorted(entries) for key, entries in asdict(account.lists).items()}
+    value = getattr(account, name)
+    if isinstance(value, Preferences):
+        return asdict(value)
+    return value.copy() if isinstance(value, list | dict) else value

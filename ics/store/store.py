@@ -1,0 +1,32 @@
+"""All the queries on one database, gathered for those who need several."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from ics.config import data_folder
+from ics.settings import Settings
+from ics.store import tables
+from ics.store.accounts import Accounts
+from ics.store.archive import Archive
+from ics.store.database import Database, open_database
+from ics.store.post import Bulletin, Messages
+from ics.store.rankings import Rankings
+
+
+class Store:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self.accounts = Accounts(database, reserved=settings.house_bots)
+        self.archive = Archive(database)
+        self.rankings = Rankings(database)
+        self.messages = Messages(database)
+        self.news = Bulletin(database, tables.news)
+        self.audit = Bulletin(database, tables.audit)
+
+
+@contextlib.asynccontextmanager
+async def open_store(
+    settings: Settings, *, serving: bool = False, create: bool = True
+) -> AsyncIterator[Store]:
+    async with open_database(data_folder(settings), serving=serving, create=create) as database:
+        yield Store(database, settings)

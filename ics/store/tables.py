@@ -1,0 +1,154 @@
+"""The schema as the latest migration leaves it. Times are seconds since 1970."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("handle", Text, nullable=False),
+    Column("handle_key", Text, nullable=False, unique=True),  # in lower case
+    Column("login_key", Text, unique=True),  # a second name to log in under, in lower case
+    Column("password_hash", Text),  # none for a house bot
+    Column("admin", Boolean, nullable=False, default=False),
+    Column("computer", Boolean, nullable=False, default=False),
+    Column("house", Boolean, nullable=False, default=False),
+    Column("banned", Boolean, nullable=False, default=False),
+    Column("muted", Boolean, nullable=False, default=False),
+    Column("created_at", Double, nullable=False),
+    Column("last_seen", Double),
+    Column("preferences", JSON, nullable=False, default=dict),
+    Column("lists", JSON, nullable=False, default=dict),
+    Column("notes", JSON, nullable=False, default=list),
+    Column("aliases", JSON, nullable=False, default=dict),
+)
+
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("category", Text, primary_key=True),
+    Column("value", Double, nullable=False),
+    Column("rd", Double, nullable=False),
+    Column("volatility", Double, nullable=False),
+    Column("wins", Integer, nullable=False),
+    Column("losses", Integer, nullable=False),
+    Column("draws", Integer, nullable=False),
+    Column("played_at", Double),
+    Column("best", Integer),
+    Column("best_at", Double),
+)
+
+games = Table(
+    "games",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("variant", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("category", Text, nullable=False),
+    Column("rated", Boolean, nullable=False),
+    Column("minutes", Integer, nullable=False),
+    Column("increment", Integer, nullable=False),
+    Column("fen", Text),  # none for the variant's usual start
+    Column("level", Integer),
+    Column("colors_picked", Boolean, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
+    Column("result", Text, nullable=False),
+    Column("ending", Text),
+    Column("ending_side", Text),
+    # One word a ply in each: the move in UCI, the milliseconds it took, the mover's clock after.
+    Column("moves", Text, nullable=False),
+    Column("spent", Text, nullable=False),
+    Column("clocks", Text, nullable=False),
+    *(
+        column
+        for color in ("white", "black")
+        for column in (
+            Column(f"{color}_id", ForeignKey("accounts.id")),  # none for a guest
+            Column(f"{color}_name", Text, nullable=False),
+            Column(f"{color}_ms", BigInteger, nullable=False),
+            Column(f"{color}_rating", Double),
+            Column(f"{color}_rating_after", Double),
+            Column(f"{color}_engine", Text),
+        )
+    ),
+)
+
+# One row for each registered player of each finished game.
+history = Table(
+    "history",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("game_id", ForeignKey("games.id"), nullable=False),
+    Column("opponent_id", ForeignKey("accounts.id")),
+    Column("white", Boolean, nullable=False),
+    Column("score", Double, nullable=False),
+    Column("ended_at", Double, nullable=False),
+    # For a rated game: the player's standing after it, so that past rankings can be told exactly.
+    Column("category", Text),
+    Column("rating", Double),
+    Column("rd", Double),
+    Column("volatility", Double),
+    Index("ix_history_opponent", "account_id", "opponent_id", "number"),
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("slot", Integer, primary_key=True, autoincrement=False),
+    Column("game_id", ForeignKey("games.id"), nullable=False),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("recipient_id", ForeignKey("accounts.id"), nullable=False, index=True),
+    Column("sender", Text, nullable=False),
+    Column("sent_at", Double, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("unread", Boolean, nullable=False),
+)
+
+news = Table(
+    "news",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("author", Text, nullable=False),
+    Column("posted_at", Double, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("admin", Text, nullable=False),
+    Column("done_at", Double, nullable=False),
+    Column("action", Text, nullable=False),
+)

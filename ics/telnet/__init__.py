@@ -1,0 +1,1 @@
+"""Connections, login, timeseal and block mode; renders events as FICS text."""

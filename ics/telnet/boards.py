@@ -1,0 +1,91 @@
+"""A board as style 12, for programs, and as style 1, for people."""
+
+import chess
+
+from ics.commands import wording
+from ics.core.events import BoardShown, Role, View
+from ics.core.position import Diagram
+from ics.telnet.dialect import Dialect
+
+RELATIONS = {
+    Role.OBSERVER: 0,
+    Role.EXAMINER: 2,
+    Role.EXAMINATION_OBSERVER: -2,
+    Role.ONLOOKER: -3,
+    Role.READER: -4,
+}
+EDGE = "       " + "-" * 33
+RULE = "       |" + "+".join(["---"] * 8) + "|"
+
+
+def board(shown: BoardShown, dialect: Dialect) -> str:
+    black_below = (shown.role is Role.BLACK) != dialect.flip
+    if dialect.style == 12:
+        return style_12(shown.view, shown.role, black_below, "ms" in dialect.ivars)
+    return style_1(shown.view, black_below)
+
+
+def style_12(view: View, role: Role, black_below: bool, ms: bool) -> str:
+    diagram, terms, s = view.diagram, view.terms, view.diagram.squares
+    relation = RELATIONS.get(role)
+    if relation is None:
+        relation = 1 if (role is Role.WHITE) == diagram.turn else -1
+    white_short, white_long, black_short, black_long = diagram.castling
+    file = -1 if diagram.double_step_file is None else diagram.double_step_file
+    unit = 1 if ms else 1000
+    return (
+        f"<12> {s[56:]} {s[48:56]} {s[40:48]} {s[32:40]} {s[24:32]} {s[16:24]} {s[8:16]} {s[:8]} "
+        f"{'W' if diagram.turn else 'B'} {file} "
+        f"{white_short:d} {white_long:d} {black_short:d} {black_long:d} {diagram.quiet_plies} "
+        f"{view.number} {view.white} {view.black} {relation} {terms.minutes} {terms.increment} "
+        f"{diagram.material[0]} {diagram.material[1]} "
+        f"{view.white_ms // unit} {view.black_ms // unit} {diagram.move_number} "
+        f"{_long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'} "
+        f"{black_below:d} {view.ticking:d} 0"
+    )
+
+
+def _long_form(diagram: Diagram) -> str:
+    move, san = diagram.last_move, diagram.san
+    if move is None or san is None:
+        return "none"
+    if san[0] == "O":
+        return san.rstrip("+#").lower()
+    path = f"{chess.SQUARE_NAMES[move.from_square]}-{chess.SQUARE_NAMES[move.to_square]}"
+    piece = diagram.squares[move.to_square].upper()
+    return f"P/{path}={piece}" if move.promotion else f"{piece}/{path}"
+
+
+def style_1(view: View, black_below: bool) -> str:
+    diagram = view.diagram
+    to_move, moved = ("White", "Black") if diagram.turn else ("Black", "White")
+    last = (
+        f"{moved} Moves : '{diagram.san:<7} ({wording.clock(view.spent)})'" if diagram.san else ""
+    )
+    beside = (
+        f"Move # : {diagram.move_number} ({to_move})",
+        last,
+        "",
+        f"Black Clock : {wording.clock(view.black_ms)}" if view.terms.timed else "",
+        f"White Clock : {wording.clock(view.white_ms)}" if view.terms.timed else "",
+        f"Black Strength : {diagram.material[1]}",  # XBoard asks for style 12 when it sees this
+        f"White Strength : {diagram.material[0]}",
+        "",
+    )
+    ranks = range(8) if black_below else range(7, -1, -1)
+    files = range(7, -1, -1) if black_below else range(8)
+    rows = [
+        f"    {rank + 1}  |"
+        + "|".join(_cell(diagram.squares[chess.square(file, rank)]) for file in files)
+        + f"|     {note}".rstrip()
+        for rank, note in zip(ranks, beside, strict=True)
+    ]
+    letters = "         " + "   ".join(chess.FILE_NAMES[file] for file in files)
+    title = f"Game {view.number} ({view.white} vs. {view.black})"
+    return "\n".join([title, "", EDGE, f"\n{RULE}\n".join(rows), EDGE, letters])
+
+
+def _cell(piece: str) -> str:
+    if piece == "-":
+        return "   "
+    return f" {piece} " if piece.isupper() else f" *{piece.upper()}"

@@ -1,0 +1,186 @@
+"""One client's socket: lines in, in order, and bytes out, within bounds."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import socket
+from collections import deque
+from collections.abc import Coroutine
+from typing import Any, cast
+
+from ics.commands.caller import Services
+from ics.commands.text import LONGEST_LINE
+from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, Line
+from ics.telnet.dialect import Dialect
+from ics.telnet.login import log_in
+from ics.telnet.render import NEWLINE, encode
+from ics.telnet.session import Session
+
+log = logging.getLogger(__name__)
+
+LINES_IN_ONE_TURN = 20  # then other connections get the event loop
+LONGEST_BACKLOG = 500  # lines; then the socket is not read until they have run
+LINGER_SECONDS = 5.0  # for a client to read our last words
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self, services: Services, everyone: set[Connection]) -> None:
+        self.services, self._everyone = services, everyone
+        self.decoder = Decoder()
+        self.session: Session | None = None
+        self.address = "?"
+        self.ivars: set[str] = set()
+        self.task: asyncio.Task[None] | None = None
+        """The login, or a command that waits. No line runs until it is done."""
+        self._input: deque[Line | Acknowledgement] = deque()
+        self._asking: asyncio.Future[str] | None = None
+        self._gathered: list[bytes] | None = None
+        self._most_unread = services.hall.settings.limits.unread_output_kb * 1024
+        self._ended = self._paused = self.closed = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._everyone.add(self)
+        self.address = (transport.get_extra_info("peername") or ["?"])[0]
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        self.wait_for(self._log_in())
+
+    def data_received(self, data: bytes) -> None:
+        self._input.extend(self.decoder.feed(data))
+        if answers := self.decoder.telnet.answers:
+            self.decoder.telnet.answers = b""
+            self.write(answers)
+        if len(self._input) > LONGEST_BACKLOG and not (self._paused or self.closed):
+            self._paused = True
+            self._transport.pause_reading()
+        self.pump()
+
+    def eof_received(self) -> bool:
+        """What was sent before the end still runs, as a script piped into `nc` expects."""
+        self._ended = True
+        self.pump()
+        return self._transport.can_write_eof()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.close()
+        if self.task is None:
+            self._everyone.discard(self)
+
+    def close(self) -> None:
+        if self.closed:
+            return
+        self._flush()
+        self.closed = True
+        self._transport.close()
+        if self._transport.get_write_buffer_size():
+            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._transport.abort)
+        if self._asking:
+            self._asking.cancel()
+        if self.session:
+            self.services.hall.run(self.session.leave)
+
+    def write(self, data: bytes) -> None:
+        if self._gathered is not None:
+            self._gathered.append(data)
+        elif not self._transport.is_closing():
+            self._transport.write(data)
+            if self._transport.get_write_buffer_size() > self._most_unread:
+                log.warning("dropping a client at %s that is not reading", self.address)
+                self._transport.abort()
+
+    def gather(self) -> list[bytes]:
+        """Holds output back until `_flush`, so that a reply and its events are one packet."""
+        if self._gathered is None:
+            self._gathered = []
+        return self._gathered
+
+    def _flush(self) -> None:
+        gathered, self._gathered = self._gathered, None
+        if gathered:
+            self.write(b"".join(gathered))
+
+    def say(self, text: str) -> None:
+        self.write(encode(text, Dialect()))
+
+    async def ask(self, prompt: str) -> str:
+        self.say(prompt)
+        self._flush()
+        self._asking = asyncio.get_running_loop().create_future()
+        if self.closed:
+            self._asking.cancel()
+        try:
+            self.pump()
+            return await self._asking
+        finally:
+            self._asking = None
+
+    async def ask_secret(self, prompt: str) -> str:
+        self.gather().append(prompt.encode() + HIDE_TYPING)
+        secret = await self.ask("")
+        self.write(SHOW_TYPING + NEWLINE)
+        return secret
+
+    def wait_for(self, work: Coroutine[Any, Any, None]) -> None:
+        self.task = asyncio.create_task(work)
+        self.task.add_done_callback(self._done_waiting)
+
+    def _done_waiting(self, task: asyncio.Task[None]) -> None:
+        self.task = None
+        if not task.cancelled() and (error := task.exception()):
+            log.error("the connection from %s failed", self.address, exc_info=error)
+            self.say("\nThe server could not do that. It has been logged.\n")
+            self.close()
+        if self.closed:
+            self._everyone.discard(self)
+        self.pump()
+
+    def pump(self) -> None:
+        """Runs the lines that are waiting, as far as they can run now."""
+        for _ in range(LINES_IN_ONE_TURN):
+            if self.closed or not self._run_next():
+                break
+        else:
+            asyncio.get_running_loop().call_soon(self.pump)
+        self._flush()
+        if self._input or self.closed:
+            return
+        if self._ended and (self.task is None or (self._asking and not self._asking.done())):
+            self.close()
+        elif self._paused:
+            self._paused = False
+            self._transport.resume_reading()
+
+    def _run_next(self) -> bool:
+        if not self._input:
+            return False
+        item, session = self._input[0], self.session
+        if isinstance(item, Acknowledgement):
+            if session:
+                session.stopwatch.acknowledged(item.stamp)
+        elif self._asking and not self._asking.done():
+            if item.too_long:
+                self.say(f"\nA line can be {LONGEST_LINE} bytes long.\n")
+            self._asking.set_result(item.text)
+        elif self.task or session is None or session.must_wait():
+            return False
+        else:
+            session.run(item)
+        self._input.popleft()
+        return True
+
+    async def _log_in(self) -> None:
+        hall = self.services.hall
+        timer = hall.call_later(round(hall.settings.limits.login_seconds * 1000), self._too_slow)
+        try:
+            account = await log_in(self, self.services)
+            if account:
+                await Session.begin(self, account)
+            else:
+                self.close()
+        finally:
+            timer.cancel()
+
+    def _too_slow(self) -> None:
+        self.say("\n**** You took too long to log in. ****\n")
+        self.close()

@@ -1,0 +1,78 @@
+"""The listening sockets, plain and TLS, and the connections that they have accepted."""
+
+import asyncio
+import errno
+import os
+import socket
+import ssl
+
+from ics.commands.caller import Services
+from ics.errors import UserError
+from ics.settings import TlsSettings
+from ics.telnet.connection import Connection
+
+CLOSING_SECONDS = 5.0
+
+
+class Listener:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._servers: list[asyncio.Server] = []
+        self.connections: set[Connection] = set()
+
+    async def listen(self, host: str, port: int, tls: ssl.SSLContext | None = None) -> int:
+        """Opens a port, and returns its number: 0 asks for any that is free."""
+        try:
+            server = await asyncio.get_running_loop().create_server(
+                lambda: Connection(self._services, self.connections),
+                host,
+                port,
+                ssl=tls,
+                backlog=1024,
+            )
+        except (OSError, UnicodeError) as error:
+            raise UserError(f"cannot listen on {host} port {port}: {_cause(error)}") from None
+        self._servers.append(server)
+        return int(server.sockets[0].getsockname()[1])
+
+    def stop_listening(self) -> None:
+        for server in self._servers:
+            server.close()
+
+    async def hang_up(self) -> None:
+        """Closes every connection, and lets the commands that are under way finish."""
+        tasks = [connection.task for connection in self.connections if connection.task]
+        for connection in list(self.connections):
+            connection.say("\n**** The server is shutting down. ****\nLogging you out.\n")
+            connection.close()
+        if tasks:
+            await asyncio.wait(tasks, timeout=CLOSING_SECONDS)
+        for task in tasks:
+            task.cancel()
+
+
+def tls_context(settings: TlsSettings) -> ssl.SSLContext | None:
+    if settings.certificate is None:
+        return None
+    for path in filter(None, (settings.certificate, settings.key)):
+        if not path.is_file():
+            raise UserError(f"tls: there is no file {path}")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        # An empty password, or OpenSSL would prompt for the key's on a terminal that nobody reads.
+        context.load_cert_chain(settings.certificate, settings.key, password="")
+    except ssl.SSLError:
+        raise UserError(
+            f"tls: {settings.certificate} and its key must be matching PEM files, with no password"
+        ) from None
+    except OSError as error:
+        raise UserError(f"tls: cannot read the certificate or its key: {error.strerror}") from None
+    return context
+
+
+def _cause(error: OSError | UnicodeError) -> str:
+    if isinstance(error, socket.gaierror | UnicodeError):
+        return "there is no such host"
+    if error.errno == errno.EADDRINUSE:
+        return "another program is using that port; choose another with --port"
+    return os.strerror(error.errno) if error.errno else "this machine has no such address"

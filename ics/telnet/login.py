@@ -1,0 +1,168 @@
+"""The dialogue from the banner to the first prompt. Clients match on much of its wording."""
+
+import logging
+import re
+import string
+from typing import Protocol
+
+from ics import __version__
+from ics.commands import wording
+from ics.commands.caller import Services
+from ics.commands.messages import LATEST_NEWS, headline
+from ics.commands.replies import Part
+from ics.commands.text import clean
+from ics.commands.variables import INTERFACE_VARIABLES
+from ics.core.account import Account
+from ics.core.handles import check_handle
+from ics.errors import UserError
+from ics.passwords import password_matches
+from ics.store.accounts import Login
+
+log = logging.getLogger(__name__)
+
+# The order of the switches that some clients send as `%b0101...` in place of a name.
+SWITCHES = (
+    *("compressmove", "audiochat", "seekremove", "defprompt", "lock", "startpos", "block"),
+    *("gameinfo", "xdr", "pendinfo", "graph", "seekinfo", "extascii", "nohighlight"),
+    *("vthighlight", "showserver", "pin", "ms", "pinginfo", "boardinfo", "extuserinfo", "seekca"),
+    *("showownseek", "premove", "smartmove", "movecase", "suicide", "crazyhouse", "losers"),
+    *("wildcastle", "fr", "nowrap", "allresults", "obsping", "singleboard"),
+)
+
+
+class Visitor(Protocol):
+    address: str
+    ivars: set[str]
+
+    def say(self, text: str) -> None: ...
+
+    async def ask(self, prompt: str) -> str: ...
+
+    async def ask_secret(self, prompt: str) -> str: ...
+
+
+async def log_in(visitor: Visitor, services: Services) -> Account | None:
+    """Who the visitor turns out to be, or None after too many failures."""
+    settings = services.hall.settings
+    guests = ', or "guest" to look around' if settings.server.guests else ""
+    visitor.say(
+        f"\nWelcome to {settings.server.name}, an Internet chess server (chess-ics {__version__})."
+        f"\nType your name{guests}.\n\n"
+    )
+    failures = 0
+    while failures < settings.limits.login_attempts:
+        name = await _ask_name(visitor)
+        try:
+            if account := await _identify(visitor, services, name):
+                return account
+        except UserError as refusal:
+            visitor.say(f"\n{refusal}\n\n")
+            failures += 1
+    visitor.say("Too many failed attempts. Goodbye.\n")
+    return None
+
+
+async def _ask_name(visitor: Visitor) -> str:
+    name = clean(await visitor.ask("login: "))
+    while switches := re.fullmatch(r"%b([01]+)", name):
+        on = {ivar for ivar, bit in zip(SWITCHES, switches[1], strict=False) if bit == "1"}
+        visitor.ivars |= on.intersection(INTERFACE_VARIABLES)
+        name = clean(await visitor.ask(""))
+    return name
+
+
+async def _identify(visitor: Visitor, services: Services, name: str) -> Account | None:
+    if not name:
+        return None
+    anonymous = name.lower() in ("g", "guest")
+    if not anonymous and (login := await services.store.accounts.login(name)):
+        return await _registered(visitor, services, login)
+    if not services.hall.settings.server.guests:
+        raise UserError(
+            "That is not a registered name, and guest connections have been prevented.\nTry again."
+        )
+    if anonymous:
+        name = _guest_name(services)
+        visitor.say(f'\nLogging you in as "{name}"; you may use this name to play unrated games.\n')
+    else:
+        try:
+            check_handle(name)
+        except UserError as fault:
+            raise UserError(f"{fault}  Try again.") from None
+        visitor.say(
+            f'\n"{name}" is not a registered name.  You may use this name to play unrated games.\n'
+        )
+    await visitor.ask(f'\nPress return to enter the server as "{name}":\n')
+    # Only now: PyChess hangs if it is refused any sooner.
+    if services.hall.presence.seated(name) or services.store.accounts.is_reserved(name):
+        raise UserError(f"Sorry, {name} is already logged in.")
+    return Account(name)
+
+
+async def _registered(visitor: Visitor, services: Services, login: Login) -> Account | None:
+    if login.house:
+        raise UserError(f"{login.handle} is a house bot.  Try again.")
+    visitor.say(
+        f'\n"{login.handle}" is a registered name.  If it is yours, type the password.\n'
+        "If not, just hit return to try another name.\n\n"
+    )
+    password = await visitor.ask_secret("password: ")
+    if not password:
+        return None
+    if not await password_matches(password, login.password_hash):
+        log.warning("wrong password for %s from %s", login.handle, visitor.address)
+        raise UserError("**** Invalid password! ****")
+    account = await services.store.accounts.load(login.id)
+    if account.banned:
+        log.warning("%s is banned, and was refused from %s", login.handle, visitor.address)
+        # PyChess would wait for ever on any other words.
+        raise UserError(f"{login.handle} is banned from this server. **** Invalid password! ****")
+    return account
+
+
+def _guest_name(services: Services) -> str:
+    while True:
+        name = "Guest" + "".join(services.hall.rng.choices(string.ascii_uppercase, k=4))
+        if not services.hall.presence.seated(name):
+            return name
+
+
+async def greeting(services: Services, account: Account) -> list[Part]:
+    """All that comes between the password and the first prompt."""
+    settings, presence = services.hall.settings, services.hall.presence
+    session_name = f"{account.name}(U)" if account.guest else account.name
+    lines: list[Part] = ["", f"**** Starting FICS session as {session_name} ****", ""]
+    lines += [
+        "Things to type:",
+        *(f"  {a:<18} {b}" for a, b in _first_steps(services, account)),
+        "",
+    ]
+    if settings.house_bots and services.scheduler is None:
+        lines += ["The engine is getting ready. The house bots will log in shortly.", ""]
+    news = await services.store.news.latest(LATEST_NEWS)
+    if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
+        lines += ["News:", *map(headline, fresh), ""]
+    if not account.guest and (unread := await services.store.messages.unread(account)):
+        lines += [f'You have {wording.count(unread, "unread message")}. Type "messages".', ""]
+    if stored := services.hall.adjournments.of(account.name):
+        lines += [f'You have {wording.count(len(stored), "stored game")}. Type "stored".', ""]
+    if company := sorted(name for name in account.lists.notify if presence.get(name)):
+        lines += [f"Present company includes: {wording.fit_on_a_line(company)}.", ""]
+    return lines
+
+
+def _first_steps(services: Services, account: Account) -> list[tuple[str, str]]:
+    settings, steps = services.hall.settings, []
+    if bots := settings.house_bots:
+        bot = "BachChoy" if "BachChoy" in bots else min(bots, key=lambda name: bots[name].level)
+        steps.append((f"match {bot}", 'play a house bot ("help bots" lists them all)'))
+    if not account.guest:
+        steps.append(("211", "enter the pool, and be paired for a rated game"))
+    elif settings.server.registration:
+        steps.append(("register NAME", "make an account, for ratings and the 211 pool"))
+    return [
+        *steps,
+        ("games, observe 1", "see what is being played, and watch"),
+        ("who, best", "see who is here, and the rankings"),
+        ("help, quit", "list every command; leave"),
+    ]

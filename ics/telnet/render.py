@@ -1,0 +1,130 @@
+"""Turns events and replies into the bytes that go on the wire."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ics.commands import wording
+from ics.commands.people import who_row
+from ics.commands.replies import Label, MoveList, Quote, Reply, Response
+from ics.core import events
+from ics.core.events import Event, Voice
+from ics.core.ratings import Category
+from ics.telnet import boards, movelist, quoting, render_games, render_offers
+from ics.telnet.dialect import Dialect
+from ics.telnet.timeseal import PINGS
+
+NEWLINE, PROMPT, BELL = b"\n\r", b"fics% ", b"\x07"
+PREFIXES = {
+    Voice.TELL: "{name} tells you: ",
+    Voice.SAY: "{name}{game} says: ",
+    Voice.CHANNEL: "{name}({place}): ",
+    Voice.SHOUT: "{name} shouts: ",
+    Voice.CHESS_SHOUT: "{name} c-shouts: ",
+    Voice.EMOTE: "--> {name} ",
+    Voice.KIBITZ: "{name}({rating}){game} kibitzes: ",
+    Voice.WHISPER: "{name}({rating}){game} whispers: ",
+    Voice.ANNOUNCEMENT: "    **ANNOUNCEMENT** from {name}: ",
+}
+
+
+def _speech(event: events.Speech, dialect: Dialect) -> str:
+    prefix = PREFIXES[event.voice].format(
+        name=event.speaker.titled_name,
+        place=event.place,
+        game=f"[{event.place}]" if event.place else "",
+        rating=wording.rating(event.speaker, event.terms.category) if event.terms else "",
+    )
+    return quoting.quote(prefix, event.text, dialect)
+
+
+def _presence(event: events.PresenceChanged, dialect: Dialect) -> str:
+    player = event.player
+    if "pin" not in dialect.ivars:
+        return f"[{player.name} has {'connected' if event.arrived else 'disconnected'}.]"
+    if event.arrived:
+        return f"<wa> {who_row(player, 'bslwBzSLx', player.active_at)}"
+    return f"<wd> {player.name}"
+
+
+def _availability(event: events.AvailabilityChanged, _dialect: Dialect) -> str:
+    account = event.account
+    if not event.available:
+        return f"{account.name} is no longer available for matches."
+    blitz, standard, lightning = (
+        wording.rating(account, category)
+        for category in (Category.BLITZ, Category.STANDARD, Category.LIGHTNING)
+    )
+    return (
+        f"{account.name} Blitz ({blitz}), Std ({standard}), Wild (----), Light({lightning}), "
+        "Bug(----)\n    is now available for matches."
+    )
+
+
+RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
+    events.BoardShown: boards.board,
+    events.GameStarted: render_games.game_started,
+    events.GameEnded: render_games.game_ended,
+    events.ObservationStarted: render_games.observation_started,
+    events.ObservationEnded: render_games.observation_ended,
+    events.OfferMade: render_offers.offer_made,
+    events.OfferGone: render_offers.offer_gone,
+    events.SeekPosted: render_offers.seek_posted,
+    events.SeeksRemoved: render_offers.seeks_removed,
+    events.Speech: _speech,
+    events.PresenceChanged: _presence,
+    events.AvailabilityChanged: _availability,
+    events.Notice: lambda event, _: event.text,
+    events.Dismissed: lambda event, _: f"**** {event.reason} ****",
+    events.ExaminerMade: lambda e, _: f"{e.by} has made you an examiner of game {e.number}.",
+    events.ExaminationLeft: lambda e, _: f"You are no longer examining game {e.number}.",
+    MoveList: movelist.move_list,
+    Quote: lambda part, dialect: quoting.quote(part.prefix, part.text, dialect),
+    Label: lambda part, dialect: quoting.label(part.prefix, part.text, dialect),
+}
+
+
+def encode(text: str, dialect: Dialect) -> bytes:
+    encoding = "ascii" if dialect.seven_bit else "utf-8"
+    return text.replace("\n", "\n\r").encode(encoding, "replace")
+
+
+def begins_turn(event: Event) -> bool:
+    shown = event.board if isinstance(event, events.GameStarted) else event
+    return isinstance(shown, events.BoardShown) and shown.turn_begins
+
+
+def unsolicited(event: Event, dialect: Dialect) -> bytes:
+    """The event on lines of its own, and then a prompt; nothing if it means nothing here."""
+    wire = event.rendered.get(dialect)
+    if wire is None:
+        text = RENDERERS[type(event)](event, dialect)
+        end = PROMPT
+        if (dialect.timeseal or dialect.bell) and begins_turn(event):
+            end = PINGS.get(dialect.timeseal, b"") + BELL * dialect.bell + end
+        wire = NEWLINE + encode(text, dialect) + NEWLINE + end if text else b""
+        event.rendered[dialect] = wire
+    return wire
+
+
+def lines_of(reply: Reply, dialect: Dialect) -> bytes:
+    """Each line with its end."""
+    if reply is None:
+        return b""
+    lines = []
+    for part in [reply] if isinstance(reply, str | Event) else reply:
+        if isinstance(part, str):
+            lines.append(part)
+        elif text := RENDERERS[type(part)](part, dialect):
+            lines.append(text)
+    return encode("".join(f"{line}\n" for line in lines), dialect)
+
+
+def plain_reply(response: Response, dialect: Dialect) -> bytes:
+    lines = lines_of(response.reply, dialect)
+    # A line for programs, such as a board, must not start behind the last prompt.
+    return NEWLINE + lines if lines.startswith(b"<") else lines
+
+
+def block_reply(identifier: int, response: Response, dialect: Dialect) -> bytes:
+    lines = lines_of(response.reply, dialect) + PROMPT * response.open_ended
+    return b"\x15%d\x16%d\x16%b\x17%b" % (identifier, response.code, lines, NEWLINE)

@@ -1,0 +1,28 @@
+import logging
+
+import pytest
+
+from tests.harness import TestServer
+
+
+@pytest.fixture
+async def unstarted(tmp_path, caplog):
+    """A server for a test to start with settings of its own. An error in its log fails the test."""
+    server = TestServer(tmp_path / "data")
+    server.errors_expected = False
+    yield server
+    await server.close()
+    records = [*caplog.get_records("setup"), *caplog.get_records("call"), *caplog.records]
+    errors = [record.getMessage() for record in records if record.levelno >= logging.ERROR]
+    assert bool(errors) == server.errors_expected, errors
+
+
+@pytest.fixture
+async def server(unstarted):
+    return await unstarted.start()
+
+
+@pytest.fixture
+async def house(unstarted):
+    """A server whose house bots are logged in, with a scripted thinker for their engine."""
+    return await unstarted.start(bots=True)

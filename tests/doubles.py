@@ -1,0 +1,93 @@
+"""Stand-ins for time and for the engine, so that tests are quick and repeatable."""
+
+import asyncio
+import heapq
+import itertools
+import random
+
+import chess
+
+from engine import Answer
+
+CHRISTMAS = 1_798_175_400.0  # Fri Dec 25, 05:10 UTC 2026
+
+
+class HandTimer:
+    def __init__(self, callback):
+        self.callback = callback
+
+    def cancel(self):
+        self.callback = None
+
+
+class HandClock:
+    """A time source that moves only when it is told to."""
+
+    def __init__(self):
+        self.ms = 0
+        self._timers = []
+        self._order = itertools.count()
+
+    def now(self):
+        return self.ms
+
+    def wall(self):
+        return CHRISTMAS + self.ms / 1000
+
+    def call_later(self, delay, callback):
+        timer = HandTimer(callback)
+        heapq.heappush(self._timers, (self.ms + delay, next(self._order), timer))
+        return timer
+
+    def ticks(self, seconds):
+        """Moves on by `seconds`, pausing after each timer that rings."""
+        end = self.ms + round(seconds * 1000)
+        while self._timers and self._timers[0][0] <= end:
+            due, _, timer = heapq.heappop(self._timers)
+            if timer.callback:
+                self.ms = max(self.ms, due)
+                timer.callback()
+                yield
+        self.ms = end
+
+
+class ScriptedThinker:
+    """Answers at once: with the moves of `script` while they last, and then at random."""
+
+    threads = 1
+
+    def __init__(self):
+        self.script = []
+        self.score = 0
+        self.requests = []
+        self.busy = 0
+        self.compiled = asyncio.Event()
+        self.compiled.set()
+        self._rng = random.Random(1)
+
+    async def prepare(self):
+        await self.compiled.wait()
+
+    def start(self, request, done):
+        def finish():
+            self.busy -= 1
+            done(answer)
+
+        self.requests.append(request)
+        answer = self.answer(request)
+        self.busy += 1
+        asyncio.get_running_loop().call_soon(finish)
+        return lambda: None
+
+    def answer(self, request):
+        board = chess.Board(request.fen)
+        for move in request.moves:
+            board.push_uci(move)
+        if self.script:
+            move = board.parse_san(self.script.pop(0)).uci()
+        else:
+            move = self._rng.choice(list(board.legal_moves)).uci()
+        return Answer(move, self.score, None, depth=1, nodes=1, pv=(move,), seconds=0.0)
+
+    async def close(self):
+        pass
