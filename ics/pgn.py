@@ -24,6 +24,8 @@ def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
     terms, outcome = record.terms, record.outcome
     game = chess.pgn.Game()
     game.setup(terms.variant.board(terms.fen))
+    if terms.fen:  # even where a shuffle happened to give the usual start
+        game.headers.update(SetUp="1", FEN=terms.fen)
     started = datetime.fromtimestamp(record.started_at, UTC)
     kind = {Origin.POOL: "211 pool", Origin.TOURNAMENT: "tournament"}.get(terms.origin)
     finished = outcome is not None and outcome.status is Status.FINISHED
@@ -56,4 +58,5 @@ def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
         if terms.timed:
             node.set_clock(ply.clock / 1000)
         node.set_emt(ply.spent / 1000)
+        node.comments = [" ".join(node.comments)]  # some readers keep only one comment a move
     return game.accept(chess.pgn.StringExporter(columns=79))

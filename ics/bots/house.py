@@ -24,6 +24,7 @@ from ics.core.hall import Hall
 from ics.core.offer import Challenge, Offer, OfferKind, Seek
 from ics.core.terms import Terms
 from ics.core.timers import Timer
+from ics.core.variants import CHESS
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ class HouseBot:
         ]
         self.player = player = hall.presence.arrive(account, self)
         player.engine = f"Bach {engine.VERSION}"
+        player.variants = (CHESS,)
         hall.presence.make_ready(player)
         hall.pool.add_house_bot(player)
         for terms in SEEKS:

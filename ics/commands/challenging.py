@@ -22,7 +22,7 @@ WHICH = "[NUMBER | NAME | KIND]"
 @command(
     code=73,
     aliases=["m"],
-    usage="NAME [MINUTES [INCREMENT]] [rated|unrated] [white|black] [level N] [fen FEN]",
+    usage="NAME [MINUTES [INCREMENT]] [rated|unrated] [white|black] [VARIANT] [level N] [fen FEN]",
 )
 def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
     """Challenge a player or a house bot to a game.
@@ -31,11 +31,12 @@ def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
     registered, and colours alternate from your last game together. "0 0" is
     untimed. "level" sets a house bot's strength from 1 to 20, and "fen", which
     comes last, the start position; such games are unrated. With only a name,
-    it takes up a game that the two of you have stored.
+    it takes up a game that the two of you have stored. See also "help variants".
 
         match BachChoy
         match Bob 5 0 unrated white
         match JSBach 10 0 level 6
+        match Bob 5 3 suicide
     """
     if not terms and (stored := caller.hall.adjournments.between(caller.player.name, name.name)):
         _ask_to_resume(caller, name, stored)
@@ -56,7 +57,8 @@ def rematch(caller: Caller) -> None:
     opponent = caller.hall.presence.get(side.name)
     if opponent is None or opponent.account.id != side.account_id:
         raise UserError(f"{side.name} is not logged in.")
-    terms = replace(last.terms, origin=Origin.MATCH, colors_picked=False)
+    fen = None if last.terms.variant.shuffled else last.terms.fen
+    terms = replace(last.terms, origin=Origin.MATCH, colors_picked=False, fen=fen)
     caller.hall.challenges.issue(caller.player, opponent, terms)
 
 

@@ -9,13 +9,14 @@ from ics.bots.scheduler import Job
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
+from ics.commands.proposal import read_proposal
 from ics.commands.registry import BadArguments, Rest, command, split_word
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown, Role
 from ics.core.examination import Examination
 from ics.core.outcome import Status
 from ics.core.player import Player
-from ics.core.variants import CHESS
+from ics.core.variants import CHESS, SPELLINGS
 from ics.errors import UserError
 
 LONGEST_ANALYSIS = 10  # seconds
@@ -23,7 +24,7 @@ QUEUE_MS = 10_000  # how long an analysis gives way to the house bots' moves
 OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
 
 
-@command(code=36, aliases=["ex"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | fen FEN")
+@command(code=36, aliases=["ex"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | [VARIANT] [fen FEN]")
 async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     """Open a past game, named as for "smoves"; by itself, a scratch board.
 
@@ -33,12 +34,15 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
 
         examine Ann 12
         examine -1
+        examine chess960 start 7
         examine fen 8/8/8/4k3/8/8/4P3/4K3 w - - 0 1
     """
-    examinations, (first, rest) = caller.hall.examinations, split_word(game)
-    scratch = first.lower() in ("", "fen")
+    examinations, first = caller.hall.examinations, split_word(game)[0].lower()
+    scratch = first in ("", "fen", "wild", *SPELLINGS)
     if scratch:
-        record = examinations.blank_record(caller.player, CHESS.check_fen(rest) if first else None)
+        proposal = read_proposal(game, seeking=False)
+        variant = proposal.variant or CHESS
+        record = examinations.blank_record(caller.player, variant, proposal.start_position(variant))
     else:
         record = await find_game(caller, game)
     if record.status is Status.LIVE and not scratch:

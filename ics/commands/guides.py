@@ -15,6 +15,21 @@ To move, type the move by itself, in any of these spellings:
 
 Letter case matters only where "bc3" could be the b-pawn and "Bc3" a bishop."""
 
+VARIANTS = """\
+Name a variant in "match", "seek" or "examine":
+
+    chess960      also "wild fr". The back rank is shuffled. To castle, type O-O
+                  or O-O-O, or move the king onto its rook.
+    suicide       losing chess. Captures are compulsory, there is no check or
+                  castling, a pawn may become a king, and whoever loses every
+                  piece wins. In stalemate, the side with fewer pieces wins.
+    antichess     also "giveaway". The same, but a side that is stalemated wins.
+    antichess960  antichess, with the back rank shuffled.
+
+A shuffled start is drawn at random. "start N" picks one by its number, 0 to 959,
+and makes the game unrated. Chess960 is rated as wild, and all losing chess as
+suicide, which is also what lists and clients call it."""
+
 # PyChess reads its list of channels from between the second line and the last.
 CHANNEL_LIST = """\
 Anyone may join any channel from 0 to 255, with "+channel NUMBER". Please use these
@@ -45,6 +60,7 @@ def _bots(settings: Settings) -> str:
 
 GUIDES: dict[str, Callable[[Settings], str]] = {
     "notation": lambda _: NOTATION,
+    "variants": lambda _: VARIANTS,
     "bots": _bots,
     "settings": lambda _: variables_help(),
     "channel_list": lambda _: CHANNEL_LIST,

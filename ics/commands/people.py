@@ -33,8 +33,8 @@ def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
     Before a name, ^ means playing, # examining, : not open to challenges, and
     . idle. After it, (C) is a computer, (U) a guest and (*) an administrator.
     FLAGS are letters: a available, f free, o open, R registered, U guests;
-    l, b, s or 2 for the lightning, blitz, standard or 211 rating; and I for
-    one row a player, as programs read it.
+    l, b, s, S, w or 2 for the lightning, blitz, standard, suicide, wild or 211
+    rating; and I for one row a player, as programs read it.
     """
     everyone, now = list(caller.hall.presence), caller.hall.now()
     if flags.startswith("I"):
@@ -161,12 +161,12 @@ async def pstat(caller: Caller, name: str, opponent: str | None = None) -> Reply
     return lines
 
 
-@command(code=15, usage="[[NAME] OPPONENT] [/l | /b | /s | /2]")
+@command(code=15, usage="[[NAME] OPPONENT] [/l | /b | /s | /S | /w | /2]")
 async def assess(caller: Caller, words: Rest = Rest("")) -> Reply:
     """Show what a win, a draw and a loss would do to two players' ratings.
 
     Without names, it is for your present game. The letter picks lightning,
-    blitz (the default), standard or 211.
+    blitz (the default), standard, suicide, wild or 211.
     """
     names = [word for word in words.split() if not word.startswith("/")]
     letters = [word[1:] for word in words.split() if word.startswith("/")]

@@ -15,7 +15,7 @@ from ics.errors import UserError
 
 PROMOTIONS = {
     name: piece
-    for piece in (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT)
+    for piece in (chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT, chess.KING)
     for name in (chess.piece_name(piece), chess.piece_symbol(piece))
 }
 
@@ -110,9 +110,12 @@ def moretime(caller: Caller, seconds: int) -> None:
     caller.hall.requests.give_time(caller.playing(), caller.player, seconds)
 
 
-@command(code=92, usage="q|r|b|n")
+@command(code=92, usage="q|r|b|n|k")
 def promote(caller: Caller, piece: str) -> Reply:
-    """Choose what a pawn becomes when your move does not say. At login it is a queen."""
+    """Choose what a pawn becomes when your move does not say.
+
+    At login it is a queen. A king holds only in losing chess.
+    """
     if piece.lower() not in PROMOTIONS:
         raise BadArguments(f'A pawn cannot become "{piece}".')
     caller.variables.promote = PROMOTIONS[piece.lower()]

@@ -9,9 +9,10 @@ from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
 from ics.commands.text import whole_number
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category
+from ics.core.variants import CHESS, SPELLINGS
 from ics.store.rankings import Standing, why_empty
 
-CATEGORIES = "[211 | lightning | blitz | standard]"
+CATEGORIES = "[211 | lightning | blitz | standard | suicide | wild]"
 TOP, AROUND = 20, 5
 COLUMN, SIDE_BY_SIDE = 26, 3
 
@@ -20,9 +21,10 @@ COLUMN, SIDE_BY_SIDE = 26, 3
 async def best(caller: Caller, categories: Rest = Rest("")) -> Reply:
     """Show the top 20 in each category, or in one.
 
-    A player is listed from 20 rated games in a category. 211 is the pool. Other
-    games count by their minutes plus two thirds of their increment: lightning
-    under 3, blitz under 15, and else standard.
+    A player is listed from 20 rated games in a category. 211 is the pool, suicide
+    all losing chess, and wild Chess960. Other games count by their minutes plus
+    two thirds of their increment: lightning under 3, blitz under 15, and else
+    standard.
     """
     return await _top(caller, categories, lambda standing: True)
 
@@ -84,9 +86,12 @@ async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
 
 
 def _category(word: str) -> Category | None:
-    word = word.lower().lstrip("/")
-    by_name = {category.value: category for category in Category} | {"pool": Category.POOL}
-    return by_name.get(word) or (None if word.isdigit() else wording.CATEGORY_LETTERS.get(word))
+    """By its name, its letter, or the name of a variant that is rated in it."""
+    if not word.isdigit() and (by_letter := wording.CATEGORY_LETTERS.get(word.lstrip("/"))):
+        return by_letter
+    names = {name: v.category(0, 0) for name, v in SPELLINGS.items() if v is not CHESS}
+    names |= {category.value: category for category in Category} | {"pool": Category.POOL}
+    return names.get(word.lower())
 
 
 def _places(ranked: list[Standing], first: int, last: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from ics.commands import catalog
 from ics.commands.about import footnote
-from ics.commands.guides import NOTATION
+from ics.commands.guides import NOTATION, VARIANTS
 from ics.commands.variables import variables_help
 
 INTRODUCTION = """\
@@ -18,7 +18,7 @@ must be typed in full."""
 
 def reference() -> str:
     catalog.load()
-    parts = [INTRODUCTION, "## Moves", NOTATION]
+    parts = [INTRODUCTION, "## Moves", NOTATION, "## Variants", VARIANTS]
     for title, commands in catalog.by_topic().items():
         parts.append(f"## {title}")
         for command in commands:

@@ -46,7 +46,10 @@ def pool(caller: Caller, choice: str = "") -> Reply:
     return lines
 
 
-@command(code=155, usage="[MINUTES [INCREMENT]] [rated|unrated] [white|black] [manual] [LOW-HIGH]")
+@command(
+    code=155,
+    usage="[MINUTES [INCREMENT]] [rated|unrated] [white|black] [VARIANT] [manual] [LOW-HIGH]",
+)
 def seek(caller: Caller, terms: Rest = Rest("")) -> Reply:
     """Advertise for a game, which anyone may take with "play".
 

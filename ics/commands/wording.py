@@ -20,6 +20,11 @@ ENDINGS = {
     Ending.NO_SHOW: ("{side} forfeits on time", "Fla"),
     Ending.DISCONNECTION: ("{side} forfeits by disconnection", "Dis"),
     Ending.ADJUDICATED_LOSS: ("{other} wins by adjudication", "Adj"),
+    Ending.ALL_GIVEN_AWAY: ("{other} wins by losing all material", "WNM"),
+    Ending.STALEMATE_WITH_FEWER_PIECES: ("{other} wins by having less material (stalemate)", "WLM"),
+    Ending.WINNING_STALEMATE: ("{other} wins by stalemate", "Sta"),
+    Ending.STALEMATE_WITH_EQUAL_PIECES: ("Game drawn by stalemate (equal material)", "Sta"),
+    Ending.OPPOSITE_BISHOPS: ("Game drawn by stalemate (opposite color bishops)", "Sta"),
     Ending.AGREED_DRAW: ("Game drawn by mutual agreement", "Agr"),
     Ending.REPETITION: ("Game drawn by repetition", "Rep"),
     Ending.HUNDRED_PLIES: ("Game drawn by the 50 move rule", "50"),
@@ -39,12 +44,21 @@ ENDINGS = {
     Ending.AGREED_ADJOURNMENT: ("Game adjourned by mutual agreement", "---"),
     Ending.INTERRUPTION: ("Game adjourned by server shutdown", "---"),
 }
-TYPE_LETTERS = {"lightning": "l", "blitz": "b", "standard": "s", "untimed": "u"}
+TYPE_LETTERS = {
+    "lightning": "l",
+    "blitz": "b",
+    "standard": "s",
+    "untimed": "u",
+    "suicide": "S",
+    "wild/fr": "w",
+}
 CATEGORY_LETTERS = {
     "2": Category.POOL,
     "l": Category.LIGHTNING,
     "b": Category.BLITZ,
     "s": Category.STANDARD,
+    "S": Category.SUICIDE,
+    "w": Category.WILD,
 }
 
 
@@ -137,8 +151,17 @@ def challenge(offer: Challenge) -> str:
         for player in (offer.sender, offer.recipient)
     )
     adjourned = "(adjourned)" if offer.resumes else ""
-    words = (sender, color_box(offer.color), recipient, kind(offer.terms), adjourned)
+    game = kind(offer.terms)
+    if "wild/fr" in game:  # as the type of a challenge, that word is fatal to PyChess
+        game = game.replace("wild/fr", "wild") + " Loaded from wild/fr"
+    words = (sender, color_box(offer.color), recipient, game, adjourned)
     return " ".join(word for word in words if word)
+
+
+def rules(terms: Terms) -> list[str]:
+    """A line that tells apart the variants which share a wire name, if it is one of them."""
+    variant = terms.variant
+    return [f"The game is {variant.name}: {variant.summary}."] if variant.summary else []
 
 
 def seek_rating(seek: Seek) -> str:

@@ -38,6 +38,9 @@ class Challenges:
         """
         offers, limit = self.hall.offers, self.hall.settings.limits.challenges
         check_willing(sender, recipient)
+        if recipient.variants and terms.variant not in recipient.variants:
+            plays = ", ".join(variant.name for variant in recipient.variants)
+            raise UserError(f'{recipient.name} plays only {plays}. See "help bots".')
         challenge = Challenge(next(offers.numbers), sender, recipient, terms, color, resumes)
         mine = [offer for offer in sender.offers if isinstance(offer, Challenge)]
         earlier = next((old for old in mine if recipient in (old.sender, old.recipient)), None)

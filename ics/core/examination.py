@@ -12,6 +12,7 @@ from ics.core.player import Player
 from ics.core.position import Position
 from ics.core.record import GameRecord, Ply, Side, clocks_after
 from ics.core.terms import Terms
+from ics.core.variants import Variant
 from ics.errors import UserError
 
 if TYPE_CHECKING:
@@ -114,10 +115,11 @@ class Examinations:
         player.examining = examination
         return examination
 
-    def blank_record(self, player: Player, fen: str | None) -> GameRecord:
+    def blank_record(self, player: Player, variant: Variant, fen: str | None) -> GameRecord:
         sides = {color: Side(player.name, player.account.id) for color in chess.COLORS}
         clocks = dict.fromkeys(chess.COLORS, 0)
-        return GameRecord(0, Terms(0, 0, fen=fen), sides, self.hall.wall(), clocks)
+        terms = Terms(0, 0, variant=variant, fen=fen).dealt(self.hall.rng)
+        return GameRecord(0, terms, sides, self.hall.wall(), clocks)
 
     def invite(self, examination: Examination, host: Player, guest: Player) -> None:
         """Lets an observer move the pieces too."""

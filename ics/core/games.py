@@ -35,6 +35,7 @@ class Games:
     def start(self, white: Player, black: Player, terms: Terms) -> Game:
         hall, players = self.hall, {chess.WHITE: white, chess.BLACK: black}
         self._check_free(white, black)
+        terms = terms.dealt(hall.rng)
         sides = {color: _side(player, terms) for color, player in players.items()}
         clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
         record = GameRecord(next(self._ids), terms, sides, hall.wall(), clocks)

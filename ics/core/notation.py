@@ -48,6 +48,8 @@ def read_move(
     `bc3` is a pawn move and `Bc3` a bishop move. Unless `strict_case` is set, each stands for
     the other where only that is legal.
     """
+    if promote_to == chess.KING and board.one_king:
+        promote_to = chess.QUEEN
     if spelling["castles"]:
         side = board.is_queenside_castling if spelling["long"] else board.is_kingside_castling
         moves = [move for move in board.generate_castling_moves() if side(move)]
@@ -78,8 +80,9 @@ def _moves_to_a_square(
         legal = board.generate_legal_moves(sources, chess.BB_SQUARES[target])
         moves = [move for move in legal if move.promotion in allowed]
         if not moves and not named and sources & board.kings:
-            # The target of castling is where the king lands, or else the rook that it names.
-            moves = [m for m in board.generate_castling_moves(sources) if m.to_square == target]
+            # python-chess finds castling by the rook's square; people name where the king lands.
+            castlings = board.generate_castling_moves(sources)
+            moves = [m for m in castlings if m.from_square != target == _landing(board, m)]
         return moves
 
     on_file = _file(file) if file else chess.BB_ALL
@@ -92,6 +95,11 @@ def _moves_to_a_square(
         return moves_from(by_file)
     first, second = (by_file, board.bishops) if file == "b" else (board.bishops, by_file)
     return moves_from(first) or ([] if strict_case else moves_from(second))
+
+
+def _landing(board: chess.Board, castling: chess.Move) -> chess.Square:
+    file = "g" if board.is_kingside_castling(castling) else "c"
+    return chess.square(chess.FILE_NAMES.index(file), chess.square_rank(castling.from_square))
 
 
 def _file(letter: str) -> chess.Bitboard:

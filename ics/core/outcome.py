@@ -23,11 +23,17 @@ class Ending(StrEnum):
     NO_SHOW = "no_show"
     DISCONNECTION = "disconnection"
     ADJUDICATED_LOSS = "adjudicated_loss"
+    # In losing chess, the loser is the one who is left with pieces or moves.
+    ALL_GIVEN_AWAY = "all_given_away"
+    STALEMATE_WITH_FEWER_PIECES = "stalemate_with_fewer_pieces"
+    WINNING_STALEMATE = "winning_stalemate"
 
     AGREED_DRAW = "agreed_draw"
     REPETITION = "repetition"
     HUNDRED_PLIES = "hundred_plies"
     STALEMATE = "stalemate"
+    STALEMATE_WITH_EQUAL_PIECES = "stalemate_with_equal_pieces"
+    OPPOSITE_BISHOPS = "opposite_bishops"
     NO_MATERIAL = "no_material"
     TIME_AGAINST_NO_MATERIAL = "time_against_no_material"
     ADJUDICATED_DRAW = "adjudicated_draw"
@@ -50,6 +56,9 @@ LOSSES = {
     Ending.NO_SHOW,
     Ending.DISCONNECTION,
     Ending.ADJUDICATED_LOSS,
+    Ending.ALL_GIVEN_AWAY,
+    Ending.STALEMATE_WITH_FEWER_PIECES,
+    Ending.WINNING_STALEMATE,
 }
 WITHOUT_RESULT = {
     Ending.AGREED_ABORT: Status.ABORTED,

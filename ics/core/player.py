@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ics.core.offer import Offer, Seek
     from ics.core.record import GameRecord
     from ics.core.timers import Timer
+    from ics.core.variants import Variant
 
 
 class Receiver(Protocol):
@@ -36,6 +37,8 @@ class Player:
     interface: str = ""
     engine: str = ""
     busy: str = ""
+    variants: tuple[Variant, ...] = ()
+    """Those that a house bot plays, its usual one first. Anyone else may play any."""
     games: list[Game] = field(default_factory=list)
     """Only a house bot has more than one."""
     examining: Examination | None = None

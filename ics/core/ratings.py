@@ -19,6 +19,8 @@ class Category(StrEnum):
     LIGHTNING = "lightning"
     BLITZ = "blitz"
     STANDARD = "standard"
+    SUICIDE = "suicide"  # all losing chess
+    WILD = "wild"  # Chess960
 
 
 class Glicko(glicko2.Player):  # type: ignore[misc]

@@ -1,10 +1,11 @@
 """What the players of a game have agreed to."""
 
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from ics.core.ratings import Category
-from ics.core.variants import CHESS, Variant
+from ics.core.variants import CHESS, START_NUMBERS, Variant
 
 MOST_MINUTES = MOST_INCREMENT = 300
 SHORTEST_CLOCK = 10_000  # what a game of 0 minutes plus an increment starts with
@@ -46,13 +47,17 @@ class Terms:
     def category(self) -> Category:
         if self.origin is Origin.POOL:
             return Category.POOL
-        if not self.timed:  # never rated, but shown with this rating
-            return Category.STANDARD
         return self.variant.category(self.minutes, self.increment)
 
     @property
     def wire_name(self) -> str:
         return self.variant.wire_name(self.minutes, self.increment)
+
+    def dealt(self, rng: random.Random) -> "Terms":
+        """With a start position drawn, if the variant needs one and none was chosen."""
+        if self.fen or not self.variant.shuffled:
+            return self
+        return replace(self, fen=self.variant.numbered_start(rng.choice(START_NUMBERS)))
 
 
 POOL_TERMS = Terms(minutes=3, increment=2, rated=True, origin=Origin.POOL)

@@ -1,6 +1,7 @@
 """A variant holds its start position, end conditions, rating category and wire name."""
 
 import chess
+import chess.variant
 
 from ics.core.outcome import Ending, Outcome
 from ics.core.ratings import Category
@@ -24,11 +25,23 @@ class Variant:
     """Ordinary chess. Another variant overrides what differs."""
 
     name = "chess"
+    rules = "chess"
+    """The name under which an engine knows the moves and the endings."""
+    summary = ""
+    """What a player must be told, since the wire name does not say it."""
+    shuffled = False
+    """Whether each game starts from one of the 960 orders of the back rank."""
 
     def board(self, fen: str | None) -> chess.Board:
         return chess.Board(fen or chess.STARTING_FEN)
 
+    def numbered_start(self, number: int) -> str:
+        """The FEN of a shuffled start, by its Chess960 number."""
+        return self.board(chess.Board.from_chess960_pos(number).fen()).fen()
+
     def category(self, minutes: int, increment: int) -> Category:
+        if not (minutes or increment):  # never rated, but shown with this rating
+            return Category.STANDARD
         thrice_expected = 3 * minutes + 2 * increment
         if thrice_expected < 3 * 3:
             return Category.LIGHTNING
@@ -65,5 +78,75 @@ class Variant:
         return board.fen()
 
 
-CHESS = Variant()
-VARIANTS = {CHESS.name: CHESS}
+class Chess960(Variant):
+    name = rules = "chess960"
+    shuffled = True
+
+    def board(self, fen: str | None) -> chess.Board:
+        return chess.Board(fen or chess.STARTING_FEN, chess960=True)
+
+    def category(self, minutes: int, increment: int) -> Category:
+        return Category.WILD
+
+    def wire_name(self, minutes: int, increment: int) -> str:
+        return "wild/fr"
+
+
+class Suicide(Variant):
+    """Losing chess as FICS plays it."""
+
+    name = rules = "suicide"
+    summary = "captures are compulsory, and in stalemate the side with fewer pieces wins"
+    board_class: type[chess.Board] = chess.variant.SuicideBoard
+
+    def board(self, fen: str | None) -> chess.Board:
+        board = self.board_class(fen or chess.STARTING_FEN)
+        board.castling_rights = chess.BB_EMPTY
+        return board
+
+    def category(self, minutes: int, increment: int) -> Category:
+        return Category.SUICIDE
+
+    def wire_name(self, minutes: int, increment: int) -> str:
+        return "suicide"  # for every kind of losing chess: any other word is fatal to PyChess
+
+    def outcome(self, board: chess.Board) -> Outcome | None:
+        for color in (board.turn, not board.turn):
+            if not board.occupied_co[color]:
+                return Outcome(Ending.ALL_GIVEN_AWAY, not color)
+        if not any(board.generate_pseudo_legal_moves()):
+            return self.stalemate(board)
+        return Outcome(Ending.OPPOSITE_BISHOPS) if board.is_insufficient_material() else None
+
+    def stalemate(self, board: chess.Board) -> Outcome:
+        white, black = (chess.popcount(board.occupied_co[color]) for color in chess.COLORS)
+        if white == black:
+            return Outcome(Ending.STALEMATE_WITH_EQUAL_PIECES)
+        return Outcome(Ending.STALEMATE_WITH_FEWER_PIECES, white > black)
+
+
+class Antichess(Suicide):
+    """Losing chess as the rest of the world plays it."""
+
+    name = rules = "antichess"
+    summary = "captures are compulsory, and a side that is stalemated wins"
+    board_class = chess.variant.AntichessBoard
+
+    def stalemate(self, board: chess.Board) -> Outcome:
+        return Outcome(Ending.WINNING_STALEMATE, not board.turn)
+
+
+class Antichess960(Antichess):
+    name = "antichess960"
+    shuffled = True
+
+
+CHESS, CHESS960 = Variant(), Chess960()
+SUICIDE, ANTICHESS, ANTICHESS960 = Suicide(), Antichess(), Antichess960()
+VARIANTS = {each.name: each for each in (CHESS, CHESS960, SUICIDE, ANTICHESS, ANTICHESS960)}
+"""By the names that are stored."""
+SPELLINGS = VARIANTS | {
+    **dict.fromkeys(("wild/fr", "fr", "fischerandom"), CHESS960),
+    **dict.fromkeys(("giveaway", "w26"), ANTICHESS),
+}
+START_NUMBERS = range(960)

@@ -50,12 +50,12 @@ def _availability(event: events.AvailabilityChanged, _dialect: Dialect) -> str:
     account = event.account
     if not event.available:
         return f"{account.name} is no longer available for matches."
-    blitz, standard, lightning = (
+    blitz, standard, wild, lightning = (
         wording.rating(account, category)
-        for category in (Category.BLITZ, Category.STANDARD, Category.LIGHTNING)
+        for category in (Category.BLITZ, Category.STANDARD, Category.WILD, Category.LIGHTNING)
     )
     return (
-        f"{account.name} Blitz ({blitz}), Std ({standard}), Wild (----), Light({lightning}), "
+        f"{account.name} Blitz ({blitz}), Std ({standard}), Wild ({wild}), Light({lightning}), "
         "Bug(----)\n    is now available for matches."
     )
 

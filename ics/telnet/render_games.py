@@ -21,6 +21,7 @@ def game_started(event: GameStarted, dialect: Dialect) -> str:
     lines = [f"Creating: {wording.pairing(record)}", start, "", board(event.board, dialect)]
     if "gameinfo" in dialect.ivars:
         lines[3:3] = [_game_info(event), ""]
+    lines[:0] = wording.rules(terms)
     if dialect.style == 1:
         color = event.board.role.name.capitalize()
         lines += ["", f"You have {color}. To move, type the move: e4, Nf3, e2e4, O-O."]

@@ -44,6 +44,7 @@ def offer_made(event: OfferMade, dialect: Dialect) -> str:
         lines = [f"{'Challenge' if event.received else 'Issuing'}: {parameter}."]
         if event.received:
             lines.append('You can "accept" or "decline", or propose different parameters.')
+        lines += wording.rules(offer.terms)
         if offer.terms.fen:
             lines.append(f"The game starts from {offer.terms.fen}")
     else:
