@@ -27,7 +27,7 @@ from ics.client.rules import Ending
 from ics.errors import UserError
 from ics.formats import add_format_argument, printable, write_rows
 
-GAMES, GAMES_FOR_A_TEST, MOST_GAMES = 20, 10_000, 1_000_000
+GAMES, GAMES_FOR_A_TEST, MOST_GAMES = 20, 10_000, 100_000
 LIMITS = {
     "clock": "[MOVES/]SECONDS[+INCREMENT], as in 5+0.05 or 40/1 (default: 10+0.1)",
     "move-time": "seconds a move",
@@ -140,7 +140,7 @@ async def until_interrupted(
     contest: Contest, fixtures: Iterator[Fixture], concurrency: int
 ) -> bool:
     games = asyncio.create_task(contest.run(fixtures, concurrency))
-    with on_interrupt(games.cancel), contextlib.suppress(asyncio.CancelledError):
+    with on_interrupt(lambda _: games.cancel()), contextlib.suppress(asyncio.CancelledError):
         await games
         return True
     tell("Interrupted. Games in progress do not count.")

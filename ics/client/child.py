@@ -85,8 +85,9 @@ class Child(asyncio.SubprocessProtocol):
     def forget_output(self) -> None:
         """Drop all that came so far: it cannot be the answer to what we ask next."""
         self._unread.clear()
-        for lines in self._recent.values():
-            lines.clear()
+        if self.running:
+            for lines in self._recent.values():
+                lines.clear()
 
     def last_words(self) -> list[str]:
         """The end of its output, unless that has been echoed already."""

@@ -70,7 +70,7 @@ class Driver:
         """The engine's move. After `patience` seconds it is told to move now, and if it does not,
         it has hung. Raises EngineFailure.
         """
-        dialect = self._running() or await self._new_game()
+        dialect = self._dialect or await self._new_game()
         waited = (patience or 0) + HURRY_WAIT
         async with self._deadline(patience and waited, f"gave no move in {waited:.1f} s"):
             dialect.child.forget_output()

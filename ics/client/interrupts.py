@@ -7,11 +7,11 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def on_interrupt(callback: Callable[[], object]) -> Iterator[None]:
-    """Unlike `loop.add_signal_handler`, this works on Windows too."""
+def on_interrupt(callback: Callable[[int], object]) -> Iterator[None]:
+    """The callback gets the signal. Unlike `loop.add_signal_handler`, this works on Windows too."""
     loop = asyncio.get_running_loop()
     before = {
-        number: signal.signal(number, lambda *_: loop.call_soon_threadsafe(callback))
+        number: signal.signal(number, lambda got, _: loop.call_soon_threadsafe(callback, got))
         for number in (signal.SIGINT, signal.SIGTERM)
     }
     try:

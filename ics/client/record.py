@@ -41,10 +41,16 @@ class Record:
             "Result": "*",
             **tags,
         }
-        if self.board.fen() != chess.STARTING_FEN:
-            self.tags |= {"SetUp": "1", "FEN": self.board.fen()}
         self._moves: list[tuple[str, str, str]] = []  # number, SAN, comment
-        for move in start.move_stack:
+        self.go_to(start)
+
+    def go_to(self, board: chess.Board) -> None:
+        """Take on the board's game, and keep the comments on the moves that it shares."""
+        if board.root() != self.board.root():
+            self.board, self._moves = board.root(), []
+        while self.board.move_stack != board.move_stack[: len(self._moves)]:
+            self.pop()
+        for move in board.move_stack[len(self._moves) :]:
             self.push(move)
 
     def push(self, move: chess.Move, comment: str = "") -> str:
@@ -67,7 +73,10 @@ class Record:
         # A comment stays on one line: a line that began with its % would be skipped.
         text = " ".join(word.replace(" ", "\0") for word in (*words, braced(reason), result))
         lines = textwrap.wrap(text, 79, break_long_words=False, break_on_hyphens=False)
-        tags = [f'[{name} "{quoted(v)}"]' for name, v in (self.tags | {"Result": result}).items()]
+        values = self.tags | {"Result": result}
+        if (fen := self.board.root().fen()) != chess.STARTING_FEN:
+            values |= {"SetUp": "1", "FEN": fen}
+        tags = [f'[{name} "{quoted(value)}"]' for name, value in values.items()]
         return "\n".join([*tags, "", *lines, "", ""]).replace("\0", " ")
 
 

@@ -114,8 +114,8 @@ class XBoard(Dialect):
             raise UserError("an XBoard engine cannot be limited by nodes")
         game = self._game_leading_to(board)
         self._depth_limit = limits.depth
-        if not self._time_control:  # before the moves, from which a period is counted
-            self._time_control = time_control_line(limits)
+        if (time_control := time_control_line(limits)) != self._time_control:
+            self._time_control = time_control  # before the moves, from which a period is counted
             self.child.send(self._time_control, *([f"sd {limits.depth}"] if limits.depth else []))
         lines = []
         for move in board.move_stack[len(game.move_stack) :]:

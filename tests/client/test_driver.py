@@ -120,7 +120,9 @@ async def test_xboard_is_told_only_the_new_moves(tmp_path):
     engine = engines.xboard(tmp_path, said, b"usermove=1 san=1")
     async with Driver(Program.parse(engine)) as driver:
         reply = await driver.think(board_after("e4"), Limits(Clock(90, 80, 2)), PATIENCE)
-        await driver.think(board_after("e4 Nf6 d3 Ng8 a3"), Limits(Clock(7, 6, 2)), PATIENCE)
+        await driver.think(
+            board_after("e4 Nf6 d3 Ng8 a3"), Limits(Clock(7, 6, 2, base=90)), PATIENCE
+        )
     assert (reply.move.uci(), reply.score, reply.depth) == ("g8f6", -12, 4)
     assert reply.commands == ["kibitz Hello", "draw"]
     assert "|".join(engines.heard(tmp_path)).endswith(

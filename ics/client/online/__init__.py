@@ -1,0 +1,1 @@
+"""Plays a user's engine on a server, unattended."""

@@ -1,0 +1,205 @@
+"""Attends to an engine on a server for as long as it takes, through lost connections."""
+
+import asyncio
+import contextlib
+import random
+import time
+from collections.abc import Callable
+
+from ics import __version__
+from ics.client.driver import Driver
+from ics.client.online import wire
+from ics.client.online.checkup import POSITIONS, check_engine
+from ics.client.online.game import OnlineGame
+from ics.client.online.link import Disconnected, Link, Login
+from ics.client.online.matchmaking import Matchmaker
+from ics.client.online.scorebook import Scorebook
+from ics.errors import UserError
+
+# In seconds.
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 60
+EARLY_ON, LONGEST_EARLY_PAUSE = 120, 5  # while a game may still be waiting
+STEADY = 5  # a connection that lasted so long starts the back-off afresh
+AFTER_ABORT, AFTER_FAILED_CHECK = 5, 30
+
+SETTINGS = ("iset ms 1", "iset pendinfo 1", "iset startpos 1", "iset nowrap 1", "iset lock 1")
+
+
+class Attendant:
+    def __init__(
+        self,
+        login: Login,
+        driver: Driver,
+        matchmaker: Matchmaker,
+        scorebook: Scorebook,
+        games: int | None,
+        say: Callable[[str], None],
+    ) -> None:
+        self.login, self.driver, self.matchmaker = login, driver, matchmaker
+        self.scorebook, self.games, self.say = scorebook, games, say
+        self.link: Link | None = None
+        self.game: OnlineGame | None = None
+        self.left_a_game = False  # which may be going on without us
+        self.leaving = False
+        self._last_game: OnlineGame | None = None
+        self._checked: str | None = None  # the engine, by name and version, that has passed
+
+    @property
+    def has_enough(self) -> bool:
+        return self.leaving or (self.games is not None and self.scorebook.games >= self.games)
+
+    def leave_after_the_game(self) -> bool:
+        """Returns False if there is nothing to wait for."""
+        self.leaving = True
+        if self.link:
+            self.link.wake()
+        return bool(self.link or self.left_a_game)
+
+    async def run(self) -> None:
+        """Raises UserError for what no retry can mend."""
+        await self._check_engine()
+        try:
+            link = await Link.open(self.login)
+        except Disconnected as error:
+            raise UserError(f"cannot log in at {self.login.address}: {error}") from None
+        pause = SHORTEST_PAUSE
+        while True:
+            began = time.monotonic()
+            try:
+                await self._attend(link)
+                return
+            except Disconnected as error:
+                self.say(f"Lost the server: {error}. Reconnecting.")
+            if self.has_enough and not self.left_a_game:
+                return
+            pause = SHORTEST_PAUSE if time.monotonic() - began > STEADY else pause
+            link, pause = await self._reconnect(pause)
+
+    async def _reconnect(self, pause: float) -> tuple[Link, float]:
+        since, last_error = time.monotonic(), ""
+        while True:
+            if time.monotonic() - since < EARLY_ON:
+                pause = min(pause, LONGEST_EARLY_PAUSE)
+            await asyncio.sleep(pause * random.uniform(0.5, 1))  # so a class does not come at once
+            pause = min(2 * pause, LONGEST_PAUSE)
+            try:
+                return await Link.open(self.login), pause
+            except Disconnected as error:
+                if str(error) != last_error:
+                    self.say(f"Still no server: {error}. Trying on.")
+                last_error = str(error)
+
+    async def _attend(self, link: Link) -> None:
+        self.link, self.matchmaker.due = link, 0
+        try:
+            self.say(f"Logged in as {link.handle} at {self.login.address}.")
+            for command in (*SETTINGS, f"set interface chess-ics connect {__version__}"):
+                link.send(command)
+            link.send(f"set engine {self.driver.name}")
+            await self.scorebook.catch_up(link)
+            link.send("style 12")
+            await link.ask("date")  # by now, a game that was waiting for us has been handed over
+            await self._play(link)
+        finally:
+            self.link = None
+            link.close()
+            if game := self.game:
+                self.game, self.left_a_game = None, True
+                await game.stop_thinking()
+
+    async def _play(self, link: Link) -> None:
+        withdrawn = False
+        while True:
+            if line := link.take_line():
+                await self._hear(link, line)
+                continue
+            self.left_a_game = False
+            if self.game:
+                await link.wait()
+            elif self.has_enough:
+                if withdrawn:
+                    return
+                await self.matchmaker.stop(link)
+                withdrawn = True
+            elif (wait := self.matchmaker.due - time.monotonic()) <= 0:
+                await self._look_for_a_game(link)
+            else:
+                with contextlib.suppress(TimeoutError):
+                    async with asyncio.timeout(min(wait, LONGEST_PAUSE)):
+                        await link.wait()
+
+    async def _check_engine(self) -> None:
+        self._checked = None
+        warning = await check_engine(self.driver)
+        self._checked = self.driver.name
+        self.say(
+            f"{self._checked} ({self.driver.protocol}) passed {len(POSITIONS)} test positions."
+        )
+        if warning:
+            self.say(warning)
+
+    async def _look_for_a_game(self, link: Link) -> None:
+        try:
+            await self.driver.new_game()
+            if self._checked != self.driver.name:
+                await self._check_engine()
+                await self.driver.new_game()
+        except UserError as error:
+            self._checked = None
+            self.say(f"No games until the engine works again: {error}")
+            self.matchmaker.due = time.monotonic() + AFTER_FAILED_CHECK
+            return
+        link.send(f"set engine {self.driver.name}")
+        await self.matchmaker.look(link)
+
+    async def _hear(self, link: Link, line: str) -> None:
+        game = self.game
+        match wire.parse(line):
+            case wire.View() as view if game and view.number == game.start.number:
+                await game.show(view)
+            case wire.Started() as start if link.handle in start.players:
+                await self._begin(link, start)
+            case wire.Ended() as end if game and end.number == game.start.number:
+                await self._finish(game, end)
+            case wire.Ended() as end if link.handle in (end.white, end.black):
+                await self.scorebook.catch_up(link)
+            case wire.Offer(received=True) as offer:
+                free = self._checked and not (game or self.has_enough)
+                verb = "accept" if free and self.matchmaker.accepts(offer) else "decline"
+                link.send(f"{verb} {offer.number}")
+            case wire.Offer() as offer:
+                self.matchmaker.note_offer(offer)
+            case wire.OfferGone(number):
+                self.matchmaker.note_offer_gone(number)
+            case None if wire.OUSTED.fullmatch(line):
+                raise UserError(f"{link.handle} has logged in elsewhere, so this client stops")
+            case None if wire.STYLE_1.fullmatch(line):  # the engine has changed the style
+                link.send("style 12")
+                await self._hear(link, (await link.ask("refresh")).partition("\n")[0])
+            case None if wire.WORTH_SHOWING.fullmatch(line):
+                self.say(line)
+
+    async def _begin(self, link: Link, start: wire.Started) -> None:
+        if self.game:
+            await self.game.stop_thinking()
+        self.game = OnlineGame(start, link, self.driver, self.say)
+        earlier, self._last_game = self._last_game, self.game
+        if start.resumed and earlier and earlier.start.players == start.players:
+            self.game.record, self.game.failures = earlier.record, earlier.failures
+        kind = f"{'rated' if start.rated else 'unrated'} {start.kind}"
+        verb = "Taking up" if start.resumed else "Starting"
+        self.say(f"{verb} game {start.number}: {start.white} vs. {start.black}, {kind}.")
+
+    async def _finish(self, game: OnlineGame, end: wire.Ended) -> None:
+        await game.stop_thinking()
+        self.game, self.matchmaker.due = None, 0
+        if game.failures:
+            self._checked = None
+        if end.result == "*":
+            self.say(f"No result: {end.reason}.")
+            self.matchmaker.due = time.monotonic() + AFTER_ABORT
+            return
+        game.record.tags |= {"Site": self.login.host, **game.tags()}
+        points = self.scorebook.add(end, game.color, game.record.pgn(end.result, end.reason))
+        if points < 1 and (story := game.post_mortem(end.reason)):
+            self.say(story)

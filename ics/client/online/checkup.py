@@ -1,0 +1,43 @@
+"""Tries an engine on a few positions, so that a plain bug costs no rating points."""
+
+import chess
+
+from ics.client.dialect import Clock, Limits
+from ics.client.driver import Driver
+from ics.client.failures import EngineFailure
+from ics.errors import UserError
+
+CLOCK, PATIENCE = 3, 15  # seconds
+# Reached by moves from the start, as on the server.
+POSITIONS = {
+    "the start position": "",
+    "a position after castling": "e4 e5 Nf3 Nf6 Bc4 Bc5 O-O O-O d3",
+    "a check with one answer": "e4 f6 Qh5+",
+    "a check that only en passant answers": "e4 e6 e5 Nh6 Ke2 Qg5 Kd3 Qe3+ Kc4 c6 Nf3 d5+",
+    "a pawn about to promote": "e4 f5 exf5 g6 fxg6 Nf6 gxh7 Ng8",
+    "a position after underpromotion": "e4 f5 exf5 g6 fxg6 Nf6 gxh7 Ng8 hxg8=N e6 Nf6+",
+}
+
+
+async def check_engine(driver: Driver) -> str | None:
+    """Raises UserError if the engine fails. Returns a warning if it only ignores its clock."""
+    try:
+        await driver.new_game()
+    except EngineFailure as failure:
+        raise UserError(failure.explain(driver.program.label)) from None
+    slowest = 0.0
+    for title, moves in POSITIONS.items():
+        board = chess.Board()
+        for san in moves.split():
+            board.push_san(san)
+        try:
+            reply = await driver.think(board, Limits(Clock(CLOCK, CLOCK)), PATIENCE)
+        except EngineFailure as failure:
+            subject = f"given {title}, {driver.program.label}"
+            raise UserError(failure.explain(subject, board.fen())) from None
+        slowest = max(slowest, reply.seconds)
+    if slowest > CLOCK:
+        return (
+            f"Warning: it took {slowest:.1f} s with {CLOCK} s on its clock, and may lose on time."
+        )
+    return None

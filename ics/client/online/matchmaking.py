@@ -1,0 +1,110 @@
+"""Three ways to come by the next game: the pool, a challenge, or waiting for one."""
+
+import math
+import re
+import time
+from collections.abc import Callable
+
+from ics.client.online.link import Link
+from ics.client.online.wire import Offer
+from ics.errors import UserError
+from ics.formats import printable
+
+# Seconds before the next challenge.
+AFTER_ABSENCE, AFTER_REFUSAL = 5, 30
+
+TimeControl = tuple[int, int]  # minutes and increment
+
+
+class Matchmaker:
+    """Waits for challenges to ordinary chess, on any clock unless one is given."""
+
+    def __init__(self, say: Callable[[str], None], clock: TimeControl | None = None) -> None:
+        self.say, self.clock = say, clock
+        self.due = 0.0
+        """When `look` should next be called."""
+
+    async def look(self, link: Link) -> None:
+        self.due = math.inf
+        await link.ask("set open 1")
+        self.say(f"Waiting for challenges: match {link.handle}")
+
+    async def stop(self, link: Link) -> None:
+        """Once this returns, any game that we are still bound to has been started."""
+        await link.ask("date")
+
+    def accepts(self, challenge: Offer) -> bool:
+        return challenge.clock is not None and self.clock in (None, challenge.clock)
+
+    def note_offer(self, offer: Offer) -> None:
+        """We have made this offer."""
+
+    def note_offer_gone(self, number: int) -> None:
+        """An offer has been accepted, declined or withdrawn."""
+
+
+class PoolEntry(Matchmaker):
+    """Enters for one game at a time, so that no game begins before the engine is ready."""
+
+    async def look(self, link: Link) -> None:
+        if link.is_guest:
+            raise UserError("the pool is for registered players")
+        self.due = math.inf
+        self.say(await link.ask("211"))
+
+    async def stop(self, link: Link) -> None:
+        await link.ask("211 leave")
+
+    def accepts(self, challenge: Offer) -> bool:
+        return False
+
+
+class Challenger(Matchmaker):
+    def __init__(
+        self, say: Callable[[str], None], opponent: str, clock: TimeControl, unrated: bool
+    ) -> None:
+        super().__init__(say, clock)
+        self.opponent, self.unrated = opponent, unrated
+        self._terms = f"{clock[0]} {clock[1]}" + " unrated" * unrated
+        self._pending: int | None = None
+        self._excuse = ""
+        self._exists = False
+
+    async def look(self, link: Link) -> None:
+        self.due = time.monotonic() + AFTER_ABSENCE
+        excuse = await self._absence(link) or await link.ask(f"match {self.opponent} {self._terms}")
+        if excuse and excuse != self._excuse:
+            self.say(f"{excuse} Trying again every {AFTER_ABSENCE} s.")
+        self._excuse = excuse
+
+    async def _absence(self, link: Link) -> str | None:
+        """With Bob away, `match Bob` would challenge Bobby."""
+        finger = await link.ask(f"finger {self.opponent}")
+        found = re.match(r"Finger of (\w+)", finger)
+        if not self._exists:
+            if not found:
+                raise UserError(printable(finger))
+            self.opponent, self._exists = found[1], True
+        if self.opponent == link.handle:
+            raise UserError("an engine cannot play itself on a server: use chess-ics arena")
+        is_here = found and found[1] == self.opponent and "\nOn for: " in finger
+        return None if is_here else f"{self.opponent} is not logged in."
+
+    async def stop(self, link: Link) -> None:
+        await link.ask(f"withdraw {self.opponent}")
+
+    def accepts(self, challenge: Offer) -> bool:
+        return (
+            challenge.other.lower() == self.opponent.lower()
+            and super().accepts(challenge)
+            and not (self.unrated and " rated " in challenge.terms)
+        )
+
+    def note_offer(self, offer: Offer) -> None:
+        if offer.kind == "match":
+            self._pending, self.due = offer.number, math.inf
+            self.say(f"Challenged {offer.other}.")
+
+    def note_offer_gone(self, number: int) -> None:
+        if number == self._pending:
+            self._pending, self.due = None, time.monotonic() + AFTER_REFUSAL

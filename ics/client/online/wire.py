@@ -1,0 +1,134 @@
+"""Reads the lines of the FICS protocol that a playing engine needs.
+
+Each pattern holds for a whole line, so that no chat can pass for one.
+"""
+
+import re
+from dataclasses import dataclass
+
+import chess
+
+GAME = r"\{Game (\d+) \((\w+) vs\. (\w+)\) "
+START = re.compile(GAME + r"(Creating|Continuing) (rated|unrated) (\S+) match\.\}")
+END = re.compile(GAME + r"(.*)\} (1-0|0-1|1/2-1/2|\*)")
+BOARD = re.compile(
+    r"<12> (?P<ranks>(?:[-pnbrqkPNBRQK]{8} ){8})(?P<turn>[WB]) (?P<passed>-1|[0-7])"
+    r" (?P<castling>(?:[01] ){4})(?P<quiet>\d+) (?P<game>\d+) \w+ \w+ -?\d"
+    r" (?P<minutes>\d+) (?P<increment>\d+) \d+ \d+ (?P<white>-?\d+) (?P<black>-?\d+)"
+    r" (?P<number>\d+) \S+ \((?P<took>\S+)\) (?P<san>\S+) \d (?P<ticking>\d).*"
+)
+OFFER = re.compile(r"<p([ft])> (\d+) w=(\w+) t=(\w+) p=(.*)")
+OFFER_GONE = re.compile(r"<pr> (\d+)")
+CHALLENGE = re.compile(r" (rated|unrated) (?:lightning|blitz|standard|untimed)(?: (\d+) (\d+))?")
+MOVE_ROW = re.compile(r"^ *\d+\. +(.*)", re.MULTILINE)
+HISTORY_ROW = re.compile(r"^ *(\d+): [-+=] ", re.MULTILINE)
+WORTH_SHOWING = re.compile(
+    r"\w+ rating adjustment: .*|\w+ declines the match offer\.|\*\*\*\* .*"
+    r"|\w+(?:\([A-Z*]+\))*(?:\[\d+\])? (?:tells you|says): .*"
+)
+OUSTED = re.compile(r"\*+ \w+ has arrived - you can't both be logged in\. \*+")
+STYLE_1 = re.compile(r"[1-8 ]*\|[-+| *A-Z]+Black Strength : \d+")
+
+
+@dataclass(frozen=True)
+class Started:
+    number: int
+    white: str
+    black: str
+    resumed: bool
+    rated: bool
+    kind: str
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return self.white, self.black
+
+
+@dataclass(frozen=True)
+class Ended:
+    number: int
+    white: str
+    black: str
+    reason: str
+    result: str
+
+
+@dataclass(frozen=True)
+class View:
+    """A style 12 board. Times are in seconds."""
+
+    number: int
+    board: chess.Board
+    minutes: int
+    increment: int
+    clocks: dict[chess.Color, float]
+    ticking: bool
+    last_move: str
+
+
+@dataclass(frozen=True)
+class Offer:
+    number: int
+    received: bool
+    other: str
+    kind: str
+    terms: str
+
+    @property
+    def clock(self) -> tuple[int, int] | None:
+        """Minutes and increment, if this is a challenge to ordinary chess."""
+        if self.kind == "match" and (terms := CHALLENGE.search(self.terms)):
+            return int(terms[2] or 0), int(terms[3] or 0)
+        return None
+
+
+@dataclass(frozen=True)
+class OfferGone:
+    number: int
+
+
+def parse(line: str) -> Started | Ended | View | Offer | OfferGone | None:
+    if found := BOARD.fullmatch(line):
+        return read_view(found)
+    if found := START.fullmatch(line):
+        number, white, black, how, rated, kind = found.groups()
+        return Started(int(number), white, black, how == "Continuing", rated == "rated", kind)
+    if found := END.fullmatch(line):
+        return Ended(int(found[1]), found[2], found[3], found[4], found[5])
+    if found := OFFER.fullmatch(line):
+        return Offer(int(found[2]), found[1] == "f", found[3], found[4], found[5])
+    if found := OFFER_GONE.fullmatch(line):
+        return OfferGone(int(found[1]))
+    return None
+
+
+def read_view(fields: re.Match[str]) -> View:
+    placement = re.sub("-+", lambda gap: str(len(gap[0])), "/".join(fields["ranks"].split()))
+    rights = zip("KQkq", fields["castling"].split(), strict=True)
+    castling = "".join(letter for letter, held in rights if held == "1") or "-"
+    turn, passed = fields["turn"].lower(), int(fields["passed"])
+    square = "-" if passed < 0 else chess.FILE_NAMES[passed] + ("6" if turn == "w" else "3")
+    unit = 1000 if "." in fields["took"] else 1
+    return View(
+        number=int(fields["game"]),
+        board=chess.Board(
+            f"{placement} {turn} {castling} {square} {fields['quiet']} {fields['number']}"
+        ),
+        minutes=int(fields["minutes"]),
+        increment=int(fields["increment"]),
+        clocks={color: int(fields[chess.COLOR_NAMES[color]]) / unit for color in chess.COLORS},
+        ticking=fields["ticking"] == "1",
+        last_move=fields["san"],
+    )
+
+
+def read_move_list(text: str) -> tuple[chess.Board, list[str]]:
+    """The start position and the moves, in SAN, of the answer to `moves`."""
+    start = BOARD.search(text)
+    words = " ".join(MOVE_ROW.findall(text)).split()
+    return read_view(start).board if start else chess.Board(), [w for w in words if w[0].isalpha()]
+
+
+def read_history(text: str) -> list[int]:
+    """The numbers of the games in the answer to `history`, oldest first."""
+    return sorted(map(int, HISTORY_ROW.findall(text)))

@@ -1,0 +1,392 @@
+"""`connect` as its user runs it: a process of its own, against a real server."""
+
+import asyncio
+import contextlib
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import chess
+import chess.pgn
+import pytest
+
+from ics.cli.connect import attend
+from ics.cli.main import main
+from ics.client.driver import Driver
+from ics.client.online import link
+from ics.client.online.attendant import Attendant
+from ics.client.online.matchmaking import Matchmaker
+from ics.client.online.scorebook import Scorebook
+from ics.client.program import Program
+from tests.client import engines
+from tests.harness import PASSWORD, PATIENCE
+from tests.outside import program
+
+needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
+
+# Answers f3 and g4 with mate. The test positions all start with e4, so `vice` spares them.
+MATER = """
+moves = " ".join(move.uci() for move in board.move_stack)
+if moves == "f2f3 e7e5 g2g4":
+    {vice}
+    return "Qh4"
+return "e5" if moves == "f2f3" else min(board.legal_moves, key=str)
+"""
+FIRST_TIME = "if not os.path.exists('once') and open('once', 'w'): "
+
+
+class Connect:
+    """The running command."""
+
+    def __init__(self, process):
+        self.process, self.output, self._seen = process, "", 0
+
+    async def expect(self, pattern):
+        """Wait for the pattern, after the last one that was expected."""
+        found = None
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE):
+                while not (found := re.compile(pattern).search(self.output, self._seen)):
+                    if not (line := await self.process.stdout.readline()):
+                        break
+                    self.output += line.decode()
+        assert found, f"no {pattern!r} in:\n{self.output}"
+        self._seen = found.end()
+
+    async def status(self):
+        async with asyncio.timeout(PATIENCE):
+            self.output += (await self.process.stdout.read()).decode()
+            return await self.process.wait()
+
+
+@pytest.fixture
+async def connect(unstarted, tmp_path):
+    running = []
+
+    async def connect(*arguments, user="Bot", vice="pass", password=PASSWORD):
+        if user[0].isupper() and not await unstarted.store.accounts.login(user):
+            await unstarted.register(user, computer=True)
+        if not {"--engine", "--python"}.intersection(arguments):
+            top = "from ics.client import *\nVERSION = 7"
+            arguments += (
+                "--python",
+                engines.python_file(tmp_path, MATER.format(vice=vice), top=top),
+            )
+        command = ["-m", "ics", "connect", "--host", "127.0.0.1", "--port", str(unstarted.port)]
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, *command, "--user", user, *arguments),
+            cwd=tmp_path,
+            env=os.environ | {"CHESS_ICS_PASSWORD": password, "HOME": str(tmp_path)},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        running.append(process)
+        return Connect(process)
+
+    yield connect
+    for process in running:
+        if process.returncode is None:
+            process.terminate()
+        await process.communicate()
+
+
+async def challenge(server, bot, terms="white"):
+    """Ann starts a game with the bot, and gets as far as 1. f3 e5."""
+    await bot.expect("Waiting for challenges")
+    ann = await server.login("Ann")
+    ann.send(f"match Bot {terms}")
+    await ann.expect("<12> ")
+    ann.send("f3")
+    await ann.expect(" e5 ")
+    return ann
+
+
+def cut_off(server, name="Bot"):
+    server.hall.run(lambda: server.hall.presence.dismiss(server.hall.presence.get(name), "Snip."))
+
+
+def saved_moves(folder):
+    with (folder / "Bot.pgn").open() as file:
+        games = iter(lambda: chess.pgn.read_game(file), None)
+        return [(g.headers["Result"], " ".join(n.san() for n in g.mainline())) for g in games]
+
+
+def free_port():
+    with socket.socket() as listener:
+        listener.bind(("127.0.0.1", 0))
+        return listener.getsockname()[1]
+
+
+async def test_a_game_is_played_scored_saved_and_credited_to_the_engine(server, connect, tmp_path):
+    vice = "kibitz('Got you\\nresign'); send_command('nonsense')"
+    vice += "; print('PW', os.getenv('CHESS_ICS_PASSWORD'))"
+    bot = await connect("--games", "1", vice=vice)
+    ann = await challenge(server, bot)
+    ann.send("tell Bot {Game 1 (Ann vs. Bot) Ann resigns} 0-1", "draw", "takeback")
+    await ann.expect("declines the takeback")
+    ann.send("g4")
+    await ann.expect(r"Bot\S* kibitzes: Got you resign")
+    assert await bot.status() == 0
+    assert "Won against Ann: {Ann checkmated} 0-1. Score: +1 =0 -0, 1/1" in bot.output
+    assert all(s in bot.output for s in ("Ann tells you", "nonsense: Command not", "PW None"))
+    assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#")]
+    [(_, record)] = await server.store.archive.history(server.hall.presence.get("Ann").account)
+    assert record.black.engine == "mine.py 7"
+
+
+async def test_it_plays_so_many_games_against_a_house_bot(house, connect, tmp_path):
+    body = f"if board.ply() > 3: send_command('resign')\n{engines.FIRST_MOVE}"
+    quitter = engines.python_file(tmp_path, body, top="from ics.client import send_command")
+    terms = ["--games", "2", "--clock", "5 0", "--unrated"]
+    bot = await connect("--python", quitter, "--match", "bachchoy", *terms)
+    assert await bot.status() == 0
+    assert "Bot vs. BachChoy, unrated blitz" in bot.output
+    assert "BachChoy vs. Bot, unrated blitz" in bot.output
+    assert len(saved_moves(tmp_path)) == 2
+    assert '[TimeControl "300+0"]' in (tmp_path / "Bot.pgn").read_text()
+
+
+async def test_it_waits_for_its_opponent_and_not_for_a_longer_name(server, connect):
+    await server.register("Bob")
+    bobby = await server.login("Bobby")
+    bot = await connect("--match", "Bob", "--games", "1")
+    await bot.expect("Bob is not logged in")
+    bobby.send("match Bot")
+    assert "Challenge:" not in await bobby.expect("Bot declines")
+    (await server.login("Bob")).send("match Bot")
+    await bot.expect("Starting game")
+
+
+async def test_two_engines_meet_in_the_pool_and_return_to_it(server, connect, tmp_path):
+    """Stockfish is cut off in the middle of the game, and wins all the same."""
+    options = ["--pool", "--option", "nodestime=1", "--option", "Slow Mover=10"]
+    strong = await connect("--engine", program("stockfish"), *options, user="Fish")
+    waits = f"while os.path.exists('wait'): time.sleep(0.01)\n{engines.FIRST_MOVE}"
+    weak = await connect("--pool", "--games", "1", "--python", engines.python_file(tmp_path, waits))
+    for bot in (strong, weak):
+        await bot.expect("211 pool")
+    (tmp_path / "wait").touch()
+    await server.advance(5)
+    await strong.expect("Starting game")
+    cut_off(server, "Fish")
+    await strong.expect("Taking up game")
+    (tmp_path / "wait").unlink()
+    await strong.expect(r"Won against Bot: \{Bot checkmated\}")
+    await strong.expect("211 pool")
+    assert await weak.status() == 0
+    assert [player.name for player in server.hall.pool.entries] == ["Fish"]
+
+
+async def test_after_a_cut_the_engine_gets_the_whole_game(server, connect, tmp_path):
+    bot = await connect("--games", "1")
+    ann = await challenge(server, bot)
+    cut_off(server)
+    await ann.ask("g4")
+    assert await bot.status() == 0
+    assert "Lost the server" in bot.output
+    assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#")]
+
+
+async def test_a_new_process_takes_up_the_game_of_one_that_was_killed(server, connect, tmp_path):
+    first = await connect()
+    ann = await challenge(server, first)
+    first.process.kill()
+    await ann.ask("g4")
+    assert await (await connect("--games", "1")).status() == 0
+    assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#")]
+
+
+async def test_a_game_that_ended_while_it_was_away_counts_once(server, connect, tmp_path):
+    bot = await connect("--games", "2")
+    ann = await challenge(server, bot)
+    await ann.ask("g4")
+    ann = await challenge(server, bot)
+    cut_off(server)
+    await server.advance(61)
+    assert await bot.status() == 0
+    assert "{abandoned while we were not connected} 1-0. Score: +1 =0 -1" in bot.output
+    assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#"), ("1-0", "f3 e5")]
+
+
+async def test_a_game_goes_on_after_the_server_restarts(unstarted, connect, tmp_path):
+    server = await unstarted.start(server={"port": free_port()})
+    bot = await connect("--games", "1")
+    await challenge(server, bot)
+    await server.stop()
+    await bot.expect("Still no server: connection refused")
+    await server.restart()
+    await bot.expect("Waiting for challenges")
+    await (await server.login("Ann")).ask("g4")
+    assert await bot.status() == 0
+    assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#")]
+
+
+async def test_a_connection_that_falls_silent_is_replaced(server, tmp_path, monkeypatch):
+    await server.register("Bot")
+    said = asyncio.Queue()
+    login = link.Login("127.0.0.1", server.port, "Bot", PASSWORD)
+    driver = Driver(Program.parse(engines.python_file(tmp_path)))
+    book = Scorebook(tmp_path / "Bot.pgn", said.put_nowait)
+    attendant = Attendant(login, driver, Matchmaker(said.put_nowait), book, 1, said.put_nowait)
+    work = asyncio.create_task(attend(attendant))
+    while "Waiting" not in await said.get():
+        pass
+    with monkeypatch.context() as hasty:
+        hasty.setattr(link, "QUIET_BEFORE_PING", 0.01)
+        hasty.setattr(link, "SILENCE_IS_DEATH", 0.01)
+        server.hall.presence.get("Bot").receiver._connection._transport.pause_reading()
+        await (await server.login("Ann")).ask("tell Bot hello")
+        while "Lost the server: it does not answer" not in await said.get():
+            pass
+    assert (await said.get()).startswith("Logged in as Bot")
+    attendant.leave_after_the_game()
+    assert await work == 0
+
+
+@pytest.mark.parametrize(
+    ("vice", "story"),
+    [
+        ("raise KeyError('oops')", r"(?s)KeyError: 'oops'.*The engine exited with status 1"),
+        ("return 'e2e5'", "The engine played e2e5, which is not a legal move"),
+        pytest.param("os.kill(os.getpid(), 9)", "was ended by signal 9", marks=needs_signals),
+    ],
+)
+async def test_an_engine_that_fails_once_is_restarted_and_wins(vice, story, server, connect):
+    bot = await connect("--games", "1", vice=FIRST_TIME + vice)
+    (await challenge(server, bot)).send("g4")
+    assert await bot.status() == 0
+    assert re.search(story, bot.output)
+    assert "Won against Ann" in bot.output
+
+
+async def test_an_engine_that_hangs_is_restarted_in_time(server, connect):
+    bot = await connect("--games", "1", vice=FIRST_TIME + "time.sleep(600)")
+    ann = await challenge(server, bot, "1 0 white")
+    server.hall.presence.get("Bot").game.clock.banked[chess.BLACK] = 4500
+    ann.send("g4")
+    assert await bot.status() == 0
+    assert re.search(r"(?s)time.sleep\(600\).*gave no move in 2.\d s.*Won against Ann", bot.output)
+
+
+async def test_an_engine_that_keeps_failing_resigns_and_is_checked_again(server, connect):
+    bot = await connect(vice="return 'e2e5'")
+    (await challenge(server, bot)).send("g4")
+    await bot.expect(r"Lost against Ann: \{Bot resigns\}")
+    await bot.expect("failed 3 times in one position")
+    await bot.expect("FEN: rnbqkbnr/pppp1ppp/8/4p3/6P1/5P2/PPPPP2P/RNBQKBNR b KQkq - 0 2")
+    await bot.expect("passed 6 test positions")
+
+
+async def test_a_flag_is_explained_and_the_late_answer_is_not_played(server, connect):
+    vice = "print('thinking')\n    while not os.path.exists('go'): time.sleep(0.01)"
+    bot = await connect(vice=vice)
+    ann = await challenge(server, bot)
+    ann.send("g4")
+    await bot.expect("thinking")
+    await server.advance(181)
+    await bot.expect("The engine had 180.0 s for move 2, and had not answered")
+    await bot.expect("FEN: rnbqkbnr/pppp1ppp/8/4p3/6P1/5P2/PPPPP2P/RNBQKBNR b")
+    await bot.expect("Waiting for challenges")
+    await ann.ask("match Bot white fen rnbqkbnr/pppp1ppp/8/4p3/8/8/PPPPPPPP/RNBQKBNR w - - 0 2")
+    await bot.expect("Starting game")
+    (server.folder.parent / "go").touch()
+    ann.send("a3")
+    assert "Qh4" not in await ann.expect(r" P/a7-a5 ")
+
+
+@needs_signals
+async def test_ctrl_c_finishes_the_game_first(server, connect):
+    bot = await connect()
+    ann = await challenge(server, bot)
+    bot.process.send_signal(signal.SIGINT)
+    await bot.expect("Finishing this game first")
+    ann.send("g4")
+    assert await bot.status() == 0
+    assert "Final score: +1 =0 -0" in bot.output
+
+
+@needs_signals
+async def test_a_second_ctrl_c_leaves_the_game_to_be_taken_up(server, connect):
+    bot = await connect()
+    await challenge(server, bot)
+    bot.process.send_signal(signal.SIGINT)
+    await bot.expect("Finishing this game first")
+    bot.process.send_signal(signal.SIGINT)
+    assert await bot.status() == 130
+    assert "Connect again within a minute" in bot.output
+    assert len(server.hall.games.live) == 1
+
+
+@needs_signals
+async def test_ctrl_c_between_games_leaves_at_once(server, connect):
+    bot = await connect("--pool")
+    await bot.expect("211 pool")
+    bot.process.send_signal(signal.SIGINT)
+    assert await bot.status() == 0
+
+
+async def test_it_gives_way_to_another_login(server, connect):
+    bot = await connect()
+    await bot.expect("Waiting for challenges")
+    await server.login("Bot")
+    assert await bot.status() == 1
+    assert "Bot has logged in elsewhere" in bot.output
+
+
+async def test_an_engine_that_changes_the_style_does_not_blind_us(server, connect):
+    bot = await connect(vice="send_command('style 1'); return 'a6'")
+    ann = await challenge(server, bot, "0 0 white")
+    ann.send("g4")
+    await bot.expect("Style 1 set")
+    ann.send("a3")
+    assert "P/a6-a5" in await ann.expect(r" a5 ")
+
+
+async def test_a_wrong_password_is_tried_once(server, connect, caplog):
+    bot = await connect("--pool", password="wrong")
+    assert await bot.status() == 1
+    assert bot.output.endswith("chess-ics: wrong password for Bot\n")
+    assert sum("wrong password" in message for message in caplog.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("user", "arguments", "complaint"),
+    [
+        ("nobody", [], "there is no account nobody"),
+        ("guest", ["--pool"], "the pool is for registered players"),
+        ("Bot", ["--match", "Nobody"], "Nobody"),
+        ("Bot", ["--match", "bot"], "cannot play itself"),
+    ],
+)
+async def test_what_no_retry_can_mend(user, arguments, complaint, server, connect):
+    bot = await connect(*arguments, user=user)
+    assert await bot.status() == 1
+    assert re.fullmatch(f"chess-ics: .*{complaint}.*", bot.output.splitlines()[-1])
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("--pool", "cannot log in at 127.0.0.1 port [0-9]+: connection refused"),
+        ("--games 0", "1 or more"),
+        ("--clock fast", "whole minutes"),
+        ("--pool --clock 5", "always"),
+        ("--port 70000", "from 1 to 65535"),
+        ("--tls-ca nowhere.pem", "cannot use the certificate"),
+        ("--pgn nowhere/games.pgn", "cannot write"),
+    ],
+)
+def test_a_mistake_gets_one_line(words, complaint, tmp_path, capsys):
+    common = f"connect --host 127.0.0.1 --port {free_port()} --user guest --python"
+    assert main([*common.split(), engines.python_file(tmp_path), *words.split()]) == 1
+    assert re.fullmatch(f"chess-ics: .*{complaint}.*\n", capsys.readouterr().err)
+
+
+def test_it_does_without_our_engine_and_the_database():
+    code = "import sys, ics.cli.connect; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "ics.client.driver" in modules
+    assert not {"engine", "numba", "numpy", "sqlalchemy"}.intersection(modules)
