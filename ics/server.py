@@ -16,6 +16,7 @@ from ics.core.account import Account
 from ics.core.closing import Countdown
 from ics.core.hall import Hall
 from ics.core.timers import Timer, TimeSource
+from ics.course.director import Director
 from ics.settings import Settings
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
@@ -74,7 +75,10 @@ async def running(
             for name, bot in settings.house_bots.items()
         }
         stopping = asyncio.Event()
-        services = Services(hall, store, Countdown(hall, stopping.set), clock.wall())
+        director = Director(hall, store.tournaments)
+        stack.push_async_callback(director.close)
+        await director.take_up()
+        services = Services(hall, store, Countdown(hall, stopping.set), clock.wall(), director)
         listener = Listener(services)
         stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
         port = await listener.listen(settings.server.host, settings.server.port)

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from ics.core.handles import check_handle
-from ics.errors import UserError
+from ics.errors import UserError, suggestion
 
 
 def _beside_the_file(value: object, info: ValidationInfo) -> object:
@@ -76,7 +76,7 @@ class PlaySettings(Section):
 class PoolSettings(Section):
     wave_seconds: Seconds = 3
     house_opponent_seconds: Seconds = 15
-    rematch_seconds: Annotated[float, Field(ge=0, le=3600)] = 180
+    fresh_opponent_seconds: Seconds = 180
     house_games: Annotated[int, Field(ge=0, le=50)] = 1
 
 
@@ -98,6 +98,27 @@ class LimitSettings(Section):
     messages: Count = 100
     list_entries: Count = 200
     aliases: Count = 100
+
+
+class TournamentSettings(Section):
+    pause_seconds: Seconds = 5
+    absent_seconds: Seconds = 300
+    busy_seconds: Seconds = 1800
+
+
+Points = Annotated[float, Field(ge=0, le=10_000)]
+
+
+class CourseSettings(Section):
+    computers: bool = True
+    staff: list[str] = []
+    minutes: Annotated[int, Field(ge=0)] = 3
+    increment: Annotated[int, Field(ge=0)] = 2
+    last_games: Count = 10
+    bots: dict[str, Points] = {"BachChoy": 7, "JackBach": 2}
+    manual_points: Points = 10
+    pool_games: Count = 20
+    extra_credit: list[Points] = list(range(20, 0, -1))
 
 
 class BotSettings(Section):
@@ -125,6 +146,18 @@ class Settings(Section):
     engine: EngineSettings = EngineSettings()
     limits: LimitSettings = LimitSettings()
     bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = BACHS
+    tournaments: TournamentSettings = TournamentSettings()
+    course: CourseSettings = CourseSettings()
+
+    @field_validator("course")
+    @classmethod
+    def _graded_by_house_bots(cls, course: CourseSettings, info: ValidationInfo) -> CourseSettings:
+        known = {name.lower(): name for name in info.data.get("bots", course.bots)}
+        for name in course.bots:
+            if name.lower() not in known:
+                raise ValueError(f"there is no house bot {name}.{suggestion(name, known.values())}")
+        bots = {known[name.lower()]: weight for name, weight in course.bots.items()}
+        return course.model_copy(update={"bots": bots})
 
     @field_validator("bots", mode="before")
     @classmethod

@@ -15,6 +15,7 @@ from ics.core.hall import Hall
 from ics.core.handles import complete
 from ics.core.player import Player
 from ics.core.tables import Table
+from ics.course.director import Director
 from ics.errors import UserError, suggestion
 from ics.store.store import Store
 
@@ -31,6 +32,7 @@ class Services:
     store: Store
     countdown: Countdown
     started_at: float
+    director: Director
     scheduler: Scheduler | None = None
     """None until the engine is ready."""
 

@@ -14,6 +14,8 @@ TOPICS = {
     "ics.commands.examining": "Examining",
     "ics.commands.people": "Players",
     "ics.commands.rankings": "Rankings",
+    "ics.commands.tournaments": "Tournaments",
+    "ics.commands.grade": "The course",
     "ics.commands.talking": "Talk",
     "ics.commands.messages": "Messages and news",
     "ics.commands.lists": "Lists",

@@ -29,6 +29,9 @@ class Adjournments:
         """A player's stored games, oldest first."""
         return sorted(self._by_player.get(name, ()), key=lambda record: record.id)
 
+    def all(self) -> set[GameRecord]:
+        return {record for records in self._by_player.values() for record in records}
+
     def between(self, name: str, opponent: str) -> GameRecord | None:
         return next((r for r in self.of(name) if r.opponent_of(name).name == opponent), None)
 

@@ -85,6 +85,9 @@ def check_willing(player: Player, opponent: Player) -> None:
         raise UserError(f"{opponent.name} is on your censor or noplay list.")
     if not opponent.free:
         raise UserError(f"{opponent.name} is playing a game.")
+    if player.called or opponent.called:
+        who = "You are" if player.called else f"{opponent.name} is"
+        raise UserError(f"{who} about to play a tournament game.")
 
 
 def _mirrors(new: Challenge, old: Challenge) -> bool:

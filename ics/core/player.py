@@ -41,6 +41,8 @@ class Player:
     """Those that a house bot plays, its usual one first. Anyone else may play any."""
     games: list[Game] = field(default_factory=list)
     """Only a house bot has more than one."""
+    called: bool = False
+    """Whether a tournament game is due, so that no other may be begun."""
     examining: Examination | None = None
     observing: list[Game | Examination] = field(default_factory=list)
     """The first is the primary game."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -20,8 +21,8 @@ from ics.errors import UserError
 if TYPE_CHECKING:
     from ics.core.hall import Hall
 
-# A house bot that one has just played is passed over only for another that is nearly as close.
-HOUSE_REPEAT_PENALTY = 150
+# A house bot that one has just played is passed over only for another that is not much further.
+HOUSE_REPEAT_PENALTY = 300
 
 
 @dataclass(slots=True)
@@ -104,26 +105,30 @@ class Pool:
             self._pair_house_bots()
 
     def _pair_entrants(self) -> None:
-        waiting = {p.name: p for p in self.entries if p.free and p.ready}
+        settings = self.hall.settings.pool
+        waiting = {p.name: p for p in self.entries if p.free and p.ready and not p.called}
         candidates = [self._candidate(player) for player in waiting.values()]
-        for one, other in pair(candidates, self._playing, self.hall.settings.pool.rematch_seconds):
+        # With the house at hand, a wait for a fresh opponent ends with a bot and not a rematch.
+        rematch_seconds = math.inf if self._house else settings.fresh_opponent_seconds
+        for one, other in pair(candidates, self._playing, rematch_seconds):
             self._start(waiting.pop(one.name), waiting.pop(other.name))
-        if len(waiting) == 1 and self._house:
-            self._offer_the_house(*waiting.values())
+        house = {bot.name for bot in self._house}
+        for entrant in map(self._candidate, waiting.values() if house else ()):
+            # The odd one out of a small pool waits longer after a game with a bot, or they would
+            # be busy with the next whenever the others came free.
+            just_had_a_bot = self._playing and house.intersection(entrant.recent[:1])
+            lone = len(waiting) == 1 and not just_had_a_bot
+            patience = settings.house_opponent_seconds if lone else settings.fresh_opponent_seconds
+            if entrant.waited >= patience:
+                self._start(waiting[entrant.name], self._closest_bot(entrant))
+                return  # whoever is left is now alone, and is judged so in the next wave
 
-    def _offer_the_house(self, player: Player) -> None:
-        settings, lone = self.hall.settings.pool, self._candidate(player)
-        wait = settings.house_opponent_seconds
-        # Without this, the odd one out would be busy with a bot whenever the others came free.
-        if self._playing and any(bot.name in lone.recent[:1] for bot in self._house):
-            wait = max(wait, settings.rematch_seconds)
-        if lone.waited >= wait:
+    def _closest_bot(self, entrant: Candidate) -> Player:
+        def gap(bot: Player) -> float:
+            repeat = HOUSE_REPEAT_PENALTY if bot.name in entrant.recent[:1] else 0
+            return abs(bot.account.rating(Category.POOL).value - entrant.rating) + repeat
 
-            def gap(bot: Player) -> float:
-                repeat = HOUSE_REPEAT_PENALTY if bot.name in lone.recent[:1] else 0
-                return abs(bot.account.rating(Category.POOL).value - lone.rating) + repeat
-
-            self._start(player, min(self._house, key=gap))
+        return min(self._house, key=gap)
 
     def _pair_house_bots(self) -> None:
         """Starts a game for the bot that has rested longest, if the house is short of games."""

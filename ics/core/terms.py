@@ -29,6 +29,7 @@ class Terms:
     origin: Origin = Origin.MATCH
     colors_picked: bool = False
     """Whether a player chose the colours, and not the server."""
+    tournament: int | None = None
 
     @property
     def timed(self) -> bool:

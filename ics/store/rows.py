@@ -31,6 +31,7 @@ def game_row(record: GameRecord) -> Row:
         "fen": terms.fen,
         "level": terms.level,
         "colors_picked": terms.colors_picked,
+        "tournament_id": terms.tournament,
         "started_at": record.started_at,
         "ended_at": record.ended_at,
         "result": outcome.result if outcome else "*",
@@ -61,6 +62,7 @@ def game_record(row: RowMapping) -> GameRecord:
         row["level"],
         Origin(row["origin"]),
         row["colors_picked"],
+        tournament=row["tournament_id"],
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
     columns = ("name", "id", "rating", "rating_after", "engine")

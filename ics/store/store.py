@@ -11,6 +11,8 @@ from ics.store.archive import Archive
 from ics.store.database import Database, open_database
 from ics.store.post import Bulletin, Messages
 from ics.store.rankings import Rankings
+from ics.store.roster import Roster
+from ics.store.tournaments import Tournaments
 
 
 class Store:
@@ -19,6 +21,8 @@ class Store:
         self.accounts = Accounts(database, reserved=settings.house_bots)
         self.archive = Archive(database)
         self.rankings = Rankings(database)
+        self.roster = Roster(database)
+        self.tournaments = Tournaments(database)
         self.messages = Messages(database)
         self.news = Bulletin(database, tables.news)
         self.audit = Bulletin(database, tables.audit)

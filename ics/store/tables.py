@@ -74,6 +74,7 @@ games = Table(
     Column("fen", Text),  # none for the variant's usual start
     Column("level", Integer),
     Column("colors_picked", Boolean, nullable=False),
+    Column("tournament_id", Integer, index=True),
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("result", Text, nullable=False),
@@ -114,6 +115,34 @@ history = Table(
     Column("rd", Double),
     Column("volatility", Double),
     Index("ix_history_opponent", "account_id", "opponent_id", "number"),
+)
+
+roster = Table(
+    "roster",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("course_id", Text, nullable=False, unique=True),  # as the class list spells it
+    Column("name", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("team", Text, nullable=False),
+    Column("manual", Double),
+    Column("enrolled", Boolean, nullable=False),
+)
+
+tournaments = Table(
+    "tournaments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("system", Text, nullable=False),
+    Column("minutes", Integer, nullable=False),
+    Column("increment", Integer, nullable=False),
+    Column("rated", Boolean, nullable=False),
+    Column("match_games", Integer, nullable=False),
+    Column("entrants", JSON, nullable=False),  # handles, the top seed first
+    Column("withdrawn", JSON, nullable=False),
+    Column("forfeits", JSON, nullable=False),  # for each: the match's players, and the absent
+    Column("started_at", Double, nullable=False),
+    Column("ended_at", Double),
 )
 
 journal = Table(

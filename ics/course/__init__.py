@@ -1,0 +1,1 @@
+"""What an instructor or a club needs: the roster, grades and tournaments."""

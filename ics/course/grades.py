@@ -1,0 +1,158 @@
+"""Applies the rubric to the roster and the stored games."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from ics.core.ratings import Category
+from ics.settings import CourseSettings
+from ics.store.rankings import Standing
+from ics.store.roster import Played, Register, Student
+from ics.store.store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class BotPart:
+    """The part of a grade that is earned against one house bot."""
+
+    bot: str
+    weight: float
+    earned_by: str
+    """The handle of the team's better account."""
+    last: Sequence[Played]
+    """The games that count, oldest first."""
+    overall: Sequence[Played]
+
+    @property
+    def score(self) -> float:
+        return sum(game.score for game in self.last)
+
+    @property
+    def overall_score(self) -> float:
+        return sum(game.score for game in self.overall)
+
+    @property
+    def points(self) -> float:
+        return _exact(self.score * self.weight)
+
+
+@dataclass(frozen=True, slots=True)
+class PoolPart:
+    standing: Standing | None
+    """Of the account that holds the team's place, or else of the one with the most games."""
+    place: int | None = None
+    points: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    student: Student
+    staff: bool
+    bots: Sequence[BotPart]
+    manual: float
+    pool: PoolPart
+
+    @property
+    def total(self) -> float:
+        return _exact(sum(part.points for part in self.bots) + self.manual + self.pool.points)
+
+
+async def class_grades(
+    store: Store,
+    rubric: CourseSettings,
+    when: float,
+    *,
+    past: bool = False,
+    only: int | None = None,
+) -> list[Grade]:
+    """The grade of each enrolled student, by course id, or `only` that of one account.
+
+    With `past`, only the games that had ended by `when` count. The roster is always today's.
+    """
+    register = await store.roster.register()
+    staff = _staff(register, rubric)
+    teams = _teams([student for student in register.students if student.enrolled], staff)
+    wanted = [student for student in teams if only in (None, student.account_id)]
+    if not wanted:
+        return []
+    ids = {member.account_id or 0 for student in wanted for member in teams[student]}
+    clock, until = (rubric.minutes, rubric.increment), when if past else None
+    games = {bot: await store.roster.games_against(bot, ids, clock, until) for bot in rubric.bots}
+    standings = await store.rankings.standings(Category.POOL, when, past=past)
+    pool = _pool_parts(standings, teams, staff, rubric)
+    return [
+        Grade(
+            student,
+            student.account_id in staff,
+            [_bot_part(bot, student, teams[student], games[bot], rubric) for bot in rubric.bots],
+            min(rubric.manual_points, max(member.manual or 0 for member in teams[student])),
+            pool.get(teams[student], PoolPart(None)),
+        )
+        for student in wanted
+    ]
+
+
+def full_marks(rubric: CourseSettings) -> float:
+    """Without extra credit."""
+    return _exact(rubric.last_games * sum(rubric.bots.values()) + rubric.manual_points)
+
+
+Team = tuple[Student, ...]
+
+
+def _staff(register: Register, rubric: CourseSettings) -> set[int]:
+    named = {name.lower() for name in rubric.staff}
+    return {who.account_id for name, who in register.names.items() if who.admin or name in named}
+
+
+def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[Student, Team]:
+    """Staff, and students without a team, are each a team of one."""
+
+    def key(student: Student) -> object:
+        return (
+            student.team.casefold() if student.team and student.account_id not in staff else student
+        )
+
+    members = defaultdict(list)
+    for student in students:
+        members[key(student)].append(student)
+    return {student: tuple(members[key(student)]) for student in students}
+
+
+def _bot_part(
+    bot: str,
+    student: Student,
+    team: Team,
+    games: Mapping[int, list[Played]],
+    rubric: CourseSettings,
+) -> BotPart:
+    def earned(member: Student) -> BotPart:
+        played = games.get(member.account_id or 0, [])
+        return BotPart(bot, rubric.bots[bot], member.handle, played[-rubric.last_games :], played)
+
+    return max(map(earned, team), key=lambda part: (part.score, part.earned_by == student.handle))
+
+
+def _pool_parts(
+    standings: Sequence[Standing],
+    teams: Mapping[Student, Team],
+    staff: Collection[int],
+    rubric: CourseSettings,
+) -> dict[Team, PoolPart]:
+    team_of = {student.account_id: team for student, team in teams.items()}
+    entrants = [standing for standing in standings if standing.account_id in team_of]
+    parts: dict[Team, PoolPart] = {}
+    for standing in entrants:
+        team = team_of[standing.account_id]
+        qualified = standing.rating.games >= rubric.pool_games and standing.account_id not in staff
+        if qualified and team not in parts:
+            ahead, credit = len(parts), rubric.extra_credit
+            parts[team] = PoolPart(standing, ahead + 1, credit[ahead] if ahead < len(credit) else 0)
+    for standing in sorted(entrants, key=lambda standing: -standing.rating.games):
+        parts.setdefault(team_of[standing.account_id], PoolPart(standing))
+    return parts
+
+
+def _exact(points: float) -> float:
+    """Without the noise of binary fractions."""
+    return round(points, 6)

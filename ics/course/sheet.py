@@ -1,0 +1,109 @@
+"""Reads a table of text, however a spreadsheet or a registrar's system saved it."""
+
+import codecs
+import csv
+import io
+import re
+import sys
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ics.errors import UserError
+
+LARGEST_FILE = 5_000_000
+SEPARATORS = ",;\t|"
+LINES_ABOVE_THE_HEADER = 50
+SAVE_AS_CSV = 'open it in your spreadsheet, choose "Save As" and then "CSV UTF-8"'
+NOT_TEXT = {
+    b"PK\x03\x04": "a workbook (.xlsx, .ods or .numbers)",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook",
+    b"%PDF": "a PDF",
+}
+INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+# How a cell is marked as text, so that it keeps its leading zeros or is not run as a formula.
+MARKED_AS_TEXT = re.compile(r"""="(.*)"|'([-=+@0-9].*)""")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+def read_sheet(path: str, is_header: Callable[[list[str]], bool]) -> list[Line]:
+    """The header and the rows under it, without the empty ones. Nothing if there is no header."""
+    text = _decode(path, _read(path))
+    top = "".join(io.StringIO(text).readlines()[:LINES_ABOVE_THE_HEADER])
+    headers = [
+        (line, separator)
+        for separator in SEPARATORS
+        for line in _lines(path, top, separator, strict=False)
+        if is_header(line.cells)
+    ]
+    if not headers:
+        return []
+    # A title may look like a header too, but it has fewer cells.
+    header, separator = max(headers, key=lambda h: (sum(map(bool, h[0].cells)), -h[0].number))
+    below = "".join(io.StringIO(text).readlines()[header.number - 1 :])
+    return list(_lines(path, below, separator, strict=True, first=header.number))
+
+
+def _read(path: str) -> bytes:
+    try:
+        if path == "-":
+            raw = sys.stdin.buffer.read(LARGEST_FILE + 1)
+        else:
+            with open(path, "rb") as file:  # noqa: PTH123
+                raw = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from None
+    for start, kind in NOT_TEXT.items():
+        if raw.startswith(start):
+            raise UserError(f"{path} is {kind}, not text; {SAVE_AS_CSV}")
+    if len(raw) > LARGEST_FILE:
+        raise UserError(f"{path} is over {LARGEST_FILE // 1_000_000} MB, too large for a list")
+    return raw
+
+
+def _decode(path: str, raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in raw[:2]:
+        encodings = ["utf-16-le" if raw[0] else "utf-16-be"]
+    else:  # Excel's plain "CSV" is in the system's old code page
+        old_mac = b"\r" in raw and b"\n" not in raw
+        encodings = ["utf-8", "mac-roman" if old_mac else "cp1252"]
+    for encoding in encodings:
+        try:
+            text = raw.decode(encoding).rstrip("\0\x1a")
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return re.sub(r"\r+\n|\r", "\n", text).translate(INVISIBLE)
+    raise UserError(f"{path} is not text in a known encoding; {SAVE_AS_CSV}")
+
+
+def _lines(path: str, text: str, separator: str, *, strict: bool, first: int = 1) -> Iterator[Line]:
+    if strict:  # spaces after a closing quote are the one fault that can be forgiven
+        text = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+    lines = io.StringIO(text)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = first
+    try:
+        for row in reader:
+            if any(cells := [_tidy(cell) for cell in row]):
+                yield Line(number, cells)
+            number = first + reader.line_num
+    except csv.Error as error:
+        if strict:
+            long = "field limit" in str(error)
+            cause = "a cell is far too long" if long else "a quotation mark is unmatched"
+            raise UserError(f"{path}, line {number}: {cause}") from None
+
+
+def _tidy(cell: str) -> str:
+    cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    marked = MARKED_AS_TEXT.fullmatch(cell)
+    return (marked[1] or marked[2] or "") if marked else cell

@@ -1,0 +1,214 @@
+"""A tournament as a plain value. Its rounds and standings follow from its games and forfeits.
+
+Two entrants meet in one match at most, so the pair names the match. Since nothing else is kept,
+there is no state that a crash could leave at odds with the stored games.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from ics.core.terms import Terms
+
+TIE_BREAK_GAMES = 4  # in colour pairs, before the one game that must decide
+
+Pair = frozenset[str]
+
+
+class System(StrEnum):
+    ROUND_ROBIN = "round robin"
+    KNOCKOUT = "knockout"
+
+
+class Result(NamedTuple):
+    game_id: int
+    white: str
+    black: str
+    white_score: float
+
+    def score(self, name: str) -> float:
+        return self.white_score if name == self.white else 1 - self.white_score
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    first: str
+    """Has White in the first game."""
+    second: str
+    length: int
+    """The number of games, before any tie-break."""
+    knockout: bool
+    results: Sequence[Result] = ()
+    absent: frozenset[str] = frozenset()
+    """Those who have forfeited the rest of the match."""
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return self.first, self.second
+
+    @property
+    def pair(self) -> Pair:
+        return frozenset(self.players)
+
+    def opponent_of(self, name: str) -> str:
+        return self.second if name == self.first else self.first
+
+    def score(self, name: str) -> float:
+        unplayed = max(0, self.length - len(self.results))
+        forfeited = unplayed if self.absent and name not in self.absent else 0
+        return sum(result.score(name) for result in self.results) + forfeited
+
+    @property
+    def over(self) -> bool:
+        if self.absent:
+            return True
+        return self.winner is not None if self.knockout else len(self.results) >= self.length
+
+    @property
+    def winner(self) -> str | None:
+        """Who goes through, in a knockout."""
+        if self.absent:
+            return next(iter(self.pair - self.absent), None)
+        played = len(self.results)
+        if played > self.length + TIE_BREAK_GAMES:
+            decider = self.results[-1]
+            return decider.white if decider.white_score == 1 else decider.black
+        lead = self.score(self.first) - self.score(self.second)
+        if abs(lead) <= max(self.length - played, played % 2):
+            return None
+        return self.first if lead > 0 else self.second
+
+    @property
+    def next_white(self) -> str | None:
+        """None for the decider, in which a draw wins for Black, so that lots must be drawn."""
+        played = len(self.results)
+        return None if played == self.length + TIE_BREAK_GAMES else self.players[played % 2]
+
+
+class Round(NamedTuple):
+    number: int
+    matches: Sequence[Match]
+    byes: Sequence[str]
+
+    @property
+    def over(self) -> bool:
+        return all(match.over for match in self.matches)
+
+
+class Place(NamedTuple):
+    rank: int
+    """Shared by those whom nothing separates."""
+    handle: str
+    points: float
+    tie_break: float
+    """Sonneborn-Berger in a round robin; in a knockout, the rounds survived."""
+
+
+@dataclass(slots=True, eq=False)
+class Tournament:
+    id: int
+    system: System
+    terms: Terms
+    match_games: int
+    entrants: Sequence[str]
+    """The top seed first."""
+    started_at: float
+    ended_at: float | None = None
+    withdrawn: frozenset[str] = frozenset()
+    forfeits: dict[Pair, frozenset[str]] = field(default_factory=dict)
+    results: dict[Pair, list[Result]] = field(default_factory=dict)
+
+    def add(self, result: Result) -> None:
+        self.results.setdefault(frozenset((result.white, result.black)), []).append(result)
+
+    @property
+    def round_count(self) -> int:
+        size = len(self.entrants)
+        return (size - 1).bit_length() if self.system is System.KNOCKOUT else size - 1 + size % 2
+
+    def rounds(self) -> list[Round]:
+        """Those that have begun. A round begins when the one before is over."""
+        begun = []
+        for each in self._knockout() if self.system is System.KNOCKOUT else self._round_robin():
+            begun.append(each)
+            if not each.over:
+                break
+        return begun
+
+    @property
+    def complete(self) -> bool:
+        return self.rounds()[-1].over
+
+    @property
+    def cancelled(self) -> bool:
+        return self.ended_at is not None and not self.complete
+
+    def crosstable(self) -> dict[str, dict[str, Match]]:
+        """Each entrant's matches so far, by opponent."""
+        table: dict[str, dict[str, Match]] = {name: {} for name in self.entrants}
+        for each in self.rounds():
+            for match in each.matches:
+                table[match.first][match.second] = table[match.second][match.first] = match
+        return table
+
+    def standings(self) -> list[Place]:
+        table = self.crosstable()
+        points = {name: sum(m.score(name) for m in table[name].values()) for name in table}
+        if self.system is System.KNOCKOUT:
+            tie_breaks = self._rounds_survived()
+            merit = {name: (tie_breaks[name], 0.0) for name in table}
+        else:
+            tie_breaks = {
+                name: sum(match.score(name) * points[other] for other, match in matches.items())
+                for name, matches in table.items()
+            }
+            merit = {name: (points[name], tie_breaks[name]) for name in table}
+        places: list[Place] = []
+        for rank, name in enumerate(sorted(table, key=merit.__getitem__, reverse=True), 1):
+            if places and merit[places[-1].handle] == merit[name]:
+                rank = places[-1].rank
+            places.append(Place(rank, name, points[name], tie_breaks[name]))
+        return places
+
+    def winners(self) -> list[str]:
+        """Of a complete tournament. Nobody wins one that all have stayed away from."""
+        first = [place for place in self.standings() if place.rank == 1]
+        if self.system is System.KNOCKOUT:
+            return [place.handle for place in first if place.tie_break == self.round_count]
+        return [place.handle for place in first if place.points]
+
+    def _rounds_survived(self) -> dict[str, float]:
+        survived = dict.fromkeys(self.entrants, 0.0)
+        for each in self.rounds():
+            for name in filter(None, (*each.byes, *(match.winner for match in each.matches))):
+                survived[name] += 1
+        return survived
+
+    def _match(self, first: str, second: str) -> Match:
+        pair, knockout = frozenset((first, second)), self.system is System.KNOCKOUT
+        results, absent = tuple(self.results.get(pair, ())), self.forfeits.get(pair, frozenset())
+        return Match(first, second, self.match_games, knockout, results, absent)
+
+    def _round(self, number: int, seats: Sequence[tuple[str | None, str | None]]) -> Round:
+        matches = [self._match(one, other) for one, other in seats if one and other]
+        byes = [name for seat in seats if None in seat for name in seat if name]
+        return Round(number, matches, byes)
+
+    def _round_robin(self) -> Iterator[Round]:
+        """One entrant keeps a seat, and the others move round by one each time."""
+        circle = [*self.entrants, *[None] * (len(self.entrants) % 2)]
+        for number in range(1, len(circle)):
+            yield self._round(number, [(circle[i], circle[~i]) for i in range(len(circle) // 2)])
+            circle.insert(1, circle.pop())
+
+    def _knockout(self) -> Iterator[Round]:
+        """The top seeds get the byes, and meet each other as late as can be."""
+        seeds = [0]
+        while len(seeds) < len(self.entrants):
+            seeds = [seed for top in seeds for seed in (top, 2 * len(seeds) - 1 - top)]
+        bracket = [self.entrants[seed] if seed < len(self.entrants) else None for seed in seeds]
+        for number in range(1, self.round_count + 1):
+            seats = list(zip(bracket[::2], bracket[1::2], strict=True))
+            yield self._round(number, seats)
+            bracket = [self._match(a, b).winner if a and b else a or b for a, b in seats]

@@ -1,0 +1,176 @@
+"""The class list, and the games that its grades rest on."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from sqlalchemy import case, exists, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from ics.core.variants import CHESS
+from ics.errors import UserError
+from ics.store.accounts import insert_account
+from ics.store.database import Database
+from ics.store.tables import accounts, games, history, roster
+
+DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    account_id: int | None
+    """None until the account has been made."""
+    handle: str
+    course_id: str
+    name: str = ""
+    email: str = ""
+    team: str = ""
+    manual: float | None = None
+    enrolled: bool = True
+    """False once dropped. The entry is kept, so that enrolling again finds the same account."""
+
+
+class Holder(NamedTuple):
+    """The account that answers to some name."""
+
+    account_id: int
+    handle: str
+    admin: bool
+    house: bool
+
+
+class Register(NamedTuple):
+    students: list[Student]
+    """By course id, the dropped among them."""
+    names: dict[str, Holder]
+    """Every name that logs in, in lower case."""
+
+
+class Change(NamedTuple):
+    before: Student | None
+    after: Student
+    login_key: str | None = None
+    """A second name for the account to log in under from now on."""
+    note: str = ""
+
+    @property
+    def takes_an_account(self) -> bool:
+        return self.before is None or self.before.account_id != self.after.account_id
+
+
+class Played(NamedTuple):
+    game_id: int
+    score: float
+    engine: str | None
+
+
+class Roster:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def register(self) -> Register:
+        async with self._database.read() as connection:
+            return await _register(connection)
+
+    async def apply(
+        self,
+        changes: Sequence[Change],
+        replan: Callable[[Register], Sequence[Change]],
+        hashes: Mapping[str, str],
+        when: float,
+        *,
+        computers: bool,
+    ) -> None:
+        """Makes all the changes or none. `hashes` has the password of each new handle.
+
+        They were planned outside the transaction, to keep it short, so `replan` must confirm them.
+        """
+        async with self._database.write() as connection:
+            if replan(await _register(connection)) != changes:
+                raise UserError("the accounts changed meanwhile; run the command again")
+            for change in changes:
+                await _apply(connection, change, hashes, when, computers)
+
+    async def set_passwords(self, hashes: Mapping[str, str]) -> None:
+        async with self._database.write() as connection:
+            for handle, hashed in hashes.items():
+                update = accounts.update().filter_by(handle_key=handle.lower())
+                await connection.execute(update.values(password_hash=hashed))
+
+    async def unused(self) -> set[int]:
+        """The accounts of which there is no trace of a login."""
+        played = exists().where(history.c.account_id == accounts.c.id)
+        query = select(accounts.c.id).where(accounts.c.last_seen.is_(None), ~played)
+        async with self._database.read() as connection:
+            return set(await connection.scalars(query))
+
+    async def games_against(
+        self,
+        bot: str,
+        account_ids: Collection[int],
+        clock: tuple[int, int],
+        until: float | None,
+    ) -> Mapping[int, list[Played]]:
+        """Each account's games against a house bot that count for a grade, in order of ending."""
+        opponent = select(accounts.c.id).where(
+            accounts.c.handle_key == bot.lower(), accounts.c.house
+        )
+        engine = case((history.c.white, games.c.white_engine), else_=games.c.black_engine)
+        query = (
+            select(history.c.account_id, games.c.id, history.c.score, engine)
+            .join_from(history, games)
+            .where(
+                history.c.account_id.in_(account_ids),
+                history.c.opponent_id == opponent.scalar_subquery(),
+                games.c.rated,
+                games.c.variant == CHESS.name,
+                games.c.minutes == clock[0],
+                games.c.increment == clock[1],
+                ~games.c.colors_picked,
+            )
+            .order_by(history.c.account_id, history.c.number)
+        )
+        if until is not None:
+            query = query.where(history.c.ended_at <= until)
+        found = defaultdict(list)
+        async with self._database.read() as connection:
+            for account_id, *game in await connection.execute(query):
+                found[account_id].append(Played(*game))
+        return found
+
+
+async def _register(connection: AsyncConnection) -> Register:
+    query = select(roster.c.account_id, accounts.c.handle, *(roster.c[name] for name in DETAILS))
+    students = [Student(*row) for row in await connection.execute(query.join(accounts))]
+    names: dict[str, Holder] = {}
+    who = (accounts.c.id, accounts.c.handle, accounts.c.admin, accounts.c.house)
+    for *keys, key, handle, admin, house in await connection.execute(
+        select(accounts.c.handle_key, accounts.c.login_key, *who)
+    ):
+        names |= dict.fromkeys(filter(None, keys), Holder(key, handle, admin, house))
+    return Register(sorted(students, key=lambda student: student.course_id.casefold()), names)
+
+
+async def _apply(
+    connection: AsyncConnection,
+    change: Change,
+    hashes: Mapping[str, str],
+    when: float,
+    computers: bool,
+) -> None:
+    before, after = change.before, change.after
+    account_id = after.account_id or await insert_account(
+        connection, after.handle, when, password_hash=hashes[after.handle]
+    )
+    own = accounts.update().filter_by(id=account_id)
+    if change.login_key:
+        earlier = accounts.update().filter_by(login_key=change.login_key)
+        await connection.execute(earlier.values(login_key=None))
+        await connection.execute(own.values(login_key=change.login_key))
+    if computers and change.takes_an_account:
+        await connection.execute(own.values(computer=True))
+    row = asdict(after) | {"account_id": account_id}
+    del row["handle"]
+    write = roster.update().filter_by(account_id=before.account_id) if before else roster.insert()
+    await connection.execute(write.values(row))
