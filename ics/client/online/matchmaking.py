@@ -50,7 +50,11 @@ class PoolEntry(Matchmaker):
         if link.is_guest:
             raise UserError("the pool is for registered players")
         self.due = math.inf
-        self.say(await link.ask("211"))
+        answer = await link.ask("211")
+        news, entered = re.subn("^You are in the 211 pool.*", "Waiting in the 211 pool.", answer)
+        self.say(news)
+        if not entered:
+            self.due = time.monotonic() + AFTER_REFUSAL
 
     async def stop(self, link: Link) -> None:
         await link.ask("211 leave")
