@@ -17,10 +17,11 @@ from ics.core.closing import Countdown
 from ics.core.hall import Hall
 from ics.core.timers import Timer, TimeSource
 from ics.course.director import Director
-from ics.settings import Settings
+from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
 from ics.telnet.listener import Listener, tls_context
+from ics.web.website import Website
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class Server:
     listener: Listener
     port: int
     tls_port: int | None
+    web_port: int | None
     stopping: asyncio.Event
     """Set by whoever wants the server to stop."""
     house: asyncio.Task[None]
@@ -67,11 +69,12 @@ async def running(
         store = await stack.enter_async_context(open_store(settings, serving=True))
         writer = Writer(store.database)
         stack.push_async_callback(writer.close)
-        hall = Hall(settings, clock, writer, next_game_id=await store.archive.next_id(), rng=rng)
+        next_id = max(await store.archive.next_id(), await store.bookings.next_id())
+        hall = Hall(settings, clock, writer, next_game_id=next_id, rng=rng)
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)
         bots = {
-            await store.accounts.house_bot(name, bot.rating, clock.wall()): bot.level
+            await store.accounts.house_bot(name, bot, clock.wall()): bot
             for name, bot in settings.house_bots.items()
         }
         stopping = asyncio.Event()
@@ -79,23 +82,28 @@ async def running(
         stack.push_async_callback(director.close)
         await director.take_up()
         services = Services(hall, store, Countdown(hall, stopping.set), clock.wall(), director)
-        listener = Listener(services)
+        listener, website = Listener(services), Website(services)
+        stack.push_async_callback(website.close)
         stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
+        await website.restore()
         port = await listener.listen(settings.server.host, settings.server.port)
         tls_port = (
             await listener.listen(settings.server.host, settings.tls.port, tls) if tls else None
         )
+        web_port = await website.listen(port, tls_port) if settings.web.enabled else None
         house = asyncio.create_task(_open_the_house(services, thinker, bots))
         stack.push_async_callback(_cancel, house)
-        yield Server(services, writer, listener, port, tls_port, stopping, house)
+        yield Server(services, writer, listener, port, tls_port, web_port, stopping, house)
 
 
-async def _open_the_house(services: Services, thinker: Thinker, bots: dict[Account, int]) -> None:
+async def _open_the_house(
+    services: Services, thinker: Thinker, bots: dict[Account, BotSettings]
+) -> None:
     await thinker.prepare()
     hall = services.hall
     services.scheduler = Scheduler(hall, thinker)
-    for account, level in bots.items():
-        HouseBot(hall, services.scheduler, account, level)
+    for account, bot in bots.items():
+        HouseBot(hall, services.scheduler, account, bot)
     hall.deliver()
 
 

@@ -1,7 +1,8 @@
 """Every setting, with its default and its range. config.toml shows the same, with comments."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -35,10 +36,19 @@ def _handle(name: str) -> str:
     return name
 
 
+def _origin(url: str) -> str:
+    """A site's address, spelt as a browser spells it in the Origin header."""
+    found = re.fullmatch(r"(https?)(://[a-z0-9.:\[\]-]+)/?", url.lower())
+    if not found:
+        raise ValueError("should be an address with no path, such as https://chess.example.edu")
+    return found[1] + found[2].removesuffix(":443" if found[1] == "https" else ":80")
+
+
 OptionalPath = Annotated[Path | None, BeforeValidator(_beside_the_file)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Count = Annotated[int, Field(ge=1)]
+VariantName = Literal["chess", "chess960", "suicide", "antichess", "antichess960"]
 
 
 class Section(BaseModel):
@@ -64,6 +74,17 @@ class TlsSettings(Section):
         if self.key and not self.certificate:
             raise ValueError("has a key but no certificate")
         return self
+
+
+class WebSettings(Section):
+    enabled: bool = True
+    port: Port = 8000
+    url: Annotated[str, AfterValidator(lambda url: url and _origin(url))] = ""
+    connections: Count = 2000
+    api_games: Count = 500
+    api_join_minutes: Count = 60
+    api_idle_minutes: Count = 1440
+    api_origins: list[Annotated[str, AfterValidator(_origin)]] = []
 
 
 class PlaySettings(Section):
@@ -124,6 +145,7 @@ class CourseSettings(Section):
 class BotSettings(Section):
     level: Annotated[int, Field(ge=1, le=20)]
     rating: Annotated[int, Field(ge=100, le=4000)] = 1500
+    plays: Annotated[list[VariantName], Field(min_length=1)] = ["chess", "chess960"]
     enabled: bool = True
 
 
@@ -141,6 +163,7 @@ BACHS = {
 class Settings(Section):
     server: ServerSettings = ServerSettings()
     tls: TlsSettings = TlsSettings()
+    web: WebSettings = WebSettings()
     play: PlaySettings = PlaySettings()
     pool: PoolSettings = PoolSettings()
     engine: EngineSettings = EngineSettings()

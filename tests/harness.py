@@ -26,6 +26,7 @@ _hashes = {}
 def make_settings(folder, *, bots=False, **sections):
     """Defaults, but for a free port and no house games; house bots only if asked for."""
     sections["server"] = {"port": 0, "data": folder} | sections.get("server", {})
+    sections["web"] = {"port": 0} | sections.get("web", {})
     sections["pool"] = {"house_games": 0} | sections.get("pool", {})
     sections["bots"] = {name: {"enabled": bots} for name in BACHS}
     return Settings.model_validate(sections)

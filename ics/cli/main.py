@@ -25,6 +25,7 @@ SUBCOMMANDS = {
     "arena": "play engines against each other and rate them",
     "roster": "import a class list",
     "grades": "print the grades of the class",
+    "api": "play through a server's JSON API",
     "export": "write stored games as PGN",
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
 from ics.errors import UserError
-from ics.server import running
+from ics.server import Server, running
 from ics.settings import Settings
 
 log = logging.getLogger("ics")
@@ -30,11 +30,19 @@ def port_number(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=port_number, help="the telnet port (default: 5000)")
+    parser.add_argument(
+        "--web-port",
+        type=port_number,
+        help="the port of the pages and the API (default: 8000; with --port 0, any that is free)",
+    )
     add_database_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args, host=args.host, port=args.port)
+    if args.web_port is not None or args.port == 0:
+        web = settings.web.model_copy(update={"port": args.web_port or 0})
+        settings = settings.model_copy(update={"web": web})
     log.setLevel(logging.INFO)
     _log_to(logging.StreamHandler())
     _allow_many_sockets()
@@ -54,10 +62,19 @@ async def _serve(settings: Settings) -> None:
         await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
         if server.house.done():
             server.house.result()
-            reachable = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
-            print(f"chess-ics is ready. To play: telnet {reachable} {server.port}", flush=True)
+            print(f"chess-ics is ready. To play: {_ways_in(server, settings)}", flush=True)
         await stopped
         log.info("stopping")
+
+
+def _ways_in(server: Server, settings: Settings) -> str:
+    host = settings.server.host
+    host = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
+    telnet = f"telnet {host} {server.port}"
+    if server.web_port is None:
+        return telnet
+    url = settings.web.url or f"http://{f'[{host}]' if ':' in host else host}:{server.web_port}"
+    return f"open {url} or {telnet}"
 
 
 def _log_to(handler: logging.Handler) -> None:

@@ -17,6 +17,7 @@ from ics.core.player import Player
 from ics.core.tables import Table
 from ics.course.director import Director
 from ics.errors import UserError, suggestion
+from ics.logins import Logins
 from ics.store.store import Store
 
 MOST_NAMES_TO_COMPARE = 1000
@@ -35,6 +36,10 @@ class Services:
     director: Director
     scheduler: Scheduler | None = None
     """None until the engine is ready."""
+    logins: Logins = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.logins = Logins(self.store.accounts, self.hall)
 
 
 @dataclass(slots=True)

@@ -1,11 +1,11 @@
 """Stepping through a game, trying moves, and asking the engine about them."""
 
-import asyncio
+from dataclasses import replace
 
 import chess
 
-from engine import Answer, Request
-from ics.bots.scheduler import Job
+from engine import Answer
+from ics.bots.analysis import check_not_in_play, consult, request_for
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
@@ -20,8 +20,6 @@ from ics.core.variants import CHESS, SPELLINGS
 from ics.errors import UserError
 
 LONGEST_ANALYSIS = 10  # seconds
-QUEUE_MS = 10_000  # how long an analysis gives way to the house bots' moves
-OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
 
 
 @command(code=36, aliases=["ex"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | [VARIANT] [fen FEN]")
@@ -149,22 +147,9 @@ async def analyze(caller: Caller, seconds: int = 3) -> Reply:
 
 
 async def _consult(caller: Caller, seconds: int) -> tuple[chess.Board, Answer]:
-    examination, scheduler = _position_to_analyze(caller), caller.services.scheduler
-    if scheduler is None:
-        raise UserError("The engine is not ready yet.")
-    board = examination.position.board.copy()
-    request = Request(
-        fen=board.root().fen(),
-        moves=tuple(move.uci() for move in board.move_stack),
-        seconds=float(seconds),
-    )
-    search: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
-    job = Job(request, caller.hall.now() + QUEUE_MS + seconds * 1000, search.set_result, True)
-    scheduler.submit(job)
-    try:
-        answer = await search
-    finally:
-        scheduler.cancel(job)
+    position = _position_to_analyze(caller).position
+    board, request = position.board.copy(), replace(request_for(position), seconds=float(seconds))
+    answer = await consult(caller.hall, caller.services.scheduler, request)
     if _position_to_analyze(caller).position.board != board:  # a game may have begun meanwhile
         raise UserError("The position changed while the engine was thinking.")
     if answer is None or not answer.pv:
@@ -181,11 +166,7 @@ def _position_to_analyze(caller: Caller) -> Examination:
         raise UserError("There is no legal move in this position.")
     if examination.source in hall.adjournments.of(caller.player.name):
         raise UserError("The engine does not help with a game that you have yet to finish.")
-    if any(
-        game.position.plies > OPENING_PLIES and game.position.diagram.key == position.diagram.key
-        for game in hall.games.live.values()
-    ):
-        raise UserError("The engine does not help with a position that is being played right now.")
+    check_not_in_play(hall, position)
     return examination
 
 

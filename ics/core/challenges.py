@@ -12,6 +12,7 @@ from ics.core.offer import Challenge
 from ics.core.player import Player
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
+from ics.core.variants import Variant
 from ics.errors import UserError
 
 if TYPE_CHECKING:
@@ -38,9 +39,7 @@ class Challenges:
         """
         offers, limit = self.hall.offers, self.hall.settings.limits.challenges
         check_willing(sender, recipient)
-        if recipient.variants and terms.variant not in recipient.variants:
-            plays = ", ".join(variant.name for variant in recipient.variants)
-            raise UserError(f'{recipient.name} plays only {plays}. See "help bots".')
+        check_plays(recipient, terms.variant)
         challenge = Challenge(next(offers.numbers), sender, recipient, terms, color, resumes)
         mine = [offer for offer in sender.offers if isinstance(offer, Challenge)]
         earlier = next((old for old in mine if recipient in (old.sender, old.recipient)), None)
@@ -88,6 +87,12 @@ def check_willing(player: Player, opponent: Player) -> None:
     if player.called or opponent.called:
         who = "You are" if player.called else f"{opponent.name} is"
         raise UserError(f"{who} about to play a tournament game.")
+
+
+def check_plays(player: Player, variant: Variant) -> None:
+    if player.variants and variant not in player.variants:
+        plays = ", ".join(each.name for each in player.variants)
+        raise UserError(f'{player.name} plays only {plays}. See "help bots".')
 
 
 def _mirrors(new: Challenge, old: Challenge) -> bool:

@@ -60,7 +60,10 @@ class Chat:
         elif voice is Voice.KIBITZ:
             hearers += [p for p in table.players.values() if p.account.preferences.kibitz]
         speech = Speech(voice, speaker.account, text, table.number, table.terms)
-        return self._speak(speaker, hearers, speech)
+        heard = self._speak(speaker, hearers, speech)
+        if isinstance(table, Game):
+            self.hall.broadcast(table.gallery, speech)
+        return heard
 
     def announce(self, speaker: Player, text: str) -> None:
         self.hall.broadcast(self.hall.presence, Speech(Voice.ANNOUNCEMENT, speaker.account, text))

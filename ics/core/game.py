@@ -10,7 +10,7 @@ import chess
 from ics.core.clock import Clock, LagQuota
 from ics.core.events import Role, View
 from ics.core.outcome import Ending, Outcome
-from ics.core.player import Player
+from ics.core.player import Player, Receiver
 from ics.core.record import GameRecord, Ply, clocks_after
 from ics.core.timers import Alarm, TimeSource
 from ics.settings import PlaySettings
@@ -34,6 +34,8 @@ class Game:
         self.position = record.replay()
         self.clock = Clock(record.terms, record.clocks)
         self.observers: set[Player] = set()
+        self.gallery: set[Receiver] = set()
+        """Those who watch without being logged in."""
         self.requests: list[Request] = []
         self.settling = False
         """Whether the game has ended, and waits for that to be committed."""

@@ -15,7 +15,7 @@ from ics.core.game import Game
 from ics.core.outcome import Ending, Outcome, Status
 from ics.core.player import Player
 from ics.core.record import GameRecord, Side
-from ics.core.terms import Terms
+from ics.core.terms import Origin, Terms
 from ics.core.topics import Topic
 from ics.errors import UserError
 
@@ -32,13 +32,16 @@ class Games:
         self.live: dict[int, Game] = {}
         """By permanent id."""
 
-    def start(self, white: Player, black: Player, terms: Terms) -> Game:
+    def reserve_id(self) -> int:
+        return next(self._ids)
+
+    def start(self, white: Player, black: Player, terms: Terms, game_id: int | None = None) -> Game:
         hall, players = self.hall, {chess.WHITE: white, chess.BLACK: black}
         self._check_free(white, black)
         terms = terms.dealt(hall.rng)
         sides = {color: _side(player, terms) for color, player in players.items()}
         clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
-        record = GameRecord(next(self._ids), terms, sides, hall.wall(), clocks)
+        record = GameRecord(game_id or self.reserve_id(), terms, sides, hall.wall(), clocks)
         hall.ledger.open(record)
         return self._seat(record, players, resumed=False)
 
@@ -132,12 +135,12 @@ class Games:
             if (player := game.players[color]).ready:
                 begins = turn_begins and color == turn
                 hall.send(player, BoardShown(view, Role.playing(color), begins))
-        if game.observers:
-            hall.broadcast(game.observers, BoardShown(view, Role.OBSERVER))
+        if game.observers or game.gallery:
+            hall.broadcast([*game.observers, *game.gallery], BoardShown(view, Role.OBSERVER))
 
     def tell_table(self, game: Game, text: str) -> None:
         notice = Notice(f"Game {game.number}: {text}")
-        self.hall.broadcast([*game.players.values(), *game.observers], notice)
+        self.hall.broadcast([*game.players.values(), *game.observers, *game.gallery], notice)
 
     def call_flag(self, game: Game) -> None:
         if game.overdue():
@@ -190,7 +193,7 @@ class Games:
             hall.send(player, GameEnded(game.number, record, outcome, color))
             player.games.remove(game)
             player.last_game = record
-        hearers = (hall.audience[Topic.GAME_ENDS] | game.observers).difference(
+        hearers = (hall.audience[Topic.GAME_ENDS] | game.observers | game.gallery).difference(
             game.players.values()
         )
         hall.broadcast(hearers, GameEnded(game.number, record, outcome))
@@ -205,8 +208,12 @@ class Games:
 
 
 def interruption(record: GameRecord) -> Outcome:
-    """What becomes of a live game when the server stops. A guest cannot come back to one."""
-    return Outcome(Ending.SHUTDOWN_ABORT if record.has_guest else Ending.INTERRUPTION)
+    """What becomes of a live game when the server stops. A guest cannot come back to one.
+
+    The seats of the JSON API are guests, but they are stored.
+    """
+    lost = record.has_guest and record.terms.origin is not Origin.API
+    return Outcome(Ending.SHUTDOWN_ABORT if lost else Ending.INTERRUPTION)
 
 
 def _side(player: Player, terms: Terms) -> Side:

@@ -30,6 +30,8 @@ class Player:
     """False just after login, while the client may still be setting itself up."""
     timer: Timer | None = None
     """Runs until the player is ready, or until the wait for a reconnection ends."""
+    may_return: bool = False
+    """Whether a guest can be known again, as by a cookie, so that their game waits for them."""
     arrived_at: int = 0
     active_at: int = 0
     timeseal: int = 0
@@ -73,5 +75,5 @@ class Player:
         return other.name in self.account.lists.censor
 
     def receive(self, event: Event) -> None:
-        if self.receiver:
+        if self.receiver is not None:
             self.receiver.receive(event)

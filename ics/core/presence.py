@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -49,6 +50,13 @@ class Presence:
             return self._online[name.lower()]
         raise UserError(f'No player named "{typed}" is logged in.{suggestion(typed, names)}')
 
+    def guest_name(self) -> str:
+        """One that nobody has."""
+        while True:
+            name = "Guest" + "".join(self.hall.rng.choices(string.ascii_uppercase, k=4))
+            if not self.seated(name):
+                return name
+
     def arrive(self, account: Account, receiver: Receiver, *, timeseal: int = 0) -> Player:
         """Logs a player in, in place of anyone who holds the name."""
         hall, key = self.hall, account.name.lower()
@@ -87,12 +95,12 @@ class Presence:
         player.ready = True
 
     def dismiss(self, player: Player, reason: str) -> None:
-        if player.receiver:
+        if player.receiver is not None:
             self.hall.send(player.receiver, Dismissed(reason))
             self.depart(player)
 
     def depart(self, player: Player) -> None:
-        """Logs a player out. A registered player's game goes on for a while without them."""
+        """Logs a player out. The game of one who may return goes on for a while without them."""
         hall, account = self.hall, player.account
         del self._online[player.name.lower()]
         player.receiver, player.ready = None, False
@@ -111,7 +119,7 @@ class Presence:
         account.last_seen = hall.wall()
         hall.ledger.remember(account, "last_seen")
         self._announce(player, arrived=False)
-        if account.guest:
+        if account.guest and not player.may_return:
             self._give_up_on(player)
         elif player.games:
             self._wait_for(player)
@@ -131,7 +139,7 @@ class Presence:
 
     def freed(self, player: Player) -> None:
         """A game of this player's is over."""
-        if player.receiver:
+        if player.receiver is not None:
             self.hall.adjournments.resume_interrupted(player)
             if player.free:
                 self.announce_availability(player)

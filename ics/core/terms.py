@@ -15,6 +15,7 @@ class Origin(StrEnum):
     MATCH = "match"
     POOL = "pool"
     TOURNAMENT = "tournament"
+    API = "api"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class Terms:
     @property
     def binding(self) -> bool:
         """Whether there is no free abort, so that nobody can dodge an opponent."""
-        return self.origin is not Origin.MATCH
+        return self.origin in (Origin.POOL, Origin.TOURNAMENT)
 
     @property
     def category(self) -> Category:

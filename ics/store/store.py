@@ -8,6 +8,8 @@ from ics.settings import Settings
 from ics.store import tables
 from ics.store.accounts import Accounts
 from ics.store.archive import Archive
+from ics.store.bookings import Bookings
+from ics.store.careers import Careers
 from ics.store.database import Database, open_database
 from ics.store.post import Bulletin, Messages
 from ics.store.rankings import Rankings
@@ -20,6 +22,8 @@ class Store:
         self.database = database
         self.accounts = Accounts(database, reserved=settings.house_bots)
         self.archive = Archive(database)
+        self.bookings = Bookings(database)
+        self.careers = Careers(database)
         self.rankings = Rankings(database)
         self.roster = Roster(database)
         self.tournaments = Tournaments(database)

@@ -145,6 +145,22 @@ tournaments = Table(
     Column("ended_at", Double),
 )
 
+# One row for each game made through the JSON API. It comes before the game, which may never begin.
+bookings = Table(
+    "bookings",
+    metadata,
+    Column("game_id", Integer, primary_key=True, autoincrement=False),
+    Column("variant", Text, nullable=False),
+    Column("minutes", Integer, nullable=False),
+    Column("increment", Integer, nullable=False),
+    Column("fen", Text),
+    Column("level", Integer),
+    Column("opponent", Text),
+    Column("white_key", Text),  # the hash of the playerID, while the seat is held
+    Column("black_key", Text),
+    Column("closed", Boolean, nullable=False, default=False),
+)
+
 journal = Table(
     "journal",
     metadata,

@@ -1,13 +1,11 @@
 """The listening sockets, plain and TLS, and the connections that they have accepted."""
 
 import asyncio
-import errno
-import os
-import socket
 import ssl
 
 from ics.commands.caller import Services
 from ics.errors import UserError
+from ics.ports import opening
 from ics.settings import TlsSettings
 from ics.telnet.connection import Connection
 
@@ -22,7 +20,7 @@ class Listener:
 
     async def listen(self, host: str, port: int, tls: ssl.SSLContext | None = None) -> int:
         """Opens a port, and returns its number: 0 asks for any that is free."""
-        try:
+        with opening(host, port, "--port"):
             server = await asyncio.get_running_loop().create_server(
                 lambda: Connection(self._services, self.connections),
                 host,
@@ -30,8 +28,6 @@ class Listener:
                 ssl=tls,
                 backlog=1024,
             )
-        except (OSError, UnicodeError) as error:
-            raise UserError(f"cannot listen on {host} port {port}: {_cause(error)}") from None
         self._servers.append(server)
         return int(server.sockets[0].getsockname()[1])
 
@@ -68,11 +64,3 @@ def tls_context(settings: TlsSettings) -> ssl.SSLContext | None:
     except OSError as error:
         raise UserError(f"tls: cannot read the certificate or its key: {error.strerror}") from None
     return context
-
-
-def _cause(error: OSError | UnicodeError) -> str:
-    if isinstance(error, socket.gaierror | UnicodeError):
-        return "there is no such host"
-    if error.errno == errno.EADDRINUSE:
-        return "another program is using that port; choose another with --port"
-    return os.strerror(error.errno) if error.errno else "this machine has no such address"

@@ -1,8 +1,6 @@
 """The dialogue from the banner to the first prompt. Clients match on much of its wording."""
 
-import logging
 import re
-import string
 from typing import Protocol
 
 from ics import __version__
@@ -15,11 +13,10 @@ from ics.commands.variables import INTERFACE_VARIABLES
 from ics.core.account import Account
 from ics.core.handles import check_handle
 from ics.errors import UserError
-from ics.passwords import password_matches
+from ics.logins import WrongPassword
 from ics.store.accounts import Login
 
-log = logging.getLogger(__name__)
-
+INVALID_PASSWORD = "**** Invalid password! ****"
 # The order of the switches that some clients send as `%b0101...` in place of a name.
 SWITCHES = (
     *("compressmove", "audiochat", "seekremove", "defprompt", "lock", "startpos", "block"),
@@ -82,7 +79,7 @@ async def _identify(visitor: Visitor, services: Services, name: str) -> Account 
             "That is not a registered name, and guest connections have been prevented.\nTry again."
         )
     if anonymous:
-        name = _guest_name(services)
+        name = services.hall.presence.guest_name()
         visitor.say(f'\nLogging you in as "{name}"; you may use this name to play unrated games.\n')
     else:
         try:
@@ -109,22 +106,12 @@ async def _registered(visitor: Visitor, services: Services, login: Login) -> Acc
     password = await visitor.ask_secret("password: ")
     if not password:
         return None
-    if not await password_matches(password, login.password_hash):
-        log.warning("wrong password for %s from %s", login.handle, visitor.address)
-        raise UserError("**** Invalid password! ****")
-    account = await services.store.accounts.load(login.id)
-    if account.banned:
-        log.warning("%s is banned, and was refused from %s", login.handle, visitor.address)
-        # PyChess would wait for ever on any other words.
-        raise UserError(f"{login.handle} is banned from this server. **** Invalid password! ****")
-    return account
-
-
-def _guest_name(services: Services) -> str:
-    while True:
-        name = "Guest" + "".join(services.hall.rng.choices(string.ascii_uppercase, k=4))
-        if not services.hall.presence.seated(name):
-            return name
+    try:
+        return await services.logins.check(login, password, visitor.address)
+    except WrongPassword:
+        raise UserError(INVALID_PASSWORD) from None
+    except UserError as refusal:  # PyChess would wait for ever on any other words
+        raise UserError(f"{refusal} {INVALID_PASSWORD}") from None
 
 
 async def greeting(services: Services, account: Account) -> list[Part]:

@@ -1,0 +1,57 @@
+"""The engine's advice to people, which gives way to the house bots and keeps out of live games."""
+
+import asyncio
+from collections.abc import Hashable
+
+from engine import Answer, Request
+from ics.bots.scheduler import Job, Scheduler
+from ics.core.game import Game
+from ics.core.hall import Hall
+from ics.core.position import Position
+from ics.errors import UserError
+
+QUEUE_MS = 10_000  # how long a search gives way to the house bots' moves
+OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
+
+
+def request_for(position: Position) -> Request:
+    """At full strength, and as yet with no limit."""
+    board = position.board
+    return Request(
+        fen=board.root().fen(),
+        moves=tuple(move.uci() for move in board.move_stack),
+        chess960=board.chess960,
+    )
+
+
+async def consult(
+    hall: Hall, scheduler: Scheduler | None, request: Request, patience_ms: int = QUEUE_MS
+) -> Answer | None:
+    if scheduler is None:
+        raise UserError("The engine is not ready yet.")
+    search: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
+    due = hall.now() + patience_ms + round((request.seconds or 0) * 1000)
+
+    def done(answer: Answer | None) -> None:
+        if not search.cancelled():
+            search.set_result(answer)
+
+    job = Job(request, due, done, background=True)
+    scheduler.submit(job)
+    try:
+        return await search
+    finally:
+        scheduler.cancel(job)
+
+
+def positions_in_play(hall: Hall, besides: Game | None = None) -> set[Hashable]:
+    return {
+        game.position.diagram.key
+        for game in hall.games.live.values()
+        if game.position.plies > OPENING_PLIES and game is not besides
+    }
+
+
+def check_not_in_play(hall: Hall, position: Position, besides: Game | None = None) -> None:
+    if position.diagram.key in positions_in_play(hall, besides):
+        raise UserError("The engine does not help with a position that is being played right now.")

@@ -1,0 +1,219 @@
+"""The JSON API, as docs/api.md describes it."""
+
+import asyncio
+import contextlib
+from http import HTTPStatus
+from typing import Annotated, Literal
+
+from aiohttp import web
+from pydantic import Field
+
+from ics.commands.text import whole_number
+from ics.core.events import Event, GameEnded
+from ics.core.game import Game
+from ics.core.outcome import Status
+from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Origin, Terms
+from ics.core.variants import CHESS, SPELLINGS, VARIANTS
+from ics.errors import UserError
+from ics.pgn import to_pgn
+from ics.store.bookings import Booking
+from ics.web import views
+from ics.web.refusals import Body, Paging, Refusal, parse
+from ics.web.site import SITE, Site, category_named
+from ics.web.views import Json
+
+routes = web.RouteTableDef()
+
+SETTLING_SECONDS = 2.0
+
+
+class NewGame(Body):
+    variant: str | None = None
+    minutes: Annotated[int, Field(ge=0, le=MOST_MINUTES)] | None = None
+    increment: Annotated[int, Field(ge=0, le=MOST_INCREMENT)] | None = None
+    opponent: str | None = None
+    level: Annotated[int, Field(ge=1, le=20)] | None = None
+
+
+class Join(Body):
+    color: Literal["white", "black"] | None = None
+
+
+class Claim(Body):
+    secret: str = Field(alias="playerID")
+
+
+class Move(Claim):
+    move: str
+
+
+def success(**fields: object) -> web.Response:
+    return web.json_response({"success": True, **fields})
+
+
+def listing(paging: Paging, name: str, found: list[Json], **fields: object) -> web.Response:
+    page = {name: found[: paging.size], "page": paging.page}
+    return success(**fields, **page, nextPage=paging.next_after(len(found)))
+
+
+@routes.get("/healthz")
+async def health(request: web.Request) -> web.Response:
+    return success()
+
+
+@routes.post("/api/games")
+async def create_game(request: web.Request) -> web.Response:
+    seats, body = request.app[SITE].seats, parse(NewGame, await request.read())
+    bot = None if body.opponent is None else seats.house_bot(body.opponent)
+    if body.level and not bot:
+        raise UserError("level needs an opponent")
+    variant = bot.variants[0] if bot else CHESS
+    if body.variant is not None:
+        if body.variant.lower() not in SPELLINGS:
+            raise UserError(f"variant should be one of {', '.join(VARIANTS)}")
+        variant = SPELLINGS[body.variant.lower()]
+    minutes, increment = body.minutes or 0, body.increment or 0
+    terms = Terms(minutes, increment, variant=variant, level=body.level, origin=Origin.API)
+    return success(gameID=await seats.create(terms, bot))
+
+
+@routes.post("/api/games/{id}/join")
+async def join_game(request: web.Request) -> web.Response:
+    site, body = request.app[SITE], parse(Join, await request.read())
+    booking = _unstarted(request)
+    game_id = booking.game_id if booking else (await site.record(request.match_info["id"])).id
+    color, secret = await site.seats.join(game_id, body.color == "white" if body.color else None)
+    return success(player=views.color_name(color), playerID=secret)
+
+
+@routes.get("/api/games/{id}")
+async def game_state(request: web.Request) -> web.Response:
+    if booking := _unstarted(request):
+        return success(gameState=views.state_before_the_start(booking))
+    site = request.app[SITE]
+    record = await site.record(request.match_info["id"])
+    if game := site.hall.games.live.get(record.id):
+        return await _state_of(site, game)
+    return success(gameState=views.game_state(record, None, site.hall.now()))
+
+
+@routes.post("/api/games/{id}/moves")
+async def make_move(request: web.Request) -> web.Response:
+    site, body = request.app[SITE], parse(Move, await request.read())
+    game = await _in_play(request)
+    site.seats.move(game, body.secret, body.move)
+    return await _state_of(site, game)
+
+
+@routes.post("/api/games/{id}/resign")
+async def resign(request: web.Request) -> web.Response:
+    site, body = request.app[SITE], parse(Claim, await request.read())
+    game = await _in_play(request)
+    site.seats.resign(game, body.secret)
+    return await _state_of(site, game)
+
+
+@routes.get("/api/games/{id}/pgn")
+async def pgn(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    if _unstarted(request):
+        raise Refusal(HTTPStatus.CONFLICT, "game not full")
+    record = await site.record(request.match_info["id"])
+    if (game := site.hall.games.live.get(record.id)) and not await _settled(site, game):
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the result is being saved")
+    text = to_pgn(record, site.settings.server.name, engines=False) + "\n"
+    if "download" not in request.query:
+        return success(pgn=text)
+    attachment = {"Content-Disposition": f'attachment; filename="game-{record.id}.pgn"'}
+    return web.Response(text=text, content_type="application/x-chess-pgn", headers=attachment)
+
+
+@routes.get("/api/games/{id}/evaluation")
+async def evaluation(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    return success(**site.evaluations.of(await site.record(request.match_info["id"])))
+
+
+@routes.get("/api/games")
+async def list_games(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request)
+    match request.query.get("status", "live"):
+        case "live":
+            live = sorted(site.hall.games.live.items(), reverse=True)[paging.window]
+            found = [views.summary(game.record, live=True) for _, game in live]
+        case "finished":
+            records = await site.store.careers.games(None, paging.skip, paging.size + 1)
+            found = [views.summary(record) for record in records]
+        case _:
+            raise UserError("status should be live or finished")
+    return listing(paging, "games", found)
+
+
+@routes.get("/api/rankings/{category}")
+async def rankings(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request)
+    category = category_named(request.match_info["category"])
+    places = views.places(await site.store.rankings.standings(category, site.hall.wall()))
+    return listing(paging, "rankings", places[paging.window], category=category.value)
+
+
+@routes.get("/api/players/{name}")
+async def player(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    account = await site.account(request.match_info["name"])
+    here = site.hall.presence.get(account.name)
+    playing = [game.record.id for game in here.games] if here else []
+    described = views.player(account, site.hall.wall())
+    return success(player=described | {"online": here is not None, "playing": playing})
+
+
+@routes.get("/api/players/{name}/games")
+async def player_games(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request)
+    account = await site.account(request.match_info["name"])
+    records = await site.store.careers.games(account, paging.skip, paging.size + 1)
+    return listing(paging, "games", [views.summary(record) for record in records])
+
+
+def _unstarted(request: web.Request) -> Booking | None:
+    booking = request.app[SITE].seats.booking(whole_number(request.match_info["id"]) or 0)
+    return booking if booking and not booking.full else None
+
+
+async def _in_play(request: web.Request) -> Game:
+    if _unstarted(request):
+        raise Refusal(HTTPStatus.CONFLICT, "game not full")
+    site = request.app[SITE]
+    record = await site.record(request.match_info["id"])
+    game = site.hall.games.live.get(record.id)
+    if game and not game.settling:
+        return game
+    if record.status is Status.INTERRUPTED and site.seats.booking(record.id):
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the game will resume shortly")
+    raise Refusal(HTTPStatus.CONFLICT, "game over")
+
+
+async def _state_of(site: Site, game: Game) -> web.Response:
+    await _settled(site, game)
+    live = site.hall.games.live.get(game.record.id)
+    return success(gameState=views.game_state(game.record, live, site.hall.now()))
+
+
+class EndOfGame(asyncio.Event):
+    def receive(self, event: Event) -> None:
+        if isinstance(event, GameEnded):
+            self.set()
+
+
+async def _settled(site: Site, game: Game) -> bool:
+    """Waits briefly for a result to be committed, since it may not be told before."""
+
+    def settling() -> bool:
+        return game.settling and site.hall.games.live.get(game.record.id) is game
+
+    if settling():
+        game.gallery.add(end := EndOfGame())
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(end.wait(), SETTLING_SECONDS)
+        game.gallery.remove(end)
+    return not settling()

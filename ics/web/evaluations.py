@@ -1,0 +1,92 @@
+"""The engine's opinion of each position of a game that is over."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import dataclass, field, replace
+from http import HTTPStatus
+
+import chess
+
+from ics.bots.analysis import consult, positions_in_play, request_for
+from ics.commands.caller import Services
+from ics.core.outcome import Status
+from ics.core.position import Position
+from ics.core.record import GameRecord
+from ics.web.refusals import Refusal
+from ics.web.views import Json
+
+NODES = 30_000
+SECONDS = 0.25
+PATIENCE_MS = 3_600_000  # so long that it never presses ahead of a move
+MOST_KEPT, MOST_WAITING = 200, 20
+
+
+@dataclass(slots=True)
+class Evaluation:
+    position: Position
+    scores: list[Json | None] = field(default_factory=list)
+
+    @property
+    def complete(self) -> bool:
+        return len(self.scores) > self.position.plies
+
+
+class Evaluations:
+    """One search at a time, in the background, for whichever games have been asked about."""
+
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._kept: OrderedDict[int, Evaluation] = OrderedDict()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._turn = asyncio.Lock()
+
+    def of(self, record: GameRecord) -> Json:
+        """The scores so far. To ask is to have the rest worked out."""
+        hall = self._services.hall
+        if record.id in hall.games.live or record.status not in (Status.FINISHED, Status.ABORTED):
+            raise Refusal(HTTPStatus.CONFLICT, "game is not over")
+        if record.id not in self._kept:
+            if self._services.scheduler is None or len(self._tasks) >= MOST_WAITING:
+                return {"scores": [], "complete": False}
+            self._begin(record)
+        self._kept.move_to_end(record.id)
+        evaluation, in_play = self._kept[record.id], positions_in_play(hall)
+        scores = zip(evaluation.scores, evaluation.position.diagrams, strict=False)
+        return {
+            "scores": [None if diagram.key in in_play else score for score, diagram in scores],
+            "complete": evaluation.complete,
+        }
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _begin(self, record: GameRecord) -> None:
+        evaluation = self._kept[record.id] = Evaluation(record.replay())
+        if len(self._kept) > MOST_KEPT:
+            self._kept.popitem(last=False)
+        task = asyncio.create_task(self._work_through(record, evaluation))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _work_through(self, record: GameRecord, evaluation: Evaluation) -> None:
+        position = Position(record.terms)
+        evaluation.scores.append(await self._score(position))
+        for ply in record.plies:
+            position.push(ply.move)
+            evaluation.scores.append(await self._score(position))
+
+    async def _score(self, position: Position) -> Json | None:
+        """From White's side."""
+        if outcome := position.outcome():
+            return {"result": outcome.result}
+        request = replace(request_for(position), nodes=NODES, seconds=SECONDS)
+        async with self._turn:
+            answer = await consult(
+                self._services.hall, self._services.scheduler, request, PATIENCE_MS
+            )
+        if answer is None:
+            return None
+        sign = 1 if position.board.turn == chess.WHITE else -1
+        return {"mate": answer.mate * sign} if answer.mate else {"cp": answer.score * sign}

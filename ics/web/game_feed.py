@@ -1,0 +1,118 @@
+"""One game as its pages see it. Each change is rendered once, however many watch."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+from ics.core.account import Account
+from ics.core.events import BoardShown, Event, GameEnded, Notice, Speech, Voice
+from ics.core.game import Game
+from ics.core.hall import Hall
+from ics.core.position import Position
+from ics.core.record import GameRecord
+from ics.web import views
+from ics.web.outlet import Outlet, encode
+
+REMARKS_KEPT = 30  # for a page that is reloaded
+
+Viewer = Callable[[], Account | None]
+
+
+def game_message(
+    record: GameRecord, position: Position, game: Game | None, now: int, first: int = 0
+) -> str:
+    """The state of a game, with its positions from number `first` on."""
+    playable = game is not None and not game.settling
+    return encode(
+        {
+            "type": "game",
+            **views.summary(record, live=game is not None),
+            "caption": views.caption(record.terms),
+            "binding": record.terms.binding,
+            "first": first,
+            "steps": views.steps(record, position, first),
+            "legalMoves": [move.uci() for move in position.board.legal_moves] if playable else [],
+            "clocks": views.running_clocks(record, game),
+            "now": now,
+        }
+    )
+
+
+def speech_message(speech: Speech) -> str:
+    voice = speech.voice.name.lower()
+    return encode(
+        {"type": "speech", "voice": voice, "name": speech.speaker.name, "text": speech.text}
+    )
+
+
+class GameFeed:
+    """It sits in the game's gallery from the first viewer until the game's end."""
+
+    def __init__(self, hall: Hall, game: Game) -> None:
+        self._hall, self._game = hall, game
+        self._viewers: dict[Outlet, Viewer] = {}
+        self._shown = list(game.position.diagrams)
+        self._remarks: deque[Speech] = deque(maxlen=REMARKS_KEPT)
+        self._stale = False
+        game.gallery.add(self)
+
+    @classmethod
+    def of(cls, hall: Hall, game: Game) -> "GameFeed":
+        return next((feed for feed in game.gallery if isinstance(feed, cls)), None) or cls(
+            hall, game
+        )
+
+    def add(self, outlet: Outlet, viewer: Viewer) -> None:
+        game = self._game
+        self._viewers[outlet] = viewer
+        outlet.send(game_message(game.record, game.position, game, self._hall.now()))
+        for remark in self._remarks:
+            if self._hears(viewer(), remark):
+                outlet.send(speech_message(remark))
+
+    def remove(self, outlet: Outlet) -> None:
+        del self._viewers[outlet]
+
+    def receive(self, event: Event) -> None:
+        match event:
+            case BoardShown() if not self._stale:
+                # Afterwards, so that the players have their boards before any page is served.
+                self._stale = True
+                asyncio.get_running_loop().call_soon(self._catch_up)
+            case GameEnded():
+                self._show(None)
+            case Notice():
+                self._tell_all(encode({"type": "remark", "text": event.text.partition(": ")[2]}))
+            case Speech():
+                self._remarks.append(event)
+                message = speech_message(event)
+                for outlet, viewer in self._viewers.items():
+                    if self._hears(viewer(), event):
+                        outlet.send(message)
+
+    def _hears(self, account: Account | None, speech: Speech) -> bool:
+        if account is None or account is speech.speaker:
+            return True
+        plays = any(player.account is account for player in self._game.players.values())
+        if plays and (speech.voice is Voice.WHISPER or not account.preferences.kibitz):
+            return False
+        return speech.speaker.name not in account.lists.censor
+
+    def _catch_up(self) -> None:
+        self._stale = False
+        if not self._game.settling:  # or the last move goes out with the result
+            self._show(self._game)
+
+    def _show(self, live: Game | None) -> None:
+        record, position = self._game.record, self._game.position
+        # A takeback leaves only some of the positions that were shown.
+        first = min(len(self._shown) - 1, position.plies)
+        while self._shown[first] is not position.diagrams[first]:
+            first -= 1
+        self._shown[first:] = position.diagrams[first:]
+        if self._viewers:
+            self._tell_all(game_message(record, position, live, self._hall.now(), first))
+
+    def _tell_all(self, message: str) -> None:
+        for outlet in self._viewers:
+            outlet.send(message)

@@ -1,0 +1,147 @@
+"""The WebSocket of a page: what it is sent, and what it may ask for."""
+
+import asyncio
+import contextlib
+import inspect
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Literal
+
+import chess
+from aiohttp import WSMsgType, web
+
+from ics.bots.analysis import check_not_in_play, consult, request_for
+from ics.commands.caller import Caller
+from ics.commands.dispatch import dispatch
+from ics.commands.registry import split_word
+from ics.commands.replies import Quote
+from ics.commands.text import LONGEST_LINE, clean, user_text
+from ics.core.events import Voice
+from ics.core.game import Game
+from ics.core.notation import spelling_of
+from ics.errors import UserError
+from ics.web.game_feed import GameFeed, game_message
+from ics.web.outlet import Outlet, encode
+from ics.web.refusals import Body, Refusal, parse
+from ics.web.site import SITE, Site
+from ics.web.visit import Visit
+
+routes = web.RouteTableDef()
+
+HEARTBEAT_SECONDS = 20
+HINT_SECONDS = 1.0
+# A page sends the same commands as a terminal, and so meets the same checks.
+COMMANDS = {"match", "rematch", "seek", "unseek", "play", "211", "accept", "decline", "withdraw"}
+GAME_COMMANDS = {"draw", "abort", "resign", "takeback"}
+
+
+class Message(Body):
+    do: Literal["arrive", "take over", "command", "kibitz", "hint"]
+    text: str = ""
+
+
+@routes.get("/live")
+async def live(request: web.Request) -> web.WebSocketResponse:
+    site, socket = request.app[SITE], _socket()
+    visit = await site.visits.of(request)
+    record = await site.record(request.query["game"]) if "game" in request.query else None
+    if len(site.outlets) >= site.settings.web.connections or site.hall.closed:
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server can take no more browsers")
+    await socket.prepare(request)
+    outlet = Outlet(request, socket, site.settings.limits.unread_output_kb * 1024)
+    with contextlib.ExitStack() as stack:
+        site.outlets.add(outlet)
+        stack.callback(site.outlets.remove, outlet)
+        stack.callback(outlet.stop)
+        if visit:
+            visit.attach(outlet)
+            stack.callback(visit.detach, outlet)
+        if lobby := site.lobby.get(request.query.get("lobby", "")):
+            lobby.add(outlet)
+            stack.callback(lobby.remove, outlet)
+        if record and (game := site.hall.games.live.get(record.id)):
+            feed = GameFeed.of(site.hall, game)
+            feed.add(outlet, lambda: visit.account if visit else None)
+            stack.callback(feed.remove, outlet)
+        elif record:
+            outlet.send(game_message(record, record.replay(), None, site.hall.now()))
+        page = Page(site, visit, outlet, record.id if record else None)
+        site.hall.deliver()
+        async for frame in socket:
+            if frame.type is WSMsgType.TEXT:
+                await page.obey(frame.data)
+            await asyncio.sleep(0)  # or a flood of frames would keep the event loop
+    return socket
+
+
+def _socket() -> web.WebSocketResponse:
+    # Compression would be done afresh for each viewer.
+    return web.WebSocketResponse(
+        heartbeat=HEARTBEAT_SECONDS, max_msg_size=LONGEST_LINE, compress=False, timeout=1.0
+    )
+
+
+class Page:
+    def __init__(
+        self, site: Site, visit: Visit | None, outlet: Outlet, game_id: int | None
+    ) -> None:
+        self._site, self._visit, self._outlet, self._game_id = site, visit, outlet, game_id
+        self._hall = site.hall
+
+    async def obey(self, text: str) -> None:
+        try:
+            message = parse(Message, text)
+            if self._visit is None:
+                raise UserError("The server does not know this page. Allow cookies, and reload it.")
+            caller = self._visit.caller(take_over=message.do == "take over")
+            caller.player.active_at = self._hall.now()
+            if message.do == "command":
+                await self._command(caller, clean(message.text))
+            elif message.do == "kibitz" and (said := user_text(message.text)):
+                self._hall.chat.comment(caller.player, self._game(), Voice.KIBITZ, said)
+            elif message.do == "hint":
+                await self._hint(caller)
+        except UserError as refusal:
+            self._outlet.send(encode({"type": "refusal", "text": str(refusal)}))
+        self._hall.deliver()
+        if self._visit:
+            self._visit.report()
+
+    async def _command(self, caller: Caller, line: str) -> None:
+        word = split_word(line)[0]
+        if word in GAME_COMMANDS or spelling_of(line):
+            self._own_game(caller)  # an old tab must not act in a newer game
+        elif word not in COMMANDS:
+            raise UserError(f'"{line[:40]}" is not a move.')
+        response = dispatch(caller, f"${line}")
+        reply = (await response if inspect.isawaitable(response) else response).reply
+        if isinstance(reply, list) and isinstance(reply[0], Quote):  # how a refusal comes
+            raise UserError(reply[0].text)
+
+    async def _hint(self, caller: Caller) -> None:
+        game = self._own_game(caller)
+        if game.terms.rated or game.terms.binding or not game.opponent_of(caller.player).house:
+            raise UserError("Hints are for unrated games against a house bot.")
+        if game.players[game.turn] is not caller.player:
+            raise UserError("It is not your move.")
+        position, asked_about = game.position, game.position.diagram
+        check_not_in_play(self._hall, position, besides=game)
+        request = replace(request_for(position), seconds=HINT_SECONDS)
+        answer = await consult(self._hall, self._site.services.scheduler, request)
+        if position.diagram is not asked_about:
+            return
+        check_not_in_play(self._hall, position, besides=game)
+        if answer is None or answer.move is None:
+            raise UserError("The engine found no move.")
+        san = position.board.san(chess.Move.from_uci(answer.move))
+        self._outlet.send(encode({"type": "hint", "uci": answer.move, "san": san}))
+
+    def _game(self) -> Game:
+        if game := self._hall.games.live.get(self._game_id or 0):
+            return game
+        raise UserError("This game is over.")
+
+    def _own_game(self, caller: Caller) -> Game:
+        if self._game() is not caller.playing():
+            raise UserError("You are not playing this game.")
+        return self._game()

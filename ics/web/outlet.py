@@ -1,0 +1,59 @@
+"""The sending side of one WebSocket."""
+
+import asyncio
+import contextlib
+import json
+import logging
+from collections import deque
+
+from aiohttp import web
+
+from ics.web.views import Json
+
+log = logging.getLogger(__name__)
+
+
+def encode(message: Json) -> str:
+    return json.dumps(message, separators=(",", ":"))
+
+
+class Outlet:
+    """Sending never waits. A browser that falls too far behind is cut off, and reconnects."""
+
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse, most: int) -> None:
+        self._transport, self._socket, self._most_unread = request.transport, socket, most
+        self._queue: deque[str] = deque()
+        self._unread = 0
+        self._waiting = asyncio.Event()
+        self._task = asyncio.create_task(self._drain())
+
+    def send(self, text: str) -> None:
+        if self._task.done() or self._task.cancelling():
+            return
+        self._queue.append(text)
+        self._unread += len(text)
+        self._waiting.set()
+        if self._unread > self._most_unread:
+            log.warning("dropping a browser that is not reading")
+            self.cut_off()
+
+    def stop(self) -> None:
+        self._task.cancel()
+        self._queue.clear()
+
+    def cut_off(self) -> None:
+        self.stop()
+        if self._transport:
+            self._transport.abort()
+
+    async def hang_up(self) -> None:
+        await self._socket.close()
+
+    async def _drain(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            while await self._waiting.wait():
+                self._waiting.clear()
+                while self._queue:
+                    text = self._queue.popleft()
+                    await self._socket.send_str(text)
+                    self._unread -= len(text)

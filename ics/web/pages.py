@@ -1,0 +1,97 @@
+"""The pages on which games are watched and played, and players compared."""
+
+from aiohttp import web
+
+from ics.core.ratings import Category
+from ics.web import views
+from ics.web.refusals import Paging
+from ics.web.rendering import render
+from ics.web.site import SITE, category_named
+from ics.web.visit import Visit
+
+routes = web.RouteTableDef()
+
+TOP = 5
+GAMES_ON_A_PAGE = 20
+
+
+@routes.get("/")
+async def home(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    tops = {}
+    for category in Category:
+        standings = await site.store.rankings.standings(category, site.hall.wall())
+        if places := views.places(standings)[:TOP]:
+            tops[category.value] = places
+    host = request.url.host or "localhost"
+    visit = await site.visits.of(request)
+    return render(request, visit, "home", tops=tops, host=host, telnet=site.telnet)
+
+
+@routes.get("/games")
+async def games(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request, GAMES_ON_A_PAGE)
+    records = await site.store.careers.games(None, paging.skip, paging.size + 1)
+    return render(request, await site.visits.of(request), "games", records=records, paging=paging)
+
+
+@routes.get("/games/{id}")
+async def game(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    record = await site.record(request.match_info["id"])
+    visit = await site.visits.of(request)
+    return _with_a_visit(request, visit, render(request, visit, "game", record=record))
+
+
+@routes.get("/play")
+async def play(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    bots = sorted(site.settings.house_bots.items(), key=lambda bot: bot[1].rating)
+    visit = await site.visits.of(request)
+    chosen = request.query.get("opponent", "")
+    response = render(request, visit, "play", bots=dict(bots), chosen=chosen)
+    return _with_a_visit(request, visit, response)
+
+
+@routes.get("/rankings")
+@routes.get("/rankings/{category}")
+async def rankings(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request, 100)
+    category = category_named(request.match_info.get("category", Category.POOL.value))
+    places = views.places(await site.store.rankings.standings(category, site.hall.wall()))
+    return render(
+        request,
+        await site.visits.of(request),
+        "rankings",
+        category=category.value,
+        places=places[paging.window],
+        paging=paging,
+    )
+
+
+@routes.get("/players/{name}")
+async def player(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request, GAMES_ON_A_PAGE)
+    account, careers = await site.account(request.match_info["name"]), site.store.careers
+    category = max(Category, key=lambda category: account.rating(category).games)
+    if "category" in request.query:
+        category = category_named(request.query["category"])
+    return render(
+        request,
+        await site.visits.of(request),
+        "player",
+        player=views.player(account, site.hall.wall()),
+        here=site.hall.presence.get(account.name),
+        category=category.value,
+        curve=await careers.curve(account, category),
+        against=await careers.against_the_house(account),
+        records=await careers.games(account, paging.skip, paging.size + 1),
+        paging=paging,
+    )
+
+
+def _with_a_visit(request: web.Request, visit: Visit | None, page: web.Response) -> web.Response:
+    """A stranger gets a cookie only on the pages where they could play or talk."""
+    if visit is None:
+        request.app[SITE].visits.begin(request, page)
+    return page

@@ -1,0 +1,64 @@
+"""Fills in the templates. Every value is escaped, so users' text stays text."""
+
+from http import HTTPStatus
+
+import jinja2
+from aiohttp import web
+
+from ics import __version__
+from ics.commands import wording
+from ics.core.ratings import GAMES_TO_BE_RANKED, Category
+from ics.web import views
+from ics.web.site import SITE
+from ics.web.visit import Visit
+
+CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
+    Category.POOL.value: "211 pool",
+    Category.SUICIDE.value: "Losing chess",
+    Category.WILD.value: "Chess960",
+}
+
+templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("ics.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.globals.update(
+    version=__version__,
+    categories=CATEGORY_TITLES,
+    variants=views.VARIANT_TITLES,
+    games_to_be_ranked=GAMES_TO_BE_RANKED,
+)
+templates.filters.update(
+    figure="{:g}".format,
+    caption=views.caption,
+    counted=wording.count,
+    moment=views.moment,
+    summary=views.summary,
+)
+
+
+def render(
+    request: web.Request,
+    visit: Visit | None,
+    page: str,
+    status: HTTPStatus = HTTPStatus.OK,
+    **values: object,
+) -> web.Response:
+    text = templates.get_template(f"{page}.html").render(
+        page=page,
+        path=request.path,
+        settings=request.app[SITE].settings,
+        user=visit.account if visit and visit.account and not visit.account.guest else None,
+        in_the_hall=bool(visit and (visit.player or visit.awaited)),
+        on_the_roster=bool(visit and visit.on_the_roster),
+        **values,
+    )
+    return web.Response(text=text, status=status, content_type="text/html")
+
+
+def go_to(path: str) -> web.Response:
+    return web.Response(status=HTTPStatus.SEE_OTHER, headers={"Location": path})

@@ -1,0 +1,101 @@
+"""The forms to log in, register and log out."""
+
+import logging
+import re
+from http import HTTPStatus
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+
+from ics.commands.text import clean
+from ics.core.account import Account
+from ics.errors import UserError
+from ics.passwords import hash_password
+from ics.web.rendering import go_to, render
+from ics.web.site import SITE, Site
+
+log = logging.getLogger(__name__)
+routes = web.RouteTableDef()
+
+OWN_PAGE = re.compile(r"(/[A-Za-z0-9]+)+")
+
+
+@routes.get("/login")
+@routes.get("/register")
+async def form(request: web.Request) -> web.Response:
+    return await _form(request)
+
+
+@routes.post("/login")
+@routes.post("/register")
+async def submit(request: web.Request) -> web.Response:
+    site = request.app[SITE]
+    fields = dict(parse_qsl((await request.read()).decode(errors="replace")))
+    name, password = clean(fields.get("name", "")), fields.get("password", "")
+    visit = await site.visits.of(request)
+    try:
+        if visit and visit.player and visit.player.games:
+            raise UserError("Finish your game first.")
+        if request.path == "/login":
+            account, hashed = await _log_in(site, name, password, request.remote or "?")
+        elif password != fields.get("again"):
+            raise UserError("The two passwords differ.")
+        else:
+            account, hashed = await _register(site, name, password)
+    except UserError as refusal:
+        return await _form(request, name, str(refusal))
+    response = go_to(
+        _next_page(request) or (f"/players/{account.name}" if account.computer else "/play")
+    )
+    students = (await site.store.roster.register()).students
+    visit = site.visits.begin(request, response, account, hashed)
+    visit.on_the_roster = any(s.enrolled and s.account_id == account.id for s in students)
+    return response
+
+
+@routes.post("/logout")
+async def log_out(request: web.Request) -> web.Response:
+    response = go_to("/")
+    request.app[SITE].visits.end(request, response)
+    return response
+
+
+async def _log_in(site: Site, name: str, password: str, address: str) -> tuple[Account, str | None]:
+    login = await site.store.accounts.login(name)
+    if login is None:
+        raise UserError("That is not a registered name.")
+    if login.house:
+        raise UserError(f"{login.handle} is a house bot.")
+    return await site.services.logins.check(login, password, address), login.password_hash
+
+
+async def _register(site: Site, name: str, password: str) -> tuple[Account, str]:
+    accounts, settings = site.store.accounts, site.settings.server
+    if not (settings.registration and settings.guests):  # on telnet, too, it is guests who register
+        raise UserError("On this server, accounts are made by its administrators.")
+    await accounts.check_available(name)
+    hashed = await hash_password(password)
+    if holder := site.hall.presence.seated(name):
+        raise UserError(f"A guest is using the name {holder.name}.")
+    account = await accounts.load(await accounts.create(name, hashed, site.hall.wall()))
+    log.info("%s registered from a browser", name)
+    return account, hashed
+
+
+async def _form(request: web.Request, name: str = "", error: str = "") -> web.Response:
+    return render(
+        request,
+        await request.app[SITE].visits.of(request),
+        "login",
+        HTTPStatus.FORBIDDEN if error else HTTPStatus.OK,
+        registering=request.path == "/register",
+        next_page=_next_page(request),
+        name=name,
+        error=error,
+    )
+
+
+def _next_page(request: web.Request) -> str:
+    """Only one of ours, so that a link to the form cannot lead elsewhere."""
+    asked = request.query.get("next", "")
+    return asked if OWN_PAGE.fullmatch(asked) else ""

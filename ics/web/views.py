@@ -1,0 +1,221 @@
+"""Games, players and rankings as plain data, for the API, the WebSocket and the templates."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import chess
+
+from ics.commands import wording
+from ics.core.account import Account
+from ics.core.game import Game
+from ics.core.outcome import Ending, Outcome, Status
+from ics.core.position import Position
+from ics.core.ratings import GAMES_TO_BE_RANKED, Rating, shown_rating
+from ics.core.record import GameRecord, Side
+from ics.core.terms import Terms
+from ics.store.bookings import Booking
+from ics.store.rankings import Standing
+
+Json = dict[str, Any]
+
+VARIANT_TITLES = {
+    "chess": "Chess",
+    "chess960": "Chess960",
+    "suicide": "Suicide",
+    "antichess": "Antichess",
+    "antichess960": "Antichess960",
+}
+# The API's word for each way to lose. Draws are all "draw", and `ending` tells them apart.
+LOSS_STATUSES = {
+    Ending.CHECKMATE: "checkmate",
+    Ending.RESIGNATION: "resigned",
+    Ending.TIME: "timeout",
+    Ending.NO_SHOW: "timeout",
+    Ending.DISCONNECTION: "abandoned",
+    Ending.ADJUDICATED_LOSS: "adjudicated",
+}
+
+
+def moment(when: float | None) -> str | None:
+    return None if when is None else f"{datetime.fromtimestamp(when, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def color_name(color: chess.Color | None) -> str | None:
+    return None if color is None else chess.COLOR_NAMES[color]
+
+
+def terms(terms: Terms) -> Json:
+    return {
+        "variant": terms.variant.name,
+        "minutes": terms.minutes,
+        "increment": terms.increment,
+        "rated": terms.rated,
+        "category": terms.category.value,
+        "level": terms.level,
+    }
+
+
+def caption(terms: Terms) -> str:
+    """Such as "3+2 · Rated · Chess960"."""
+    words = [f"{terms.minutes}+{terms.increment}" if terms.timed else "Untimed"]
+    words.append("Rated" if terms.rated else "Unrated")
+    if terms.binding:
+        words.append(terms.origin.capitalize())
+    if terms.variant.name != "chess":
+        words.append(VARIANT_TITLES[terms.variant.name])
+    if terms.level:
+        words.append(f"Level {terms.level}")
+    return " · ".join(words)
+
+
+def side(side: Side, *, settled: bool = True) -> Json:
+    after = side.rating_after if settled else None
+    return {
+        "name": side.name,
+        "guest": side.account_id is None,
+        "rating": side.points,
+        "ratingChange": shown_rating(after) - side.points if after and side.points else None,
+    }
+
+
+def summary(record: GameRecord, *, live: bool = False) -> Json:
+    """While a game is `live` it shows no end, even one that waits to be committed."""
+    outcome = None if live else record.outcome
+    return {
+        "gameID": record.id,
+        **terms(record.terms),
+        "white": side(record.white, settled=not live),
+        "black": side(record.black, settled=not live),
+        "status": _status(outcome),
+        "result": outcome.result if outcome else "*",
+        "ending": outcome.ending.value if outcome else None,
+        "reason": outcome and wording.reason(outcome, record.white.name, record.black.name),
+        "halfMoves": len(record.plies),
+        "startedAt": moment(record.started_at),
+        "endedAt": moment(record.ended_at) if outcome else None,
+    }
+
+
+def _status(outcome: Outcome | None) -> str:
+    if outcome is None:
+        return "inGame"
+    if outcome.status is not Status.FINISHED:
+        return outcome.status.value
+    if outcome.result == "1/2-1/2":
+        return "draw"
+    return LOSS_STATUSES.get(outcome.ending, "variantEnd")
+
+
+def game_state(record: GameRecord, game: Game | None, now: int) -> Json:
+    board = (game.position if game else record.replay()).board
+    left = {c: game.clock.remaining(c, now) for c in chess.COLORS} if game else record.clocks
+    return {
+        **summary(record, live=game is not None),
+        **_position(board, playable=game is not None and not game.settling),
+        "startFEN": record.terms.variant.board(record.terms.fen).fen(),
+        "history": [ply.move.uci() for ply in record.plies],
+        "clocks": _clocks(record.terms, left),
+    }
+
+
+def state_before_the_start(booking: Booking) -> Json:
+    board = booking.terms.variant.board(booking.terms.fen)
+    return {
+        "gameID": booking.game_id,
+        **terms(booking.terms),
+        **dict.fromkeys(("white", "black", "ending", "reason", "startedAt", "endedAt")),
+        "status": "prepare",
+        "result": "*",
+        "halfMoves": 0,
+        **_position(board, playable=True),
+        "startFEN": board.fen(),
+        "history": [],
+        "clocks": _clocks(booking.terms, dict.fromkeys(chess.COLORS, booking.terms.initial_ms)),
+    }
+
+
+def _position(board: chess.Board, *, playable: bool) -> Json:
+    sides = (board.has_kingside_castling_rights, board.has_queenside_castling_rights)
+    rights = (has_right(color) for color in chess.COLORS for has_right in sides)
+    return {
+        "FEN": board.fen(),
+        "active": "w" if board.turn == chess.WHITE else "b",
+        "castle": [letter for letter, held in zip("KQkq", rights, strict=True) if held],
+        "inCheck": board.is_check(),
+        "legalMoves": [move.uci() for move in board.legal_moves] if playable else [],
+    }
+
+
+def _clocks(terms: Terms, left: dict[chess.Color, int]) -> Json | None:
+    return {chess.COLOR_NAMES[color]: ms for color, ms in left.items()} if terms.timed else None
+
+
+def running_clocks(record: GameRecord, game: Game | None) -> Json | None:
+    """As they stood when the turn began, so that the value changes only with a move."""
+    clocks = _clocks(record.terms, record.clocks)
+    if clocks and game and game.clock.running:
+        clocks |= {"running": color_name(game.turn), "since": game.clock.turn_began}
+    return clocks
+
+
+def steps(record: GameRecord, position: Position, first: int) -> list[Json]:
+    """Each position from number `first` on, with the move that led to it. The start is 0."""
+    board = position.board.copy(stack=position.plies - first + 1)
+    found = []
+    for number in range(position.plies, first - 1, -1):
+        diagram = position.diagrams[number]
+        found.append(
+            {
+                "fen": board.fen(),
+                "san": diagram.san,
+                "uci": diagram.last_move and diagram.last_move.uci(),
+                "check": board.is_check(),
+                "material": diagram.material[0] - diagram.material[1],
+                "clock": record.plies[number - 1].clock if number else record.terms.initial_ms,
+            }
+        )
+        if number:
+            board.pop()
+    return found[::-1]
+
+
+def rating(rating: Rating, rd: float) -> Json:
+    return {
+        "rating": rating.points,
+        "rd": round(rd),
+        "games": rating.games,
+        "wins": rating.wins,
+        "losses": rating.losses,
+        "draws": rating.draws,
+        "ranked": rating.games >= GAMES_TO_BE_RANKED,
+    }
+
+
+def places(standings: list[Standing]) -> list[Json]:
+    """Those who are ranked, and then those who are still short of games."""
+    return [
+        {
+            "rank": place if standing.ranked else None,
+            "handle": standing.handle,
+            "computer": standing.computer,
+            "house": standing.house,
+            **rating(standing.rating, standing.rd),
+        }
+        for place, standing in enumerate(sorted(standings, key=lambda s: not s.ranked), 1)
+    ]
+
+
+def player(account: Account, now: float) -> Json:
+    return {
+        "handle": account.name,
+        "guest": account.guest,
+        "computer": account.computer,
+        "house": account.house,
+        "admin": account.admin,
+        "lastSeen": moment(account.last_seen),
+        "notes": account.notes,
+        "ratings": {
+            category.value: rating(own, own.rd_at(now)) | {"best": own.best}
+            for category, own in account.ratings.items()
+        },
+    }

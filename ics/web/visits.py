@@ -1,0 +1,77 @@
+"""Which visit a cookie stands for. Visits are kept in memory, so a restart logs browsers out."""
+
+import itertools
+import secrets
+from collections import OrderedDict
+
+from aiohttp import web
+
+from ics.commands.caller import Services
+from ics.core.account import Account
+from ics.web.visit import Visit
+
+MOST_VISITS = 10_000  # of guests, and as many again of players, whom guests must not crowd out
+COOKIE_DAYS = 30
+
+
+class Visits:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._guests: OrderedDict[str, Visit] = OrderedDict()
+        self._players: OrderedDict[str, Visit] = OrderedDict()
+
+    async def of(self, request: web.Request) -> Visit | None:
+        token = request.cookies.get(_cookie_name(request), "")
+        if token in self._guests:
+            self._guests.move_to_end(token)
+            return self._guests[token]
+        visit = self._players.get(token)
+        if visit is None or visit.account is None:
+            return None
+        self._players.move_to_end(token)
+        accounts = self._services.store.accounts
+        login = await accounts.login(visit.account.name)
+        account = login and await accounts.load(login.id)  # which reads its rights afresh
+        if login and account and login.password_hash == visit.password_hash and not account.banned:
+            return visit
+        self.end(request)
+        return None
+
+    def begin(
+        self,
+        request: web.Request,
+        response: web.StreamResponse,
+        account: Account | None = None,
+        password_hash: str | None = None,
+    ) -> Visit:
+        """Gives the browser a new visit, in place of any that it had."""
+        self.end(request)
+        token, visits = secrets.token_urlsafe(32), self._players if account else self._guests
+        idle = (key for key, visit in visits.items() if not (visit.outlets or visit.player))
+        for key in list(itertools.islice(idle, max(0, len(visits) + 1 - MOST_VISITS))):
+            del visits[key]
+        visits[token] = Visit(self._services, account, password_hash)
+        response.set_cookie(
+            _cookie_name(request),
+            token,
+            max_age=COOKIE_DAYS * 86_400,
+            httponly=True,
+            samesite="Lax",
+            secure=self._services.hall.settings.web.url.startswith("https:") or None,
+        )
+        return visits[token]
+
+    def end(self, request: web.Request, response: web.StreamResponse | None = None) -> None:
+        token = request.cookies.get(_cookie_name(request), "")
+        if visit := self._guests.pop(token, None) or self._players.pop(token, None):
+            self._services.hall.run(visit.leave)
+            for outlet in visit.outlets:
+                outlet.cut_off()
+        if response is not None:
+            response.del_cookie(_cookie_name(request))
+
+
+def _cookie_name(request: web.Request) -> str:
+    """Browsers share cookies among a host's ports, and a host may run several servers."""
+    port = request.host.rpartition(":")[2]
+    return f"visit{port}" if port.isascii() and port.isdigit() else "visit"
