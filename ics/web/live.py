@@ -56,6 +56,8 @@ async def live(request: web.Request) -> web.WebSocketResponse:
         if visit:
             visit.attach(outlet)
             stack.callback(visit.detach, outlet)
+        else:
+            outlet.send(encode({"type": "stranger"}))
         if lobby := site.lobby.get(request.query.get("lobby", "")):
             lobby.add(outlet)
             stack.callback(lobby.remove, outlet)

@@ -1,0 +1,29 @@
+// The list of moves.
+
+import { button, byId, fill, make } from "../dom.js";
+import { turnOf } from "./board.js";
+
+const list = byId("moves");
+
+export function showMoves(steps, at, goTo) {
+  fill(list, steps.map((step) => step.san), () => rows(steps, goTo));
+  list.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  const current = list.querySelectorAll("button")[at - 1];
+  current?.setAttribute("aria-current", "step");
+  // Not scrollIntoView, which on a phone would scroll the board out of sight.
+  list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
+}
+
+function rows(steps, goTo) {
+  const made = [];
+  for (let ply = 1; ply < steps.length; ply++) {
+    const before = steps[ply - 1];
+    if (turnOf(before) === "white" || ply === 1) {
+      made.push(make("li", {}, make("small", {}, before.fen.split(" ")[5])));
+    }
+    const move = button(steps[ply].san, () => goTo(ply), `.${turnOf(before)}`);
+    move.tabIndex = -1; // the arrow keys do it, and there may be hundreds
+    made.at(-1).append(move);
+  }
+  return made;
+}

@@ -1,0 +1,37 @@
+// The two players: names, ratings, material and clocks.
+
+import { showClock } from "../clocks.js";
+import { byId, fill, make, playerLink } from "../dom.js";
+import { turnOf } from "./board.js";
+
+export const opposite = (color) => (color === "white" ? "black" : "white");
+
+export function showSeats(game, at, near) {
+  const step = game.steps[at];
+  const now = game.now + performance.now() - game.received;
+  for (const [id, color] of [["near", near], ["far", opposite(near)]]) {
+    const [who, material, clock] = byId(id).children;
+    const lead = color === "white" ? step.material : -step.material;
+    fill(who, game[color], () => describe(game[color]));
+    material.textContent = lead > 0 ? `+${lead} in material` : "";
+    showClock(clock, clocksAt(game, at), color, now);
+  }
+}
+
+function describe({ name, guest, rating, ratingChange: change }) {
+  return [
+    guest ? make("span.name", {}, name) : playerLink(name),
+    rating && make("span.muted", {}, ` ${rating}`),
+    change && make(change > 0 ? "span.gain" : "span.loss", {}, ` ${signed(change)}`),
+  ];
+}
+
+export const signed = (number, digits = 0) =>
+  `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(digits)}`;
+
+/** In a game that is over, the clocks go back with the moves. */
+function clocksAt({ clocks, status, steps }, at) {
+  if (!clocks || status === "inGame" || at === steps.length - 1) return clocks;
+  const turn = turnOf(steps[at]);
+  return { [opposite(turn)]: steps[at].clock, [turn]: steps[Math.max(0, at - 1)].clock };
+}

@@ -1,0 +1,3 @@
+import { stayConnected } from "../site.js";
+
+stayConnected();
