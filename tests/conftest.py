@@ -1,8 +1,13 @@
 import logging
 
 import pytest
+from hypothesis import settings
 
 from tests.harness import TestServer
+
+# The same examples on every run, and no deadline for a loaded machine to miss.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

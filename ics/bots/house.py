@@ -1,12 +1,13 @@
 """A house bot: a player like any other, who receives events and answers through the hall."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import chess
 
 import engine
-from engine import Answer, Clock, Request
+from engine import Answer, Clock
+from ics.bots.analysis import request_for
 from ics.bots.scheduler import FULL_STRENGTH, Job, Scheduler
 from ics.core.account import Account
 from ics.core.events import (
@@ -24,7 +25,8 @@ from ics.core.hall import Hall
 from ics.core.offer import Challenge, Offer, OfferKind, Seek
 from ics.core.terms import Terms
 from ics.core.timers import Timer
-from ics.core.variants import CHESS
+from ics.core.variants import CHESS, VARIANTS
+from ics.settings import BotSettings
 
 log = logging.getLogger(__name__)
 
@@ -48,20 +50,24 @@ class Seat:
 
 
 class HouseBot:
-    def __init__(self, hall: Hall, scheduler: Scheduler, account: Account, level: int) -> None:
-        self._hall, self._scheduler, self._level = hall, scheduler, level
+    def __init__(
+        self, hall: Hall, scheduler: Scheduler, account: Account, settings: BotSettings
+    ) -> None:
+        self._hall, self._scheduler, self._settings = hall, scheduler, settings
         self._seats: dict[int, Seat] = {}
         account.notes = [
-            f"I am a house bot, playing at level {level} of {FULL_STRENGTH}.",
+            f"I am a house bot, playing at level {settings.level} of {FULL_STRENGTH}.",
             f'Type "match {account.name}" for a game. I can play many at once.',
         ]
         self.player = player = hall.presence.arrive(account, self)
         player.engine = f"Bach {engine.VERSION}"
-        player.variants = (CHESS,)
+        player.variants = tuple(VARIANTS[name] for name in settings.plays)
         hall.presence.make_ready(player)
-        hall.pool.add_house_bot(player)
+        if CHESS in player.variants:
+            hall.pool.add_house_bot(player)
         for terms in SEEKS:
-            hall.seeks.post(Seek(next(hall.seeks.numbers), player, terms))
+            usual = replace(terms, variant=player.variants[0])
+            hall.seeks.post(Seek(next(hall.seeks.numbers), player, usual))
 
     def receive(self, event: Event) -> None:
         match event:
@@ -97,15 +103,14 @@ class HouseBot:
             return
         among_bots = game.opponent_of(self.player).house
         pace = HOUSE_GAME_PACE if among_bots else 1
-        level = game.terms.level or self._level
+        level = game.terms.level or self._settings.level
         allowance = self._allowance(game)
         clock = None
         if game.clock.running:
             remaining = game.clock.remaining(game.turn, self._hall.now())
             clock = Clock(remaining / 1000 / pace, game.terms.increment / pace)
-        request = Request(
-            fen=game.terms.fen or chess.STARTING_FEN,
-            moves=tuple(ply.move.uci() for ply in game.record.plies),
+        request = replace(
+            request_for(game.position),
             level=level,
             clock=clock,
             seconds=None if clock else allowance / 1000 / pace / 2,
@@ -156,7 +161,7 @@ class HouseBot:
     def _wants_a_draw(self, game: Game) -> bool:
         """Never early in a level game, which would hand out half points for the asking."""
         score = self._seats[game.number].score
-        late = len(game.record.plies) >= 2 * LATE_MOVE
+        late = game.position.board.fullmove_number >= LATE_MOVE
         return score is not None and score <= (SLIGHTLY_BETTER if late else CLEARLY_LOSING)
 
 

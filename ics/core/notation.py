@@ -33,7 +33,11 @@ class AmbiguousMove(UserError):
 
 def spelling_of(text: str) -> Spelling | None:
     """The parts of `text`, if it has the shape of a move."""
-    return MOVE.fullmatch(text if text.isascii() else text.translate(FIGURINES))
+    spelling = MOVE.fullmatch(text if text.isascii() else text.translate(FIGURINES))
+    if spelling and spelling["pawn_file"]:
+        source, target = map(ord, (spelling["pawn_file"] + spelling["target_file"]).lower())
+        return spelling if abs(source - target) == 1 else None  # "exa" is short for "examine"
+    return spelling
 
 
 def read_move(

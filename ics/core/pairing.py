@@ -33,8 +33,9 @@ def distance(one: Candidate, other: Candidate) -> float:
     return abs(one.rating - other.rating) + max(penalties, default=0)
 
 
-def is_rematch(one: Candidate, other: Candidate) -> bool:
-    return other.name in one.recent[:1] and one.name in other.recent[:1]
+def repeats(one: Candidate, other: Candidate) -> int:
+    """For how many of the two the other was their last opponent. Two is a rematch."""
+    return (other.name in one.recent[:1]) + (one.name in other.recent[:1])
 
 
 def pair(
@@ -48,16 +49,15 @@ def pair(
     patience = min(MOST_PATIENCE, playing * PATIENCE_PER_PLAYING_ENTRANT)
     unpaired = sorted(waiting, key=lambda candidate: -candidate.waited)
     pairs: list[tuple[Candidate, Candidate]] = []
-    while unpaired:
+    while len(unpaired) > 1:
         first = unpaired.pop(0)
-        choices = [other for other in unpaired if not is_rematch(first, other)]
-        if not choices and (first.waited >= rematch_seconds or not (playing or pairs)):
-            choices = unpaired
-        if not choices:
-            continue
-        best = min(choices, key=lambda other: distance(first, other))
-        tolerance = FIRST_TOLERANCE + TOLERANCE_PER_SECOND * first.waited
-        if first.waited >= patience or distance(first, best) <= tolerance:
+        best = min(unpaired, key=lambda other: (repeats(first, other), distance(first, other)))
+        if repeats(first, best) == 2:
+            good_enough = first.waited >= rematch_seconds or not (playing or pairs)
+        else:
+            tolerance = FIRST_TOLERANCE + TOLERANCE_PER_SECOND * first.waited
+            good_enough = first.waited >= patience or distance(first, best) <= tolerance
+        if good_enough:
             unpaired.remove(best)
             pairs.append((first, best))
     return pairs

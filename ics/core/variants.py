@@ -1,5 +1,7 @@
 """A variant holds its start position, end conditions, rating category and wire name."""
 
+from collections.abc import Sequence
+
 import chess
 import chess.variant
 
@@ -27,6 +29,13 @@ class Variant:
     name = "chess"
     rules = "chess"
     """The name under which an engine knows the moves and the endings."""
+    categories: Sequence[Category] = (
+        Category.LIGHTNING,
+        Category.BLITZ,
+        Category.STANDARD,
+        Category.POOL,
+    )
+    """Those in which its games can be rated."""
     summary = ""
     """What a player must be told, since the wire name does not say it."""
     shuffled = False
@@ -40,6 +49,8 @@ class Variant:
         return self.board(chess.Board.from_chess960_pos(number).fen()).fen()
 
     def category(self, minutes: int, increment: int) -> Category:
+        if len(self.categories) == 1:
+            return self.categories[0]
         if not (minutes or increment):  # never rated, but shown with this rating
             return Category.STANDARD
         thrice_expected = 3 * minutes + 2 * increment
@@ -79,14 +90,12 @@ class Variant:
 
 
 class Chess960(Variant):
-    name = rules = "chess960"
+    name = "chess960"
+    categories = (Category.WILD,)
     shuffled = True
 
     def board(self, fen: str | None) -> chess.Board:
         return chess.Board(fen or chess.STARTING_FEN, chess960=True)
-
-    def category(self, minutes: int, increment: int) -> Category:
-        return Category.WILD
 
     def wire_name(self, minutes: int, increment: int) -> str:
         return "wild/fr"
@@ -96,6 +105,7 @@ class Suicide(Variant):
     """Losing chess as FICS plays it."""
 
     name = rules = "suicide"
+    categories = (Category.SUICIDE,)
     summary = "captures are compulsory, and in stalemate the side with fewer pieces wins"
     board_class: type[chess.Board] = chess.variant.SuicideBoard
 
@@ -103,9 +113,6 @@ class Suicide(Variant):
         board = self.board_class(fen or chess.STARTING_FEN)
         board.castling_rights = chess.BB_EMPTY
         return board
-
-    def category(self, minutes: int, increment: int) -> Category:
-        return Category.SUICIDE
 
     def wire_name(self, minutes: int, increment: int) -> str:
         return "suicide"  # for every kind of losing chess: any other word is fatal to PyChess

@@ -10,7 +10,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from ics.core.account import Account
 from ics.core.handles import check_handle
 from ics.core.ratings import Category, Rating
+from ics.core.variants import VARIANTS
 from ics.errors import UserError
+from ics.settings import BotSettings
 from ics.store import rows
 from ics.store.database import Database
 from ics.store.tables import accounts, history, ratings
@@ -102,8 +104,8 @@ class Accounts:
         async with self._database.write() as connection:
             await connection.execute(accounts.update().where(accounts.c.id == account_id), columns)
 
-    async def house_bot(self, handle: str, first_rating: int, when: float) -> Account:
-        """A house bot's account, which has `first_rating` in any category it has yet to play."""
+    async def house_bot(self, handle: str, bot: BotSettings, when: float) -> Account:
+        """A house bot's account, which has its first rating in any category it has yet to play."""
         async with self._database.write() as connection:
             login = await find_login(connection, handle)
             if login and not login.house:
@@ -115,8 +117,9 @@ class Accounts:
             own = ratings.c.account_id == key
             await connection.execute(ratings.delete().where(own, ratings.c.played_at.is_(None)))
             played = set(await connection.scalars(select(ratings.c.category).where(own)))
-            first = Rating(first_rating, HOUSE_BOT_RD)
-            if new := [rows.rating_row(key, c, first) for c in Category if c.value not in played]:
+            unplayed = {c for name in bot.plays for c in VARIANTS[name].categories} - played
+            first = Rating(bot.rating, HOUSE_BOT_RD)
+            if new := [rows.rating_row(key, category, first) for category in unplayed]:
                 await connection.execute(ratings.insert(), new)
         return await self.load(key)
 

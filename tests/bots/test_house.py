@@ -1,0 +1,129 @@
+import re
+
+import pytest
+
+from ics.errors import UserError
+from tests.harness import FOOLS_MATE, last_board
+
+
+async def move(server, client, text):
+    """Makes a move, and returns all that is heard up to the bot's answer."""
+    heard = await client.ask(text)
+    await server.settle()
+    return heard + await client.heard()
+
+
+async def test_a_guest_plays_a_bot_to_the_end(house):
+    guest = await house.guest()
+    house.thinker.script = FOOLS_MATE.split()[1::2]
+    assert "BachChoy accepts the match offer." in await guest.ask("match bachchoy white")
+    await move(house, guest, "f3")
+    assert f"{guest.name} checkmated}} 0-1" in await move(house, guest, "g4")
+    request = house.thinker.requests[-1]
+    assert request.level == house.settings.bots["BachChoy"].level
+    assert request.moves == ("f2f3", "e7e5", "g2g4")
+
+
+async def test_a_bot_plays_several_games_at_once_with_different_seeds(house):
+    guests = [await house.guest() for _ in range(3)]
+    for guest in guests:
+        await move(house, guest, "match jack black")
+    assert [last_board(await guest.ask("refresh"))[19] for guest in guests] == ["1"] * 3
+    assert len({request.seed for request in house.thinker.requests}) == 3
+
+
+async def test_a_chosen_level_is_played_and_makes_the_game_unrated(house):
+    ann = await house.login("Ann")
+    assert "Creating unrated blitz" in await move(house, ann, "match JSBach black level 3")
+    assert house.thinker.requests[-1].level == 3
+
+
+@pytest.mark.parametrize("asked", ["abort", "adjourn", "takeback", "moretime 10"])
+@pytest.mark.parametrize("rated", ["rated", "unrated"])
+async def test_favours_are_for_unrated_games(house, asked, rated):
+    ann = await house.login("Ann")
+    await ann.ask(f"match BachChoy white {rated}")
+    await move(house, ann, "e4")
+    assert ("BachChoy declines" in await ann.ask(asked)) == (rated == "rated")
+
+
+async def test_a_bare_takeback_against_a_bot_gives_one_the_move_again(house):
+    ann = await house.login("Ann")
+    await ann.ask("match BachChoy white unrated")
+    await move(house, ann, "e4")
+    board = last_board(await move(house, ann, "takeback"))
+    assert (board[19], board[29]) == ("1", "none")
+
+
+async def test_an_answer_for_a_position_that_has_passed_is_dropped(house):
+    ann = await house.login("Ann")
+    await ann.ask("match BachChoy white unrated")
+    house.thinker.script = ["e5", "d5"]
+    await ann.ask("e4", "takeback 1", "d4")  # in one packet, so before any answer
+    await house.settle()
+    assert re.search(r"1\.  d4 +\S+ +d5 ", await ann.ask("moves"))
+
+
+@pytest.mark.parametrize(
+    ("score", "move_number", "accepts"),
+    [(0, 1, False), (-300, 1, True), (0, 45, True), (90, 45, False)],
+)
+async def test_a_draw_is_accepted_when_losing_or_late_and_level(house, score, move_number, accepts):
+    ann = await house.login("Ann")
+    house.thinker.score = score
+    await move(
+        house, ann, f"match JackBach black fen r3k3/p7/8/8/8/8/P7/R3K3 w - - 0 {move_number}"
+    )
+    assert ("drawn by mutual agreement" in await ann.ask("draw")) == accepts
+
+
+async def test_a_bot_whose_engine_fails_still_moves(house, monkeypatch):
+    house.errors_expected = True
+    monkeypatch.setattr(house.thinker, "answer", lambda request: None)
+    assert last_board(await move(house, await house.guest(), "match jack black"))[19] == "1"
+
+
+async def test_logins_are_taken_while_the_engine_compiles(unstarted):
+    unstarted.thinker.compiled.clear()
+    server = await unstarted.start(bots=True, wait_for_bots=False)
+    guest = await server.guest()
+    assert "The house bots will log in shortly." in guest.greeting
+    assert "BachChoy will log in shortly" in await guest.ask("match bachchoy")
+    server.thinker.compiled.set()
+    await server.running.house
+    assert "Creating:" in await guest.ask("match bachchoy")
+
+
+async def test_a_bot_takes_up_an_interrupted_game(house):
+    ann = await house.login("Ann")
+    await ann.ask("match BachChoy white")
+    await move(house, ann, "e4")
+    await house.restart()
+    ann = await house.login("Ann")
+    assert "(Ann vs. BachChoy) Continuing" in ann.greeting
+    assert last_board(await move(house, ann, "Nf3"))[26] == "3"
+
+
+async def test_a_bot_never_takes_over_a_players_account(unstarted):
+    server = await unstarted.start()
+    await server.register("JackBach")
+    with pytest.raises(UserError, match="the house bot JackBach needs another name"):
+        await server.restart(bots=True)
+
+
+async def test_the_house_keeps_a_rated_game_going_at_a_watchable_pace(unstarted):
+    server = await unstarted.start(bots=True, pool={"house_games": 1})
+    await server.advance(63)
+    (game,) = server.hall.games.live.values()
+    assert game.terms.rated and game.terms.category == "211"
+    assert 55 <= len(game.record.plies) <= 60
+
+    ann = await server.login("Ann")
+    busy = game.record.white.name
+    assert last_board(await move(server, ann, f"match {busy} black"))[19] == "1"
+    await ann.ask("abort")
+
+    await (await server.login("Root", admin=True)).ask(f"adjudicate {game.number} draw")
+    await server.advance(3)
+    (following,) = server.hall.games.live.values()
+    assert set(following.players.values()) != set(game.players.values())

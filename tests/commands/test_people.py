@@ -1,0 +1,98 @@
+import re
+
+from ics.core.ratings import Category, Rating
+from ics.store import rows, tables
+
+
+async def test_who_shows_ratings_states_and_titles(server):
+    await server.start_game("Ann", "Bob")
+    await server.login("Cyd", "set open 0", admin=True)
+    await server.login("Dee", "examine", computer=True)
+    foo = await server.guest("Foo")
+    server.hall.presence.get("Bob").account.ratings[Category.BLITZ] = Rating(1480)
+    assert await foo.ask("who") == (
+        "1480^Bob     ----^Ann     ----:Cyd(*)  ----#Dee(C)  ++++ Foo(U)\n\n"
+        " 5 players displayed (of 5). (*) indicates system administrator.\nfics% "
+    )
+    assert "----#Dee(C)\n\n 1 players displayed (of 5)" in await foo.ask("who aR")
+    assert '"q" is not a flag.' in await foo.ask("who q")
+
+
+async def test_finger_shows_ratings_record_and_notes(server):
+    ann, bob = await server.start_game()
+    await bob.ask("resign")
+    await ann.ask("set 1 first", "set 5 second", "set 0 top", "set 2 new first")
+    await server.advance(300)
+    assert await bob.ask("f an") == (
+        "Finger of Ann:\n\nOn for: 5 mins   Idle: 5 mins\n\n"
+        "          rating     RD      win    loss    draw   total   best\n"
+        "Blitz      1662    290.3       1       0       0       1\n\n"
+        "Timeseal 1 : Off\n\n 1: top\n 2: new first\n 3: second\nfics% "
+    )
+    await ann.ask("set 1")
+    await server.restart()
+    heard = await (await server.guest()).ask("finger an")
+    assert "Last disconnected: Fri Dec 25, 05:15 UTC 2026" in heard
+    assert heard.endswith(" 1: new first\n 2: second\nfics% ")
+
+
+async def test_a_name_is_completed_or_suggested(server):
+    for name in ("Alice", "Alicia", "Bob", "Bobby"):
+        await server.register(name)
+    guest = await server.guest()
+    assert "Finger of Bob:\n\nBob has never connected." in await guest.ask("finger BOB")
+    assert '"ali" could be any of: Alice, Alicia' in await guest.ask("finger ali")
+    assert 'Did you mean "Alice"?' in await guest.ask("finger alcie")
+    assert "-- Matches: 2 players --\nAlice   Alicia" in await guest.ask("handles a")
+    assert "No registered handle" in await guest.ask("handles %")
+
+
+async def test_assess_foretells_the_adjustment(server):
+    ann, bob = await server.start_game()
+    heard = await ann.ask("assess")
+    assert re.search(r"Win: +\+162 +\+162\n +Draw: +\+0 +\+0\n +Loss: +-162 +-162\n", heard)
+    assert "1500 --> 1338" in await bob.ask("resign")
+    assert "(1500, 350.0)" in await ann.ask("assess ann bob /l")
+
+
+async def rate(server, name, value, rd=60.0, games=20, **flags):
+    rating = Rating(value, rd, wins=games, played_at=server.clock.wall())
+    row = rows.rating_row(await server.register(name, **flags), Category.POOL, rating)
+    async with server.store.database.write() as connection:
+        await connection.execute(tables.ratings.insert(), row)
+
+
+def places(text):
+    return re.findall(r"(\d+)\. (\w+) +(\d+)", text)
+
+
+async def test_an_empty_list_says_why_and_who_is_closest(server):
+    guest = await server.guest()
+    assert "211: nobody has the 20 rated games to be listed. None has" in await guest.ask("best")
+    await rate(server, "Ann", 1900, games=3)
+    await rate(server, "Bob", 1400, games=19)
+    assert "Closest: Bob (19), Ann (3)." in await guest.ask("best 211")
+    assert "211: Bob has played 19 of the 20" in await guest.ask("rank bob")
+
+
+async def test_ties_go_to_the_lower_rd_and_then_the_handle(server):
+    await rate(server, "Zed", 1600.2, rd=50)
+    await rate(server, "bob", 1600.4, rd=70, computer=True)
+    await rate(server, "Cyd", 1599.8, rd=70)
+    await rate(server, "Top", 1700)
+    await rate(server, "New", 2400, games=19)
+    guest = await server.guest()
+    assert [name for _, name, _ in places(await guest.ask("best"))] == ["Top", "Zed", "bob", "Cyd"]
+    assert [name for _, name, _ in places(await guest.ask("hbest 211"))] == ["Top", "Zed", "Cyd"]
+    assert places(await guest.ask("cbest")) == [("1", "bob", "1600")]
+    assert '"blits" is not a category.' in await guest.ask("best blits")
+
+
+async def test_rank_shows_the_places_around_a_player(server):
+    for n in range(26):
+        await rate(server, f"Player{chr(65 + n)}", 2000 - n)
+    guest = await server.guest()
+    assert len(places(await guest.ask("best"))) == 20
+    around = places(await guest.ask("rank playerx"))
+    assert (around[0], around[-1]) == (("19", "PlayerS", "1982"), ("26", "PlayerZ", "1975"))
+    assert places(await guest.ask("rank 2 211"))[-1][0] == "7"
