@@ -10,9 +10,10 @@ import sys
 from pathlib import Path
 
 from engine import weights
+from engine.core.memory import Table
 from engine.notation import read_fen, write_move
 from engine.request import START_FEN
-from engine.searcher import MAX_DEPTH, Searcher, Table
+from engine.searcher import MAX_DEPTH, Searcher
 
 WON, WON_PLIES = 900, 4
 DRAWN, DRAWN_PLIES, DRAWN_AFTER = 8, 10, 70

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
+from engine.request import Request
+
 __all__ = ["BACHS"]
 
 FULL_STRENGTH = 20
+LEVELS = range(1, FULL_STRENGTH + 1)
 
 BACHS: Mapping[str, int] = MappingProxyType(
     {
@@ -53,18 +56,17 @@ _HANDICAPS = {
 }
 _OPENING_PLIES = 12
 _OPENING_NOISE = 25
-_FINISHING = Handicap(8000)
+_FINISHING_NODES = 50_000
 
 
-def handicap(level: int, *, opening: bool, finishing: bool) -> Handicap:
-    """How a level plays a move.
-
-    In a varied `opening` every level misjudges a little. When it is `finishing` off a beaten
-    opponent none does, since nobody enjoys being chased around the board to no end.
-    """
-    if level not in _HANDICAPS:
-        raise ValueError(f"the level must be from 1 to {FULL_STRENGTH}, not {level!r}")
-    usual = _HANDICAPS[level]
-    if finishing and usual.nodes:
-        return Handicap(max(usual.nodes, _FINISHING.nodes or 0))
-    return replace(usual, noise=max(usual.noise, _OPENING_NOISE)) if opening else usual
+def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
+    """What holds the engine back on a move. `material` is its own and the opponent's, in pawns."""
+    held = _HANDICAPS[request.level]
+    ours, theirs = material
+    if held.nodes and (theirs == 0 or theirs <= min(3, ours - 4)):
+        # Nobody enjoys being chased around the board by an opponent that cannot finish.
+        held = Handicap(max(held.nodes, _FINISHING_NODES))
+    elif request.seed is not None and ply < _OPENING_PLIES:
+        held = replace(held, noise=max(held.noise, _OPENING_NOISE))
+    limits = [nodes for nodes in (held.nodes, request.nodes) if nodes is not None]
+    return replace(held, nodes=min(limits, default=None))

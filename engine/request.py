@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 START_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+MATE_SCORE = 32000  # less one for each ply to the mate
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Request:
     depth: int | None = None
     seed: int | None = None
     """Varies the opening, and a weak level's errors. None at level 20 is plain best play."""
+    mate: int | None = None
+    """Stop on finding a mate in this many moves or fewer."""
+    analysis: bool = False
+    """Whether to search even where the book or the tablebases have a move."""
     lines: int = 1
     """How many of the best moves to give a line for (MultiPV)."""
     only_moves: tuple[str, ...] = ()

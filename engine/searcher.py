@@ -1,6 +1,6 @@
 """Python's handle on the compiled search. Importing this imports Numba."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -10,42 +10,18 @@ from engine import weights
 from engine.core import root
 from engine.core.bitboards import EMPTY
 from engine.core.jit import allocate, signed
-from engine.core.state import DECISIVE, MATE, MAX_PLY, Search
-from engine.core.table import AGES, BUCKET_BYTES
-from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move
-from engine.request import START_FEN
+from engine.core.memory import Table
+from engine.core.state import DECISIVE, MAX_PLY, Search
+from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
+from engine.request import MATE_SCORE, START_FEN, Answer
 
 MAX_DEPTH = MAX_PLY - 26
 
 _CODES = {".": int(EMPTY)}
 _CODES |= {letter.upper(): kind for kind, letter in enumerate(PIECE_LETTERS)}
 _CODES |= {letter: 8 + kind for kind, letter in enumerate(PIECE_LETTERS)}
+_WORTH = np.array([1, 3, 3, 5, 9, 0])
 _NO_LIMIT = 1 << 62
-
-
-class Table:
-    """The memory of a transposition table, and the flag that halts all who search in it."""
-
-    def __init__(self, megabytes: int) -> None:
-        size = megabytes << 20
-        self._memory = np.zeros(size + BUCKET_BYTES, np.uint8)
-        self.address = -(-self._memory.ctypes.data // BUCKET_BYTES) * BUCKET_BYTES
-        self.buckets = size // BUCKET_BYTES
-        self.age = 0
-        self._halt = np.zeros(1, np.int64)
-        self.halt_address = self._halt.ctypes.data
-
-    def clear(self) -> None:
-        self._memory.fill(0)
-        self.age = 0
-
-    def open(self) -> None:
-        """Begin a new search, after which older entries are the first to be replaced."""
-        self.age = (self.age + 1) % AGES
-        self._halt[0] = 0
-
-    def halt(self) -> None:
-        self._halt[0] = 1
 
 
 @dataclass(frozen=True)
@@ -58,7 +34,7 @@ class Line:
     def mate(self) -> int | None:
         if abs(self.score) < DECISIVE:
             return None
-        moves = (int(MATE) - abs(self.score) + 1) // 2
+        moves = (MATE_SCORE - abs(self.score) + 1) // 2
         return moves if self.score > 0 else -moves
 
 
@@ -86,19 +62,37 @@ class Searcher:
             raise ValueError(f"illegal move {moves[played][:20]!r} (move {played + 1} of the list)")
 
     def legal_moves(self) -> list[int]:
-        """The moves at the root. Ask before searching, which reuses their list."""
-        listed = self._root.candidates
-        return list(listed.moves[: listed.count].tolist())
+        listed = self.state["choices"]
+        return list(listed["moves"][: listed["count"]].tolist())
 
-    def restrict(self, moves: Collection[int]) -> None:
+    def restrict(self, names: Sequence[str]) -> None:
         """Search only these of the legal moves."""
-        listed = self._root.candidates
-        listed.moves[: len(moves)] = list(moves)
-        listed.count = len(moves)
+        legal = {
+            write_move(move, chess960): move
+            for chess960 in (False, True)  # in that order: a king's step may look like castling
+            for move in self.legal_moves()
+        }
+        if strangers := set(names) - legal.keys():
+            raise ValueError(f"illegal move {min(strangers)[:20]!r} among those to search")
+        moves = sorted({legal[name] for name in names})
+        listed = self.state["choices"]
+        listed.moves[: len(moves)], listed.count = moves, len(moves)
 
     @property
     def in_check(self) -> bool:
         return bool(self._root.pos.checkers)
+
+    def verdict(self) -> Answer:
+        """The answer when there is no legal move."""
+        score, mate = (-MATE_SCORE, 0) if self.in_check else (0, None)
+        return Answer(None, score, mate, depth=0, nodes=0, pv=(), seconds=0)
+
+    def material(self) -> tuple[int, int]:
+        """What the mover has and what the opponent has, in pawns."""
+        pos = self._root["pos"]
+        owned = (pos["sides"][:, None] & pos["pieces"]).view(np.uint64)
+        white, black = (np.bitwise_count(owned) @ _WORTH).tolist()
+        return (black, white) if pos["turn"] else (white, black)
 
     def perft(self, move: int, depth: int) -> int:
         if not 1 <= depth <= MAX_DEPTH:
@@ -124,12 +118,13 @@ class Searcher:
         self._table = table  # compiled code holds only its address
         s["table"], s["buckets"], s["age"] = table.address, table.buckets, table.age
         s["halt"] = table.halt_address
-        s["nodes"] = s["stopped"] = s["deepest"] = s["root_count"] = 0
+        s["nodes"] = s["stopped"] = s["root_count"] = 0
         s["node_limit"] = _NO_LIMIT if nodes is None else min(nodes, _NO_LIMIT)
         s["seed"], s["noise"], s["blindness"] = seed, noise, round(blindness * 1024)
 
-    def deepen(self, depth: int, lines: int = 1) -> bool:
+    def deepen(self, depth: int, lines: int = 1, thorough: bool = False) -> bool:
         """Search the best `lines` moves to a depth. False if the search was stopped first."""
+        self.state["thorough"] = thorough
         for first in range(lines):
             root.deepen(self.state, first, depth)
         return not self.state["stopped"]

@@ -13,7 +13,7 @@ _PATIENCE = 0.01  # how soon the watchdog notices a ponder hit, or that it is no
 
 def allot(clock: Clock, overhead: float) -> tuple[float, float]:
     """The seconds that a move should usually take, and the most that it may."""
-    moves = min(clock.moves_to_go or 24, 24)
+    moves = min(max(clock.moves_to_go or 24, 1), 24)
     # Every move to come loses the overhead too, unless the increment covers it.
     usable = clock.remaining - overhead - max(overhead / 4 - clock.increment, 0) * moves
     usable = max(usable, (clock.remaining - overhead) / 4, 0)

@@ -6,6 +6,8 @@ bits, which index a table. The tables take 10 kB, so they build at once and stay
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from engine.core.jit import constants, i64, inline, lsr, signed
 
 WHITE, BLACK = i64(0), i64(1)
@@ -68,6 +70,8 @@ BISHOP_RAYS = constants([_slide(square, _DIAGONAL) for square in range(64)])
 ROOK_RAYS = constants([_slide(square, _STRAIGHT) for square in range(64)])
 BETWEEN = constants([_between(square) for square in range(64)])
 
+_FILES, _RANKS = np.arange(64, dtype=np.int8) % 8, np.arange(64, dtype=np.int8) // 8
+_DISTANCES = np.maximum(abs(_FILES - _FILES[:, None]), abs(_RANKS - _RANKS[:, None]))
 _RISING = constants([_slide(square, _DIAGONAL[:2]) for square in range(64)])
 _FALLING = constants([_slide(square, _DIAGONAL[2:]) for square in range(64)])
 _ON_FILE_A = constants([_file_attacks(rank) for rank in range(8)])
@@ -141,4 +145,4 @@ def relative(side: int, square: int) -> int:
 @inline
 def distance(one: int, other: int) -> int:
     """How many king moves apart two squares are."""
-    return max(abs((one & 7) - (other & 7)), abs((one >> 3) - (other >> 3)))
+    return i64(_DISTANCES[one & 63, other & 63])

@@ -29,9 +29,9 @@ from engine.core.bitboards import (
     sideways,
 )
 from engine.core.endings import FULL_SCALE, is_mopping_up, mop_up, winning_chances
-from engine.core.jit import constants, inline, lsb, native, popcount
+from engine.core.jit import constants, inline, lsb, popcount, unaliased
 from engine.core.pawns import as_white, passers_prospects, pawn_entry, square_feature
-from engine.core.position import Position, kind_on, king_square, occupied, officers, owned
+from engine.core.position import Position, king_square, occupied, officers, owned
 from engine.core.tally import EVERY_PIECE, Tally, term, unpack
 
 FULL_PHASE = 24
@@ -39,17 +39,17 @@ FULL_PHASE = 24
 _MOBILITY = constants(
     [0, *map(int, (f.KNIGHT_MOBILITY, f.BISHOP_MOBILITY, f.ROOK_MOBILITY, f.QUEEN_MOBILITY))]
 )
-_OUTPOST_RANKS = 0x0000_FFFF_FF00_0000
 _OWN_CENTRE = 0x3C3C_3C00
 _THIRD_RANK = 0xFF_0000
 
 
-@inline
-def _king_zone(pos: Position, side: int) -> int:
+def _king_zone(king: int) -> int:
     """Nine squares around a king, moved inwards if it stands on an edge."""
-    king = king_square(pos, side)
     centre = 8 * min(max(king >> 3, 1), 6) + min(max(king & 7, 1), 6)
-    return KING_ATTACKS[centre] | bit(centre)
+    return 0x07_0707 << centre - 9
+
+
+_KING_ZONES = constants([_king_zone(king) for king in range(64)])
 
 
 @inline
@@ -67,12 +67,6 @@ def _start_attack_maps(tally: Tally, pos: Position, side: int) -> None:
 def _minor_placement(tally: Tally, pos: Position, side: int, kind: int, square: int) -> int:
     from_king = distance(square, king_square(pos, side))
     score = term(tally, side, f.MINOR_FROM_KING + kind - KNIGHT, from_king - 3)
-    sheltered = forward(side, bit(square)) & pos.pieces[PAWN] != 0
-    score += term(tally, side, f.MINOR_BEHIND_PAWN, sheltered)
-    if bit(square) & tally.attacked[side, PAWN] & as_white(side, _OUTPOST_RANKS):
-        chasers = as_white(side, sideways(FILE_A << 8 << relative(side, square)))
-        secure = not chasers & owned(pos, side ^ 1, PAWN)
-        score += term(tally, side, f.OUTPOST + kind - KNIGHT, secure)
     if kind == BISHOP:
         colour = DARK_SQUARES if bit(square) & DARK_SQUARES else ~DARK_SQUARES
         pawns = owned(pos, side, PAWN) & colour
@@ -99,7 +93,7 @@ def _pieces(tally: Tally, pos: Position, side: int, kind: int) -> int:
     pawns, pieces = owned(pos, side, PAWN), owned(pos, side, kind)
     stuck = pawns & forward(side ^ 1, occupied(pos))
     usable = ~(tally.attacked[side ^ 1, PAWN] | stuck | owned(pos, side, KING))
-    zone = _king_zone(pos, side ^ 1)
+    zone = _KING_ZONES[king_square(pos, side ^ 1)]
     zone_feature = f.KING_ZONE_ATTACK + 4 * _has_queen(pos, side) + kind - KNIGHT
     # Bishops and rooks look through queens, and rooks through each other.
     blockers = occupied(pos) & ~(0 if kind == QUEEN else pos.pieces[QUEEN] | pieces)
@@ -107,15 +101,14 @@ def _pieces(tally: Tally, pos: Position, side: int, kind: int) -> int:
     score = term(tally, side, f.MATERIAL + kind, popcount(pieces))
     with_pawns = popcount(pieces) * (popcount(pawns) - 4)
     score += term(tally, side, f.PAWNS_WITH_PIECE + kind - KNIGHT, with_pawns)
-    tally.attacked[side, kind] = 0
+    by_others, by_kind, twice, king_attackers = tally.attacked[side, EVERY_PIECE], 0, 0, 0
     while pieces:
         square = lsb(pieces)
         pieces &= pieces - 1
         reach = attacks(kind, square, blockers)
-        tally.attacked_twice[side] |= reach & tally.attacked[side, EVERY_PIECE]
-        tally.attacked[side, EVERY_PIECE] |= reach
-        tally.attacked[side, kind] |= reach
-        tally.king_attackers[side] += reach & zone != 0
+        twice |= reach & (by_others | by_kind)
+        by_kind |= reach
+        king_attackers += reach & zone != 0
         score += term(tally, side, square_feature(kind, relative(side, square)), 1)
         score += term(tally, side, _MOBILITY[kind] + popcount(reach & usable), 1)
         score += term(tally, side, zone_feature, popcount(reach & zone))
@@ -123,26 +116,34 @@ def _pieces(tally: Tally, pos: Position, side: int, kind: int) -> int:
             score += _minor_placement(tally, pos, side, kind, square)
         elif kind == ROOK:
             score += _rook_placement(tally, pos, side, square)
+    tally.attacked[side, kind] = by_kind
+    tally.attacked[side, EVERY_PIECE] = by_others | by_kind
+    tally.attacked_twice[side] |= twice
+    tally.king_attackers[side] += king_attackers
     return score
 
 
 @inline
-def _army(tally: Tally, pos: Position, side: int) -> int:
+def _army(tally: Tally, pos: Position, side: int, outposts: int) -> int:
+    knights, bishops = owned(pos, side, KNIGHT), owned(pos, side, BISHOP)
+    behind_pawns = forward(side ^ 1, pos.pieces[PAWN])
     return (
         _pieces(tally, pos, side, KNIGHT)
         + _pieces(tally, pos, side, BISHOP)
         + _pieces(tally, pos, side, ROOK)
         + _pieces(tally, pos, side, QUEEN)
-        + term(tally, side, f.BISHOP_PAIR, several(owned(pos, side, BISHOP)))
+        + term(tally, side, f.BISHOP_PAIR, several(bishops))
+        + term(tally, side, f.OUTPOST, popcount(knights & outposts))
+        + term(tally, side, f.OUTPOST + 1, popcount(bishops & outposts))
+        + term(tally, side, f.MINOR_BEHIND_PAWN, popcount((knights | bishops) & behind_pawns))
     )
 
 
 @inline
 def _each_victim(tally: Tally, pos: Position, side: int, feature: int, victims: int) -> int:
     score = 0
-    while victims:
-        score += term(tally, side, feature + kind_on(pos, lsb(victims)), 1)
-        victims &= victims - 1
+    for kind in range(KING):
+        score += term(tally, side, feature + kind, popcount(victims & pos.pieces[kind]))
     return score
 
 
@@ -179,7 +180,8 @@ def _threats(tally: Tally, pos: Position, side: int) -> int:
 def _king_attack(tally: Tally, pos: Position, side: int) -> int:
     """Score a side's attack on the enemy king."""
     them, maps, queen = side ^ 1, tally.attacked, _has_queen(pos, side)
-    king, zone = king_square(pos, them), _king_zone(pos, them)
+    king = king_square(pos, them)
+    zone = _KING_ZONES[king]
     undefended = ~maps[them, EVERY_PIECE]
     thin = ~tally.attacked_twice[them] & (undefended | maps[them, KING] | maps[them, QUEEN])
     weak = maps[side, EVERY_PIECE] & thin
@@ -208,7 +210,9 @@ def _king_attack(tally: Tally, pos: Position, side: int) -> int:
 @inline
 def _prospects(tally: Tally, pos: Position, side: int, passers: int) -> int:
     """Score whatever needs the finished attack maps of both sides."""
-    score = _threats(tally, pos, side) + _king_attack(tally, pos, side)
+    score = _threats(tally, pos, side)
+    if _has_queen(pos, side) or popcount(officers(pos, side)) > 2:
+        score += _king_attack(tally, pos, side)
     score += passers_prospects(tally, pos, side, passers & pos.sides[side])
     score += term(tally, side, f.TEMPO, pos.turn == side)
     return score + mop_up(tally, pos, side) if is_mopping_up(pos, side) else score
@@ -222,13 +226,14 @@ def phase_of(pos: Position) -> int:
     return min(minors + majors, FULL_PHASE)
 
 
-@native
+@unaliased
 def evaluate(tally: Tally, pos: Position) -> int:
     """The worth of a position to the side to move, in centipawns."""
     pawns = pawn_entry(tally, pos)
     _start_attack_maps(tally, pos, WHITE)
     _start_attack_maps(tally, pos, BLACK)
-    score = pawns.score + _army(tally, pos, WHITE) - _army(tally, pos, BLACK)
+    score = pawns.score + _army(tally, pos, WHITE, pawns.outposts[WHITE])
+    score -= _army(tally, pos, BLACK, pawns.outposts[BLACK])
     score += _prospects(tally, pos, WHITE, pawns.passers)
     score -= _prospects(tally, pos, BLACK, pawns.passers)
 

@@ -4,7 +4,7 @@ from engine.core.bitboards import BLACK, PAWN, WHITE
 from engine.core.jit import inline, lsr, native
 from engine.core.pawns import scramble
 from engine.core.position import Position, is_quiet, kind_on, origin_of, target_of, victim_of
-from engine.core.state import CORRECTION_BITS, Search
+from engine.core.state import CORRECTION_BITS, Frame, History, Search
 
 _LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
 
@@ -21,24 +21,23 @@ def _nudged(value: int, bonus: int) -> int:
 
 
 @inline
-def quiet_merit(s: Search, ply: int, move: int) -> int:
-    pos = s.frames[ply].pos
-    placement = placement_of(pos, move)
+def quiet_merit(history: History, frame: Frame, move: int) -> int:
+    placement = placement_of(frame.pos, move)
     return (
-        s.history.quiet[pos.turn & 1, move & 4095]
-        + s.history.follow_up[s.frames[ply - 1].placement, placement]
-        + s.history.follow_up[s.frames[ply - 2].placement, placement]
+        history.quiet[frame.pos.turn & 1, move & 4095]
+        + history.follow_up[frame.last_placement & 1023, placement]
+        + history.follow_up[frame.earlier_placement & 1023, placement]
     )
 
 
 @inline
-def capture_merit(s: Search, pos: Position, move: int) -> int:
-    return s.history.capture[placement_of(pos, move), victim_of(pos, move)] + 0
+def capture_merit(history: History, pos: Position, move: int) -> int:
+    return history.capture[placement_of(pos, move), victim_of(pos, move)] + 0
 
 
 @native
-def _reward(s: Search, ply: int, move: int, bonus: int) -> None:
-    pos, history = s.frames[ply].pos, s.history
+def _reward(s: Search, frame: Frame, move: int, bonus: int) -> None:
+    pos, history = frame.pos, s.history
     placement = placement_of(pos, move)
     if not is_quiet(pos, move):
         index = placement, victim_of(pos, move)
@@ -46,9 +45,9 @@ def _reward(s: Search, ply: int, move: int, bonus: int) -> None:
         return
     index = pos.turn, move & 4095
     history.quiet[index] = _nudged(history.quiet[index], bonus)
-    for earlier in range(ply - 2, ply):
-        if s.frames[earlier].move:
-            index = s.frames[earlier].placement, placement
+    for earlier in (frame.last_placement, frame.earlier_placement):
+        if earlier:
+            index = earlier, placement
             history.follow_up[index] = _nudged(history.follow_up[index], bonus)
 
 
@@ -59,11 +58,11 @@ def learn_from_cutoff(s: Search, ply: int, depth: int, refutation: int) -> None:
     bonus, quiet = min(150 * depth - 60, 1300), is_quiet(frame.pos, refutation)
     if quiet:
         frame.killer = refutation
-    _reward(s, ply, refutation, bonus)
+    _reward(s, frame, refutation, bonus)
     for index in range(frame.tried_count):
         move = frame.tried[index] + 0
         if quiet or not is_quiet(frame.pos, move):
-            _reward(s, ply, move, -bonus)
+            _reward(s, frame, move, -bonus)
 
 
 @inline

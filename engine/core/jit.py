@@ -13,6 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
 from engine import cache
@@ -21,16 +22,32 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Leaving out the wrappers saves much compiling, but calling such a function from Python crashes.
+_INNER = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def native(function: F) -> F:
     """Compile a function for other compiled functions to call."""
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    return cast(F, numba.njit(**_INNER)(function))
+
+
+class _NoAliasCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.flags.noalias = True
+        return super().compile_extra(function)
+
+
+def unaliased(function: F) -> F:
+    """Like `native`, with a promise that the records passed in do not overlap.
+
+    LLVM can then keep the fields of one in registers while it writes to another.
+    """
+    return cast(F, numba.njit(pipeline_class=_NoAliasCompiler, **_INNER)(function))
 
 
 def inline(function: F) -> F:
     """Compile a small function into each of its callers."""
-    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
 def step(function: F) -> F:
@@ -38,7 +55,7 @@ def step(function: F) -> F:
 
     Numba can cache a function that calls itself, but not two that call each other.
     """
-    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
+    return cast(F, numba.njit(inline="always", **_INNER)(function))
 
 
 def entry(function: F) -> F:

@@ -1,12 +1,22 @@
 """The line being searched: stepping along it, judging where it stands, and when it must end."""
 
+from engine.core.bitboards import distance
 from engine.core.endings import is_dead
 from engine.core.evaluation import evaluate
 from engine.core.history import correction, placement_of
 from engine.core.jit import inline, load_shared, lsr, native, prefetch
 from engine.core.movegen import list_legal_moves
 from engine.core.pawns import scramble
-from engine.core.position import NO_MOVE, find_checks, pass_turn, play
+from engine.core.position import (
+    NO_MOVE,
+    Position,
+    find_checks,
+    likely_key_after,
+    origin_of,
+    pass_turn,
+    play,
+    target_of,
+)
 from engine.core.state import DECISIVE, UNKNOWN, Search
 from engine.core.table import Entry, bears_on, bucket_address
 
@@ -16,25 +26,35 @@ def descend(s: Search, ply: int, move: int) -> None:
     """Set up the next frame with the position after a move, or after a pass for NO_MOVE."""
     frame, child = s.frames[ply], s.frames[ply + 1]
     child.pos = frame.pos
+    child.earlier_placement = frame.last_placement
     frame.move = move
     if move == NO_MOVE:
         pass_turn(child.pos)
+        prefetch(bucket_address(s, child.pos.key))
         find_checks(child.pos)
-        frame.placement = child.reversible = 0
+        child.last_placement = child.reversible = 0
     else:
-        frame.placement = placement_of(frame.pos, move)
+        child.last_placement = placement_of(frame.pos, move)
         play(child.pos, move)
         child.reversible = frame.reversible + 1 if child.pos.halfmoves else 0
-    prefetch(bucket_address(s, child.pos.key))
     s.keys[s.past + ply + 1] = child.pos.key
-    s.nodes += 1
+
+
+@inline
+def anticipate(s: Search, pos: Position, move: int) -> None:
+    """Start to fetch the table's entry for the position after a move. Memory is slow."""
+    prefetch(bucket_address(s, likely_key_after(pos, move)))
 
 
 @inline
 def must_stop(s: Search) -> bool:
-    """Whether the budget is spent. The first ply is always searched, so a move is never blind."""
+    """Count a node, and say whether the budget is spent.
+
+    The first ply is searched regardless, within reason, so that no move is played blind.
+    """
+    s.nodes += 1
     if s.nodes >= s.node_limit or load_shared(s.halt):
-        s.stopped = s.root_depth > 1 or s.nodes > 20_000
+        s.stopped = s.root_depth > 1 or s.nodes > 5000
     return s.stopped != 0
 
 
@@ -69,9 +89,17 @@ def _dice(s: Search, subject: int) -> int:
 
 
 @inline
-def overlooks(s: Search, move: int) -> bool:
-    """Whether a weak level fails to see a move. Like a person, it misses it in every line."""
-    return s.blindness != 0 and _dice(s, move) < s.blindness
+def overlooks(s: Search, ply: int, move: int) -> bool:
+    """Whether a weak level fails to see a move.
+
+    As a person does, it misses the same move in every line, a long one more often than a short
+    one, and a recapture least of all.
+    """
+    if not s.blindness:
+        return False
+    recapture = target_of(move) == target_of(s.frames[ply - 1].move)
+    obscurity = 2 if recapture else 2 + min(distance(origin_of(move), target_of(move)), 4)
+    return 4 * _dice(s, move) < s.blindness * obscurity
 
 
 @native

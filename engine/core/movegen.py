@@ -10,18 +10,20 @@ import numpy as np
 from engine.core.bitboards import (
     BACK_RANKS,
     BETWEEN,
+    BISHOP,
     KING,
     KNIGHT,
     PAWN,
     PAWN_ATTACKS,
     QUEEN,
+    ROOK,
     attacks,
     bit,
     forward,
     pawn_attacks,
     several,
 )
-from engine.core.jit import Array, constants, i64, inline, lsb, native
+from engine.core.jit import Array, constants, i64, inline, lsb, native, unaliased
 from engine.core.position import (
     CASTLING,
     EN_PASSANT,
@@ -73,15 +75,22 @@ def _answers_to_check(pos: Position) -> int:
     return pos.checkers | BETWEEN[king_square(pos, pos.turn), lsb(pos.checkers)]
 
 
+@inline
+def _add_moves_of(pos: Position, out: MoveList, kind: int, targets: int) -> None:
+    movers = owned(pos, pos.turn, kind)
+    while movers:
+        _add_each(out, lsb(movers), attacks(kind, lsb(movers), occupied(pos)) & targets)
+        movers &= movers - 1
+
+
 @native
 def _add_piece_moves(pos: Position, out: MoveList, targets: int) -> None:
-    blockers, useful = occupied(pos), targets & _answers_to_check(pos)
-    for kind in range(KNIGHT, KING + 1):
-        movers = owned(pos, pos.turn, kind)
-        while movers:
-            reach = attacks(kind, lsb(movers), blockers)
-            _add_each(out, lsb(movers), reach & (targets if kind == KING else useful))
-            movers &= movers - 1
+    useful = targets & _answers_to_check(pos)
+    _add_moves_of(pos, out, KNIGHT, useful)
+    _add_moves_of(pos, out, BISHOP, useful)
+    _add_moves_of(pos, out, ROOK, useful)
+    _add_moves_of(pos, out, QUEEN, useful)
+    _add_moves_of(pos, out, KING, targets)
 
 
 @inline
@@ -108,7 +117,7 @@ def _may_castle(pos: Position, move: int) -> bool:
     return True
 
 
-@native
+@unaliased
 def add_noisy_moves(pos: Position, out: MoveList) -> None:
     """Append the candidate captures and promotions."""
     us = pos.turn & 1
@@ -138,7 +147,7 @@ def _add_pawn_steps(out: MoveList, targets: int, stride: int) -> None:
         targets &= targets - 1
 
 
-@native
+@unaliased
 def add_quiet_moves(pos: Position, out: MoveList) -> None:
     """Append the candidates that `add_noisy_moves` leaves out."""
     us, vacant, useful = pos.turn & 1, ~occupied(pos), _answers_to_check(pos)

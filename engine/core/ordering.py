@@ -3,10 +3,10 @@
 While a move waits in the list, its rank is kept in the bits above it.
 """
 
-from engine.core.bitboards import PAWN, QUEEN, bit, pawn_attacks
+from engine.core.bitboards import PAWN, QUEEN, pawn_attacks
 from engine.core.exchange import PIECE_VALUES, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
-from engine.core.jit import i64, inline, native
+from engine.core.jit import i64, inline, native, unaliased
 from engine.core.movegen import add_noisy_moves, add_quiet_moves, is_candidate
 from engine.core.position import (
     NO_MOVE,
@@ -19,7 +19,7 @@ from engine.core.position import (
     target_of,
     victim_of,
 )
-from engine.core.state import Frame, Search
+from engine.core.state import Frame, History, Search
 
 HASH_MOVE, LIST_NOISY, WINNING, KILLER, LIST_QUIET, QUIET, LOSING = (i64(n) for n in range(7))
 _EVEN = i64(0)
@@ -30,31 +30,29 @@ def start_moves(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
     frame.stage, frame.hash_move, frame.skip_quiets = HASH_MOVE, hash_move, skip_quiets
 
 
-@inline
-def _list_noisy(s: Search, frame: Frame) -> None:
+@unaliased
+def _list_noisy(history: History, frame: Frame) -> None:
     pos, listed = frame.pos, frame.candidates
     listed.count = frame.cursor = frame.losing_count = 0
     add_noisy_moves(pos, listed)
     for index in range(listed.count):
         move = listed.moves[index]
         gain = PIECE_VALUES[victim_of(pos, move)] + 800 * (special_of(move) == QUEEN)
-        rank = 16 * gain - kind_on(pos, origin_of(move)) + (capture_merit(s, pos, move) >> 1)
+        rank = 16 * gain - kind_on(pos, origin_of(move)) + (capture_merit(history, pos, move) >> 1)
         listed.moves[index] = rank << 16 | move
 
 
-@inline
-def _list_quiet(s: Search, ply: int) -> None:
-    frame = s.frames[ply]
+@unaliased
+def _list_quiet(history: History, frame: Frame) -> None:
     pos, listed = frame.pos, frame.candidates
     add_quiet_moves(pos, listed)
     them = pos.turn ^ 1
     hit_by_pawns = pawn_attacks(them, owned(pos, them, PAWN))
-    for index in range(frame.cursor, listed.count):
+    for index in range(frame.cursor & 511, listed.count & 511):
         move = listed.moves[index]
-        rank = quiet_merit(s, ply, move)
-        if kind_on(pos, origin_of(move)) != PAWN:
-            rank += 6000 * (hit_by_pawns & bit(origin_of(move)) != 0)
-            rank -= 8000 * (hit_by_pawns & bit(target_of(move)) != 0)
+        danger = hit_by_pawns * (kind_on(pos, origin_of(move)) != PAWN)
+        rank = quiet_merit(history, frame, move)
+        rank += 6000 * (danger >> origin_of(move) & 1) - 8000 * (danger >> target_of(move) & 1)
         listed.moves[index] = rank << 16 | move
 
 
@@ -62,11 +60,10 @@ def _list_quiet(s: Search, ply: int) -> None:
 def _take_best(frame: Frame) -> int:
     """Remove the best waiting move from the list."""
     moves, first = frame.candidates.moves, frame.cursor & 511
-    best, place = moves[first], first
-    for index in range(first + 1, frame.candidates.count):
-        if moves[index] > best:
-            best, place = moves[index], index
-    moves[place] = moves[first]
+    best = moves[first]
+    for index in range(first + 1, frame.candidates.count & 511):
+        other = moves[index]  # no branch here, for it could not be predicted
+        moves[index], best = min(other, best), max(other, best)
     frame.cursor = first + 1
     return best & 0xFFFF
 
@@ -85,7 +82,7 @@ def next_move(s: Search, ply: int) -> int:
 
     if frame.stage == LIST_NOISY:
         frame.stage = WINNING
-        _list_noisy(s, frame)
+        _list_noisy(s.history, frame)
 
     if frame.stage == WINNING:
         while frame.cursor < listed.count:
@@ -109,7 +106,7 @@ def next_move(s: Search, ply: int) -> int:
     if frame.stage == LIST_QUIET:
         frame.stage = QUIET
         if not frame.skip_quiets:
-            _list_quiet(s, ply)
+            _list_quiet(s.history, frame)
 
     if frame.stage == QUIET:
         while frame.cursor < listed.count and not frame.skip_quiets:

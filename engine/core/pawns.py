@@ -15,10 +15,12 @@ from engine.core.bitboards import (
     rook_attacks,
     sideways,
 )
-from engine.core.jit import flip_ranks, inline, lsb, lsr, native, popcount, signed
+from engine.core.jit import constants, flip_ranks, inline, lsb, lsr, native, popcount, signed
 from engine.core.position import Position, king_square, occupied, officers, owned
 from engine.core.tally import EVERY_PIECE, PAWN_TABLE_BITS, PawnEntry, Tally, term
 
+_OUTPOST_RANKS = 0x0000_FFFF_FF00_0000
+_FOLDED = constants([8 * min(file, 7 - file) + rank for rank in range(8) for file in range(8)])
 _MIX = signed(0x9E37_79B9_7F4A_7C15)
 
 
@@ -36,8 +38,7 @@ def as_white(side: int, squares: int) -> int:
 @inline
 def square_feature(kind: int, square: int) -> int:
     """The feature for a white piece on a square. The two wings share their weights."""
-    file = square & 7
-    return f.SQUARE + 32 * kind + 8 * min(file, 7 - file) + (square >> 3)
+    return f.SQUARE + 32 * kind + _FOLDED[square & 63]
 
 
 @inline
@@ -81,7 +82,16 @@ def _structure(tally: Tally, pos: Position, side: int, entry: PawnEntry) -> int:
             score += term(tally, side, f.PASSER_FROM_ENEMY_KING + rank, min(far, 5) - 3)
         elif unopposed and popcount(helpers) >= popcount(sentries):
             score += term(tally, side, f.CANDIDATE_PASSER + rank, 1)
+    entry.outposts[side] = as_white(side, _outposts(ours, theirs))
     return score + _shelter(tally, side, our_king, ours, theirs)
+
+
+@inline
+def _outposts(ours: int, theirs: int) -> int:
+    """The advanced squares that our pawns defend and theirs can never attack."""
+    reach = sideways(lsr(theirs, 8))
+    reach |= lsr(reach, 8) | lsr(reach, 16)
+    return sideways(ours << 8) & ~reach & _OUTPOST_RANKS
 
 
 @inline

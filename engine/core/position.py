@@ -37,8 +37,14 @@ NO_MOVE = i64(0)
 EN_PASSANT, CASTLING = i64(6), i64(7)
 
 _random = random.Random(1685)
-_PIECE_KEYS = constants(np.reshape([_random.getrandbits(63) for _ in range(768)], (2, 6, 64)))
-_RIGHT_KEYS = constants([_random.getrandbits(63) for _ in range(64)])
+
+
+def _keys() -> list[int]:
+    return [_random.getrandbits(63) for _ in range(64)]
+
+
+_PIECE_KEYS = constants([[*(_keys() for _ in range(EMPTY)), [0] * 64] for _ in (WHITE, BLACK)])
+_RIGHT_KEYS = constants(_keys())
 _TURN_KEY = i64(_random.getrandbits(63))
 
 
@@ -230,6 +236,15 @@ def pass_turn(pos: Position) -> None:
     pos.key ^= _TURN_KEY
 
 
+@inline
+def likely_key_after(pos: Position, move: int) -> int:
+    """The key after a move, unless it is special or changes a right."""
+    us, origin, target = pos.turn & 1, origin_of(move), target_of(move)
+    kind = kind_on(pos, origin)
+    moved = _PIECE_KEYS[us, kind, origin] ^ _PIECE_KEYS[us, kind, target]
+    return pos.key ^ _TURN_KEY ^ moved ^ _PIECE_KEYS[us ^ 1, kind_on(pos, target), target]
+
+
 @native
 def play(pos: Position, move: int) -> None:
     """Play a legal move. There is no undo: play it on a copy."""
@@ -248,8 +263,9 @@ def play(pos: Position, move: int) -> None:
             _lift(pos, us ^ 1, victim, target ^ 8 if special == EN_PASSANT else target)
         put(pos, us, special if is_promotion(move) else kind, target)
 
-    spoilt = 255 << 56 * us if kind == KING else bit(origin)
-    toggle_castling(pos, pos.castling & (spoilt | bit(target)))
+    if pos.castling:
+        spoilt = 255 << 56 * us if kind == KING else bit(origin)
+        toggle_castling(pos, pos.castling & (spoilt | bit(target)))
     pos.halfmoves = 0 if kind == PAWN or victim != EMPTY else pos.halfmoves + 1
     pass_turn(pos)
     if kind == PAWN and origin ^ target == 16:

@@ -5,11 +5,11 @@ import math
 from engine.core.bitboards import QUEEN
 from engine.core.exchange import PIECE_VALUES, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
-from engine.core.jit import constants, i64, inline, native
+from engine.core.jit import constants, i64, inline, native, popcount
 from engine.core.movegen import checks_directly
 from engine.core.ordering import LOSING
 from engine.core.position import is_quiet, officers, special_of, victim_of
-from engine.core.state import DECISIVE, Frame, Search
+from engine.core.state import DECISIVE, INFINITE, Frame, Search
 from engine.core.table import LOWER, Entry
 
 # What a node is expected to do. Negating it gives what is expected of its first child.
@@ -40,6 +40,7 @@ def may_pass(s: Search, ply: int, depth: int, estimate: int, beta: int) -> bool:
         depth >= 3
         and min(estimate, frame.static + 20 * depth - 80) >= beta > -DECISIVE
         and s.frames[ply - 1].move != 0
+        and not frame.verifying
         and officers(frame.pos, frame.pos.turn) != 0
     )
 
@@ -49,6 +50,7 @@ def may_be_singular(s: Search, ply: int, depth: int, known: Entry) -> bool:
     """Whether the table's move is good enough, at enough depth, to test against the others."""
     return (
         depth >= 7
+        and not s.thorough
         and known.move != 0
         and known.bound & LOWER != 0
         and known.depth >= depth - 3
@@ -67,16 +69,16 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     """Whether to skip a move, given that another already avoids mate."""
     frame = s.frames[ply]
     pos = frame.pos
-    if not officers(pos, pos.turn):
+    if s.thorough or not officers(pos, pos.turn):
         return False
     if not is_quiet(pos, move):
         return depth <= 7 and frame.stage == LOSING and not wins_at_least(pos, move, -100 * depth)
 
     if tried >= (4 + depth * depth) >> (1 - frame.improving):
         frame.skip_quiets = True  # late-move pruning
-    merit = quiet_merit(s, ply, move)
+    merit = quiet_merit(s.history, frame, move)
     left = max(depth - (_usual_reduction(depth, tried) - merit // 8) // _PLY, 0)
-    if left <= 7 and not pos.checkers:
+    if left <= 7 and not pos.checkers and alpha < DECISIVE:
         hopeless = frame.static + 90 + 90 * left <= alpha or merit < -2500 * depth
         if hopeless and not checks_directly(pos, move):
             return True
@@ -88,15 +90,15 @@ def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: 
     """By how many plies to shorten the first look at a late move, which has just been played."""
     frame = s.frames[ply]
     pos = frame.pos
-    if depth < 2 or tried < 1 + (expected == PV):
+    if s.thorough or depth < 2 or tried < 1 + (expected == PV):
         return 0
     amount = _usual_reduction(depth, tried)
     if is_quiet(pos, move):
-        amount -= quiet_merit(s, ply, move) // 8
+        amount -= quiet_merit(s.history, frame, move) // 8
         amount -= _PLY * (move == frame.killer)
         amount += _PLY * (frame.hash_move != 0 and not is_quiet(pos, frame.hash_move))
     else:
-        amount -= _PLY * (1 + (frame.stage != LOSING)) + capture_merit(s, pos, move) // 8
+        amount -= _PLY * (1 + (frame.stage != LOSING)) + capture_merit(s.history, pos, move) // 8
     amount += _PLY * ((expected == FAIL_HIGH) - (expected == PV))
     amount += _PLY * (1 - frame.improving) // 2
     amount -= _PLY * (s.frames[ply + 1].pos.checkers != 0)
@@ -104,7 +106,11 @@ def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: 
 
 
 @inline
-def cannot_catch_up(frame: Frame, move: int, alpha: int) -> bool:
-    """Delta pruning: even with its victim won for nothing, this capture falls short."""
-    hope = frame.static + PIECE_VALUES[victim_of(frame.pos, move)] * 5 // 4 + 140
-    return hope <= alpha and special_of(move) != QUEEN and not checks_directly(frame.pos, move)
+def best_hope(frame: Frame, move: int) -> int:
+    """Delta pruning: the most that a capture could bring, if its victim is won for nothing."""
+    pos = frame.pos
+    # Taking one of the last few pieces may turn a loss into a draw.
+    drastic = popcount(pos.sides[pos.turn & 1 ^ 1]) <= 4 or special_of(move) == QUEEN
+    if drastic or pos.checkers:
+        return INFINITE
+    return frame.static + PIECE_VALUES[victim_of(pos, move)] * 5 // 4 + 140

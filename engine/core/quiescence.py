@@ -1,11 +1,11 @@
 """Quiescence: past the horizon, play out the captures before trusting the evaluation."""
 
 from engine.core.jit import i64, native
-from engine.core.line import appraise, descend, is_draw, must_stop, overlooks
-from engine.core.movegen import is_legal
+from engine.core.line import anticipate, appraise, descend, is_draw, must_stop, overlooks
+from engine.core.movegen import checks_directly, is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
 from engine.core.position import NO_MOVE
-from engine.core.pruning import cannot_catch_up
+from engine.core.pruning import best_hope
 from engine.core.state import DECISIVE, DRAW, MATE, MAX_PLY, Search
 from engine.core.table import LOWER, UPPER, Entry, bears_on, probe, store
 
@@ -17,7 +17,6 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     frame = s.frames[ply]
     pos = frame.pos
     frame.pv_length = 0
-    s.deepest = max(s.deepest, ply)
     if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
         return DRAW
     known = probe(s, pos.key, ply)
@@ -34,11 +33,16 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
         move = next_move(s, ply)
         if move == NO_MOVE:
             break
+        anticipate(s, pos, move)
         if best > -DECISIVE:
             if frame.stage == LOSING:
                 break
             frame.skip_quiets = True
-            if overlooks(s, move) or (not pos.checkers and cannot_catch_up(frame, move, alpha)):
+            if overlooks(s, ply, move):
+                continue
+            hope = best_hope(frame, move)
+            if hope <= alpha and not checks_directly(pos, move):
+                best = max(best, hope)
                 continue
         if not is_legal(pos, move):
             continue

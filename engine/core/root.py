@@ -3,11 +3,12 @@
 from engine.core.bitboards import BLACK, EMPTY
 from engine.core.jit import Array, entry, i64, inline, lsb, native
 from engine.core.line import appraise, descend, extend_pv
-from engine.core.movegen import list_legal_moves
+from engine.core.movegen import MoveList, list_legal_moves
 from engine.core.ordering import QUIET, next_move, start_moves
 from engine.core.position import (
     CASTLING,
     NO_MOVE,
+    Position,
     attackers,
     castled_squares,
     find_checks,
@@ -24,7 +25,7 @@ from engine.core.position import (
 )
 from engine.core.pruning import PV, reduction
 from engine.core.search import search_child
-from engine.core.state import DECISIVE, INFINITE, MAX_PAST, Frame, Search
+from engine.core.state import DECISIVE, INFINITE, MAX_PAST, Search
 from engine.core.table import probe
 
 _ROOT = i64(0)
@@ -54,18 +55,18 @@ def set_up(
     pos.halfmoves = halfmoves
     s.past = root.reversible = 0
     s.keys[0] = pos.key
-    list_legal_moves(pos, root.candidates)
     return not attackers(pos, king_square(pos, turn ^ 1), occupied(pos)) & pos.sides[turn]
 
 
-@inline
-def _find_move(root: Frame, written: int) -> int:
-    """The legal move with these squares and promotion, or NO_MOVE.
+@native
+def find_move(pos: Position, legal: MoveList, written: int) -> int:
+    """The legal move with these squares and promotion, or NO_MOVE. Overwrites `legal`.
 
     Castling may be written as the king taking its rook, or as the king's two steps.
     """
-    for index in range(root.candidates.count):
-        move = root.candidates.moves[index]
+    list_legal_moves(pos, legal)
+    for index in range(legal.count):
+        move = legal.moves[index]
         if written == (move if is_promotion(move) else move & 4095):
             return move
         if special_of(move) == CASTLING:
@@ -80,16 +81,16 @@ def advance_root(s: Search, written: Array[int], count: int) -> int:
     """Play moves at the root, up to the first illegal one. Returns how many were played."""
     root = s.frames[_ROOT]
     for index in range(count):
-        move = _find_move(root, written[index])
+        move = find_move(root.pos, s.choices, written[index])
         if move == NO_MOVE:
             return index
         play(root.pos, move)
-        list_legal_moves(root.pos, root.candidates)
         if s.past == MAX_PAST:
             for older in range(MAX_PAST):
                 s.keys[older] = s.keys[older + 1]
         s.past = root.reversible = min(s.past + 1, MAX_PAST) if root.pos.halfmoves else 0
         s.keys[s.past] = root.pos.key
+    list_legal_moves(root.pos, s.choices)
     return count
 
 
@@ -120,11 +121,8 @@ def perft(s: Search, move: int, depth: int) -> int:
 
 @inline
 def _list_root_moves(s: Search) -> None:
-    """Fill `root_moves` in the search's usual order, with only those that `candidates` holds."""
-    root, allowed = s.frames[_ROOT], s.frames[_ROOT + 1].candidates
-    allowed.count = root.candidates.count
-    for index in range(allowed.count):
-        allowed.moves[index] = root.candidates.moves[index]
+    """Fill `root_moves` with the choices, in the search's usual order."""
+    root = s.frames[_ROOT]
     known = probe(s, root.pos.key, _ROOT)
     appraise(s, _ROOT, known)
     root.killer = s.root_count = 0
@@ -133,8 +131,8 @@ def _list_root_moves(s: Search) -> None:
         move = next_move(s, _ROOT)
         if move == NO_MOVE:
             break
-        for index in range(allowed.count):
-            if move == allowed.moves[index]:
+        for index in range(s.choices.count):
+            if move == s.choices.moves[index]:
                 listed = s.root_moves[s.root_count]
                 listed.move, listed.score, listed.nodes = move, root.static, 0
                 listed.pv[0], listed.pv_length = move, 1
@@ -186,6 +184,7 @@ def deepen(s: Search, first: int, depth: int) -> None:
     if not s.root_count:
         _list_root_moves(s)
     s.root_depth = depth
+    s.nodes += 1
     guess = s.root_moves[first].score
     width = 14 + guess * guess // 8192 if depth >= 4 and abs(guess) < DECISIVE else 3 * INFINITE
     alpha, beta = max(guess - width, -INFINITE), min(guess + width, INFINITE)

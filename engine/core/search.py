@@ -7,12 +7,13 @@ or above `beta` a lower bound. Once `s.stopped` is set, scores mean nothing and 
 from engine.core.exchange import wins_at_least
 from engine.core.history import learn_correction, learn_from_cutoff
 from engine.core.jit import i64, inline, native, step
-from engine.core.line import appraise, descend, extend_pv, is_draw, must_stop, overlooks
+from engine.core.line import anticipate, appraise, descend, extend_pv, is_draw, must_stop, overlooks
 from engine.core.movegen import is_legal
 from engine.core.ordering import next_move, start_moves
 from engine.core.position import NO_MOVE, is_quiet
 from engine.core.pruning import (
     FAIL_HIGH,
+    FAIL_LOW,
     PV,
     is_far_ahead,
     is_far_behind,
@@ -45,7 +46,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
 
     # 2. The table may have the answer. It knows nothing of the fifty-move rule.
     known = probe(s, pos.key, ply)
-    may_gamble = expected != PV and not frame.excluded
+    may_gamble = expected != PV and not frame.excluded and not s.thorough
     if may_gamble and known.depth >= depth and bears_on(known, beta) and pos.halfmoves < 90:
         return known.score
 
@@ -58,7 +59,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
             return verdict
 
     # 4. With no move to try first, a shallower search is the cheap way to find one.
-    if depth >= 4 and not known.move and expected >= PV:
+    if depth >= 4 and not known.move and expected >= PV and not s.thorough:
         depth -= 1
 
     # 5. If only the table's move is good, look deeper at it. If several are, one will hold.
@@ -94,6 +95,10 @@ def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, est
         left = depth - 4 - depth // 4 - min((estimate - beta) // 180, 3)
         descend(s, ply, NO_MOVE)
         score = -search(s, ply + 1, left, -beta, 1 - beta, -expected)
+        if score >= beta and depth >= 10:  # deep enough that a zugzwang would be costly to miss
+            s.frames[ply].verifying = True
+            score = search(s, ply, left, beta - 1, beta, FAIL_LOW)
+            s.frames[ply].verifying = False
         if score >= beta:
             return score if score < DECISIVE else beta  # a pass proves no mate
     return UNKNOWN
@@ -103,7 +108,7 @@ def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, est
 def _search_without(s: Search, ply: int, depth: int, bar: int, expected: int, move: int) -> int:
     """A shallow test of whether any other move reaches `bar`."""
     s.frames[ply].excluded = move
-    score = search(s, ply, (depth - 1) // 2, bar - 1, bar, expected or -FAIL_HIGH)
+    score = search(s, ply, (depth - 1) // 2, bar - 1, bar, expected or FAIL_LOW)
     s.frames[ply].excluded = NO_MOVE
     return score
 
@@ -128,11 +133,11 @@ def _search_moves(
         move = next_move(s, ply)
         if move == NO_MOVE:
             break
+        anticipate(s, frame.pos, move)
         if move == frame.excluded or not is_legal(frame.pos, move):
             continue
-        if best > -DECISIVE and (
-            overlooks(s, move) or is_futile(s, ply, depth, alpha, move, tried)
-        ):
+        may_skip = best > -DECISIVE
+        if may_skip and (overlooks(s, ply, move) or is_futile(s, ply, depth, alpha, move, tried)):
             tried += 1
             continue
 

@@ -12,7 +12,7 @@ from engine.core.tally import Tally
 MAX_PLY = 126
 MAX_PAST = 128  # a position further back than the fifty-move rule reaches cannot recur
 MAX_TRIED = 32
-CORRECTION_BITS = 14
+CORRECTION_BITS = 13
 
 # Being mated `n` plies from the root scores `n - MATE`.
 MATE = i64(32000)
@@ -31,9 +31,11 @@ class Frame:
     static: int  # the evaluation as corrected by experience; UNKNOWN in check
     improving: int  # whether that is better than it was a move ago
     move: int  # the move being searched; NO_MOVE for a pass
-    placement: int  # its piece and target
+    last_placement: int  # the piece and target of the move that led here; 0 for none
+    earlier_placement: int  # and of the move before that
     killer: int  # the quiet move that last refuted a sibling
     excluded: int  # the move to leave out, while testing whether it is the only good one
+    verifying: int  # whether a pass has succeeded here, and real moves must now confirm it
     reversible: int  # plies since a capture, a pawn move or a pass
 
     # The state of `ordering.next_move`.
@@ -77,7 +79,7 @@ class Search:
     node_limit: int
     stopped: int
     root_depth: int
-    deepest: int
+    thorough: int  # whether to try every move to the full depth, gambling on nothing
 
     seed: int
     noise: int  # the most by which an evaluation is misjudged, in centipawns
@@ -85,6 +87,7 @@ class Search:
 
     past: int  # how many of `keys` come before the root
     keys: Annotated[Array[int], np.int64, MAX_PAST + MAX_PLY + 2]
+    choices: MoveList  # the legal moves at the root, or those of them that may be chosen
     root_count: int
     root_moves: Annotated[Array[RootMove], RootMove, MAX_MOVES + 1]  # the last is for sorting
     # The last two stay blank: they are what `frames[ply - 2]` finds near the root.

@@ -7,12 +7,11 @@ entry torn by two writers matches no key.
 from typing import NamedTuple
 
 from engine.core.jit import i64, inline, lsr, native, words_at
+from engine.core.memory import AGES, BUCKET_BYTES
 from engine.core.position import NO_MOVE
 from engine.core.state import DECISIVE, UNKNOWN, Search
 
-BUCKET_BYTES = 64
 NO_BOUND, LOWER, UPPER, EXACT = (i64(bound) for bound in range(4))
-AGES = 64
 
 
 class Entry(NamedTuple):

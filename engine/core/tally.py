@@ -11,7 +11,7 @@ from numba.extending import overload
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import Array, inline
 
-PAWN_TABLE_BITS = 13
+PAWN_TABLE_BITS = 12
 EVERY_PIECE = 6
 
 
@@ -22,6 +22,7 @@ class PawnEntry:
     black_pawns: int
     kings: int
     passers: int
+    outposts: Annotated[Array[int], np.int64, 2]
     score: int
 
 

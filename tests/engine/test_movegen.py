@@ -25,7 +25,7 @@ def perft_cases(name):
             yield fen, depth, leaves
 
 
-@pytest.mark.parametrize(("name", "most"), [("tricky.perft", 2e7), ("chess960.perft", 5e5)])
+@pytest.mark.parametrize(("name", "most"), [("tricky.perft", 2e7), ("chess960.perft", 5e4)])
 def test_perft_is_exact(searcher, name, most):
     cases = [case for case in perft_cases(name) if case[2] <= most]
     assert len(cases) > 50

@@ -1,0 +1,72 @@
+"""Bach, a chess engine. It speaks UCI or the XBoard protocol, whichever its first line is in."""
+
+import argparse
+import os
+import sys
+import threading
+from collections.abc import Iterable
+
+from engine import VERSION, benchmark, is_compiled, warm_up
+from engine.protocols.session import Session
+from engine.protocols.uci import Uci
+from engine.protocols.xboard import Xboard
+
+_output_lock = threading.Lock()
+
+
+def say(line: str) -> None:
+    with _output_lock:
+        try:
+            sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
+            sys.stdout.buffer.flush()
+        except OSError:  # the GUI has gone
+            os._exit(0)
+
+
+def converse(lines: Iterable[str]) -> Session | None:
+    session = None
+    for line in filter(None, lines):
+        if line == "quit":
+            hurry = True
+            break
+        if session is None:
+            session = (Xboard if line.split()[0] in ("xboard", "protover") else Uci)(say)
+        session.hear(line)
+    else:
+        hurry = False  # piped commands still get their answers
+    if session:
+        session.close(hurry=hurry)
+    return session
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="chess-ics-engine", description=__doc__)
+    parser.add_argument("--version", action="version", version=f"Bach {VERSION}")
+    parser.add_argument(
+        "task",
+        nargs="?",
+        choices=["bench", "compile"],
+        help="bench: search fixed positions and print the node count and the speed; "
+        "compile: get ready now, and not at the first game",
+    )
+    task = parser.parse_args().task
+    try:
+        if task:
+            if not is_compiled():
+                print("Compiling, which takes about half a minute.", file=sys.stderr)
+            warm_up()
+            if task == "bench":
+                benchmark.run(say)
+            return 0
+        if sys.stdin.isatty():
+            print(f"Bach {VERSION}. Type uci or xboard to begin, quit to end.", file=sys.stderr)
+        session = converse(raw.decode("utf-8-sig", "replace").strip() for raw in sys.stdin.buffer)
+    except KeyboardInterrupt:
+        os._exit(130)
+    if session and not session.warm.done():
+        os._exit(0)  # Python cannot shut down cleanly under a thread that is inside LLVM
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""UCI and the XBoard protocol, as `chess-ics-engine` speaks them."""
