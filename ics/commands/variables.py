@@ -10,7 +10,7 @@ from ics.commands.registry import BadArguments, Text, command
 from ics.commands.replies import Label, Part, Quote, Reply
 from ics.commands.text import whole_number
 from ics.core.chat import check_not_muted
-from ics.core.events import SeekPosted
+from ics.core.events import AvailabilityChanged, SeekPosted
 from ics.core.handles import complete
 from ics.core.notation import spelling_of
 from ics.core.player import Player
@@ -112,6 +112,10 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
     if name == "style" and new == 12:
         caller.hall.presence.make_ready(caller.player)
     join_audiences(caller)
+    if name == "availinfo" and new:  # PyChess fills its list of players from nothing else
+        free = (p.account for p in caller.hall.presence if p.free and p is not caller.player)
+        available = [AvailabilityChanged(each, True) for each in free if each.preferences.open]
+        return ["availinfo set to 1.", *available]
     return f"Style {new} set." if name == "style" else f"{name} set to {new}."
 
 

@@ -5,6 +5,7 @@ import chess
 from ics.commands import wording
 from ics.core.events import BoardShown, Role, View
 from ics.core.position import Diagram
+from ics.core.terms import Terms
 from ics.telnet.dialect import Dialect
 
 RELATIONS = {
@@ -21,12 +22,23 @@ RULE = "       |" + "+".join(["---"] * 8) + "|"
 def board(shown: BoardShown, dialect: Dialect) -> str:
     black_below = (shown.role is Role.BLACK) != dialect.flip
     if dialect.style == 12:
-        return style_12(shown.view, shown.role, black_below, "ms" in dialect.ivars)
+        return style_12(shown.view, shown.role, black_below, dialect)
     return style_1(shown.view, black_below)
 
 
-def style_12(view: View, role: Role, black_below: bool, ms: bool) -> str:
+def moves_left_out(terms: Terms, dialect: Dialect) -> int:
+    """How far to lower move numbers, for a client that replays a list from its start board.
+
+    XBoard counts such a list from move 1, finds a gap in any other, and exits after move 500.
+    """
+    if terms.fen is None or "startpos" not in dialect.ivars:
+        return 0
+    return int(terms.fen.rpartition(" ")[2]) - 1
+
+
+def style_12(view: View, role: Role, black_below: bool, dialect: Dialect) -> str:
     diagram, terms, s = view.diagram, view.terms, view.diagram.squares
+    ms, move_number = "ms" in dialect.ivars, diagram.move_number - moves_left_out(terms, dialect)
     relation = RELATIONS.get(role)
     if relation is None:
         relation = 1 if (role is Role.WHITE) == diagram.turn else -1
@@ -39,7 +51,7 @@ def style_12(view: View, role: Role, black_below: bool, ms: bool) -> str:
         f"{white_short:d} {white_long:d} {black_short:d} {black_long:d} {diagram.quiet_plies} "
         f"{view.number} {view.white} {view.black} {relation} {terms.minutes} {terms.increment} "
         f"{diagram.material[0]} {diagram.material[1]} "
-        f"{view.white_ms // unit} {view.black_ms // unit} {diagram.move_number} "
+        f"{view.white_ms // unit} {view.black_ms // unit} {move_number} "
         f"{_long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'} "
         f"{black_below:d} {view.ticking:d} 0"
     )

@@ -5,8 +5,11 @@ import re
 from ics.telnet.dialect import Dialect
 
 # Clients act on these wherever they stand in a line. Each gets a space after its first character.
+# Both halves of eboard's "Removing game 7 from observation list" do, since a handle can begin it.
 MARKERS = re.compile(
-    r"(?=<12>|<b1>|\{Game|Challenge:|Creating:|\[G\]|&#|Removing game)(.)|(ics)(?=%)", re.IGNORECASE
+    r"(?=<12>|<b1>|\{Game|Challenge:|Creating:|\[G\]|&#|Removing game|from observation list)(.)"
+    r"|(ics)(?=%)",
+    re.IGNORECASE,
 )
 LONGEST_OUTPUT_LINE = 480  # XBoard's buffers hold 512 bytes
 

@@ -47,15 +47,15 @@ def _presence(event: events.PresenceChanged, dialect: Dialect) -> str:
 
 
 def _availability(event: events.AvailabilityChanged, _dialect: Dialect) -> str:
-    account = event.account
+    account, name = event.account, event.account.titled_name
     if not event.available:
-        return f"{account.name} is no longer available for matches."
+        return f"{name} is no longer available for matches."
     blitz, standard, wild, lightning = (
         wording.rating(account, category)
         for category in (Category.BLITZ, Category.STANDARD, Category.WILD, Category.LIGHTNING)
     )
     return (
-        f"{account.name} Blitz ({blitz}), Std ({standard}), Wild ({wild}), Light({lightning}), "
+        f"{name} Blitz ({blitz}), Std ({standard}), Wild ({wild}), Light({lightning}), "
         "Bug(----)\n    is now available for matches."
     )
 
@@ -127,4 +127,6 @@ def plain_reply(response: Response, dialect: Dialect) -> bytes:
 
 def block_reply(identifier: int, response: Response, dialect: Dialect) -> bytes:
     lines = lines_of(response.reply, dialect) + PROMPT * response.open_ended
+    if lines.startswith(b" "):  # PyChess trims every line but this one, and would miss a row
+        lines = NEWLINE + lines
     return b"\x15%d\x16%d\x16%b\x17%b" % (identifier, response.code, lines, NEWLINE)
