@@ -7,19 +7,24 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+import argon2
+
 from ics.cli.options import add_database_arguments, settings_from
 from ics.course.classlist import read_class_list
 from ics.course.enrolment import find_student, plan_drop, plan_import, plan_link
 from ics.errors import UserError
 from ics.formats import Row, add_format_argument, printable, write_rows
-from ics.passwords import hash_password, new_password
+from ics.passwords import new_password
 from ics.settings import Settings
 from ics.store.roster import Change, Register, Student
 from ics.store.store import Store, open_store
 
 COLUMNS = ("id", "handle", "name", "email", "team", "manual")
 FIELDS = dict(zip(COLUMNS, ("course_id", *COLUMNS[1:]), strict=True))
-PROGRESS_EVERY = 50
+PROGRESS_EVERY = 100
+# A password that is made here has 59 random bits, which no search can cover. So it can do without
+# the costly hash that guards a chosen one, and a large class imports in seconds.
+HASHER = argon2.PasswordHasher(time_cost=1, memory_cost=4096, parallelism=1)
 Planner = Callable[[Register], Sequence[Change]]
 
 
@@ -121,7 +126,7 @@ async def _passwords(settings: Settings, args: argparse.Namespace) -> None:
             unused = await store.roster.unused() - admins
             students = [s for s in register.students if s.enrolled and s.account_id in unused]
         passwords = {student.handle: new_password() for student in students}
-        hashes = await _hashed(passwords)
+        hashes = _hashed(passwords)
         rows = [{**_row(student), "password": passwords[student.handle]} for student in students]
         _show_first(rows, [*COLUMNS[:4], "password"], args.format)
         await store.roster.set_passwords(hashes)
@@ -133,7 +138,7 @@ async def _carry_out(
     changes = plan(await store.roster.register())
     new = [change.after.handle for change in changes if change.after.account_id is None]
     passwords = {} if dry_run else {handle: new_password() for handle in new}
-    hashes = await _hashed(passwords)
+    hashes = _hashed(passwords)
     rows = [
         {**_row(c.after), "password": passwords.get(c.after.handle), "change": _describe(c)}
         for c in changes
@@ -163,14 +168,13 @@ def _show_first(rows: Sequence[Row], columns: Sequence[str], form: str) -> None:
         raise UserError(f"cannot write the output ({error.strerror}); nothing changed") from None
 
 
-async def _hashed(passwords: dict[str, str]) -> dict[str, str]:
-    hashes: list[str] = []
-    plain = list(passwords.values())
-    for start in range(0, len(plain), PROGRESS_EVERY):
-        if len(plain) > PROGRESS_EVERY:
-            _say(f"Making passwords: {start} of {len(plain)}...")
-        hashes += await asyncio.gather(*map(hash_password, plain[start : start + PROGRESS_EVERY]))
-    return dict(zip(passwords, hashes, strict=True))
+def _hashed(passwords: dict[str, str]) -> dict[str, str]:
+    hashes: dict[str, str] = {}
+    for handle, password in passwords.items():
+        hashes[handle] = HASHER.hash(password)
+        if len(hashes) % PROGRESS_EVERY == 0:
+            _say(f"{len(hashes)} of {len(passwords)} passwords made...")
+    return hashes
 
 
 def _named(ids: Sequence[str], register: Register) -> list[Student]:

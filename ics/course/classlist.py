@@ -28,8 +28,9 @@ TITLES = {
 # Canvas writes a column as "manual (1234)", Blackboard as "manual [Total Pts: 10] |1234".
 TITLE_SUFFIX = re.compile(r"[(\[].*")
 CANVAS_EXTRAS = {"points possible", "manual posting", "student, test"}
+FOOTERS = {"total", "totals", "sum", "average", "mean"}
 COURSE_ID = re.compile(r"\w[\w.@+'/-]{0,63}")
-POINTS = re.compile(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)")
+POINTS = re.compile(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
 
 class Details(TypedDict, total=False):
@@ -62,6 +63,8 @@ def read_class_list(path: str, most_manual: float) -> list[Entry]:
         raise UserError(f"{path} has no header line with a column handle, username or id")
     header, *lines = sheet
     lines = [line for line in lines if not _is_filler(line, header)]
+    while lines and _first_cell(lines[-1]).rstrip(":") in FOOTERS:
+        lines.pop()
     if not 0 < len(lines) <= MOST_STUDENTS:
         raise UserError(f"{path} lists {len(lines)} students; a list has 1 to {MOST_STUDENTS}")
     columns = _columns(path, header)
@@ -115,8 +118,12 @@ def _columns(path: str, header: Line) -> dict[str, int]:
 
 def _is_filler(line: Line, header: Line) -> bool:
     """A comment, the header again, or one of the rows that Canvas adds to its gradebook."""
-    first = next(filter(None, line.cells))
-    return line.cells == header.cells or first.lower() in CANVAS_EXTRAS or first.startswith("# ")
+    first = _first_cell(line)
+    return line.cells == header.cells or first in CANVAS_EXTRAS or first.startswith("# ")
+
+
+def _first_cell(line: Line) -> str:
+    return next(filter(None, line.cells)).lower()
 
 
 def _entry(line: Line, columns: dict[str, int], width: int, most_manual: float) -> Entry:
@@ -157,6 +164,7 @@ def _details(cells: dict[str, str], most_manual: float) -> Details:
 
 
 def _points(cell: str, most: float) -> float | None:
+    cell = unicodedata.normalize("NFKC", cell)
     if cell in ("", "-"):
         return None
     if POINTS.fullmatch(cell) and (points := float(cell.replace(",", "."))) <= most:

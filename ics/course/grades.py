@@ -1,5 +1,6 @@
 """Applies the rubric to the roster and the stored games."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -109,9 +110,8 @@ def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[Student,
     """Staff, and students without a team, are each a team of one."""
 
     def key(student: Student) -> object:
-        return (
-            student.team.casefold() if student.team and student.account_id not in staff else student
-        )
+        team = unicodedata.normalize("NFKC", student.team).casefold().rstrip(".")
+        return team if team and student.account_id not in staff else student
 
     members = defaultdict(list)
     for student in students:

@@ -172,11 +172,11 @@ class Tournament:
         return places
 
     def winners(self) -> list[str]:
-        """Of a complete tournament. Nobody wins one that all have stayed away from."""
-        first = [place for place in self.standings() if place.rank == 1]
+        """Of a complete tournament. Nobody wins without a point, by byes alone."""
+        first = [place for place in self.standings() if place.rank == 1 and place.points]
         if self.system is System.KNOCKOUT:
             return [place.handle for place in first if place.tie_break == self.round_count]
-        return [place.handle for place in first if place.points]
+        return [place.handle for place in first]
 
     def _rounds_survived(self) -> dict[str, float]:
         survived = dict.fromkeys(self.entrants, 0.0)
