@@ -41,6 +41,11 @@ def test_two_real_engines_play_each_opening_with_both_colours(tmp_path, capsys):
     assert starts[0] == starts[1] != starts[2] == starts[3]
 
 
+def test_a_level_and_a_bach_play_at_their_own_strengths(capsys):
+    assert main(["arena", "level:18", "babybach", "--games", "2", "--nodes", "3000"]) == 0
+    assert "level:18 vs BabyBach: +2 =0 -0" in capsys.readouterr().out
+
+
 def test_forfeits_are_counted_by_cause_and_explained(tmp_path, quick, capsys):
     def player(name, body):
         return engines.python_file(tmp_path, body, name)

@@ -12,6 +12,7 @@ import sys
 import chess
 import chess.pgn
 import pytest
+import trustme
 
 from ics.cli.connect import attend
 from ics.cli.main import main
@@ -205,7 +206,7 @@ async def test_a_game_that_ended_while_it_was_away_counts_once(server, connect, 
     await ann.ask("g4")
     ann = await challenge(server, bot)
     cut_off(server)
-    await server.advance(61)
+    list(server.clock.ticks(61))  # with no pause in which it could get back
     assert await bot.status() == 0
     assert "{abandoned while we were not connected} 1-0. Score: +1 =0 -1" in bot.output
     assert saved_moves(tmp_path) == [("0-1", "f3 e5 g4 Qh4#"), ("1-0", "f3 e5")]
@@ -237,7 +238,7 @@ async def test_a_connection_that_falls_silent_is_replaced(server, tmp_path, monk
     with monkeypatch.context() as hasty:
         hasty.setattr(link, "QUIET_BEFORE_PING", 0.01)
         hasty.setattr(link, "SILENCE_IS_DEATH", 0.01)
-        server.hall.presence.get("Bot").receiver._connection._transport.pause_reading()
+        hasty.setattr(attendant.link, "_write", lambda line: None)  # lost on the way
         await (await server.login("Ann")).ask("tell Bot hello")
         while "Lost the server: it does not answer" not in await said.get():
             pass
@@ -343,6 +344,19 @@ async def test_an_engine_that_changes_the_style_does_not_blind_us(server, connec
     await bot.expect("Style 1 set")
     ann.send("a3")
     assert "P/a6-a5" in await ann.expect(r" a5 ")
+
+
+async def test_tls(unstarted, connect, tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "c")
+    server = await unstarted.start(tls={"port": 0, "certificate": tmp_path / "c"})
+    port = ("--port", str(server.running.tls_port))
+    await (await connect(*port, "--tls")).expect("its certificate is not trusted")
+    bot = await connect(*port, "--tls-ca", "ca.pem", "--games", "1")
+    await challenge(server, bot)
+    await server.stop()
+    await bot.expect("No result: Game adjourned by server shutdown")
 
 
 async def test_a_wrong_password_is_tried_once(server, connect, caplog):

@@ -28,6 +28,12 @@ def test_a_game_to_mate_is_saved(play, tmp_path):
     assert game.end().board().is_checkmate()
 
 
+def test_the_default_opponent_is_a_bach_and_its_hints_are_strong(play):
+    out = play("hint Kf1", "--fen", "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1", "--move-time", "0.2")
+    assert "Hint: Ra8# (+M1)" in out
+    assert "BabyBach plays" in out
+
+
 def test_undo_returns_to_your_turn(play, tmp_path):
     out = play("undo e4 resign undo fen undo fen", "--python", engines.python_file(tmp_path))
     assert "You have no move to take back." in out
