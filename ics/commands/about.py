@@ -84,6 +84,7 @@ def limits(caller: Caller) -> Reply:
     limit, play = caller.hall.settings.limits, caller.hall.settings.play
     figures = {
         "Characters in a tell, note or message": LONGEST_TEXT,
+        "Games of one house bot": limit.games_per_bot,
         "Open challenges": limit.challenges,
         "Seeks": limit.seeks,
         "Games observed at once": limit.observed_games,

@@ -30,6 +30,10 @@ from ics.settings import Settings
 
 log = logging.getLogger(__name__)
 
+LEDGER_FAILING = (
+    "The server cannot write to its database. Games go on, but results and new rated games wait."
+)
+
 
 class Ledger(Protocol):
     """Where the hall's changes are made lasting. No call waits."""
@@ -69,6 +73,7 @@ class Hall:
         self._outbox: deque[tuple[Receiver, Event]] = deque()
         self._delivering = False
         self.closed = False
+        self.ledger_failing = False
         self.audience: defaultdict[Topic, set[Receiver]] = defaultdict(set)
         self.tables = Tables()
         self.presence = Presence(self)
@@ -117,6 +122,13 @@ class Hall:
 
     def call_later(self, delay: int, callback: Callable[[], None]) -> Timer:
         return self._time.call_later(delay, lambda: self.run(callback))
+
+    def note_ledger_trouble(self, failing: bool) -> None:
+        """While results cannot be stored, no rated game starts."""
+        self.ledger_failing = failing
+        text = LEDGER_FAILING if failing else "The database works again, and nothing was lost."
+        self.broadcast(self.presence, Notice(f"**** {text} ****"))
+        self.deliver()
 
     def close(self) -> None:
         """Interrupts every game, and lets no other start."""

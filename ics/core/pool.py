@@ -100,7 +100,7 @@ class Pool:
         self._next_wave = None
         if self.entries or (self._house and self.hall.settings.pool.house_games):
             self._plan_wave()
-        if not (self.paused or self.hall.closed):
+        if not (self.paused or self.hall.closed or self.hall.ledger_failing):
             self._pair_entrants()
             self._pair_house_bots()
 

@@ -73,6 +73,7 @@ class Seeks:
             self._start(seek, player, terms, None)
 
     def _start(self, seek: Seek, player: Player, terms: Terms, color: chess.Color | None) -> None:
+        self.hall.games.check_room(terms, seek.seeker)
         if seek.color is not None:
             color = not seek.color
         terms = replace(terms, colors_picked=color is not None)

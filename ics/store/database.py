@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
@@ -64,8 +65,8 @@ async def open_database(
 ) -> AsyncIterator[Database]:
     """A server holds the folder's lock while it runs. Anyone else takes it only to migrate."""
     database = Database(folder)
-    if not (create or database.path.exists()):
-        raise UserError(f"there is no database in {folder}; give the server's --data or --config")
+    if not create:
+        check_exists(folder)
     lock = filelock.FileLock(folder / "server.lock", timeout=LOCK_SECONDS)
     try:
         try:
@@ -86,6 +87,11 @@ async def open_database(
     finally:
         await database.close()
         lock.release(force=True)
+
+
+def check_exists(folder: Path) -> None:
+    if not os.path.exists(folder / DATABASE_FILE):  # noqa: PTH110 - Path's raises if forbidden
+        raise UserError(f"there is no database in {folder}; give the server's --data or --config")
 
 
 async def _prepare(database: Database, lock: filelock.BaseFileLock) -> None:

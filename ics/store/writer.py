@@ -50,6 +50,8 @@ class Writer:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.on_trouble: Callable[[bool], None] = lambda _: None
+        """Told when the database stops taking writes, and when it takes them again."""
         self._games: dict[int, GameChange] = {}
         # Holding an account also keeps it in ics.store.accounts, which would else read it stale.
         self._accounts: defaultdict[Account, set[str]] = defaultdict(set)
@@ -149,15 +151,19 @@ class Writer:
             except OperationalError as error:
                 if not failing:
                     log.error("cannot write to the database (%s); results will wait", error.orig)
+                    self.on_trouble(True)
                 failing = True
                 await asyncio.sleep(RETRY_SECONDS)
+                continue
             except Exception:
                 log.exception("the database refused a change")
-                return False
+                committed = False
             else:
-                if failing:
-                    log.info("the database takes writes again")
-                return True
+                committed = True
+            if failing:
+                log.info("the database takes writes again")
+                self.on_trouble(False)
+            return committed
 
 
 async def _write(

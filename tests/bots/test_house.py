@@ -127,3 +127,13 @@ async def test_the_house_keeps_a_rated_game_going_at_a_watchable_pace(unstarted)
     await server.advance(3)
     (following,) = server.hall.games.live.values()
     assert set(following.players.values()) != set(game.players.values())
+
+
+async def test_a_bot_takes_on_only_so_many_games(unstarted):
+    server = await unstarted.start(bots=True, limits={"games_per_bot": 1})
+    first, second = await server.guest(), await server.guest()
+    await first.ask("match ReBach")
+    heard = await second.ask("match ReBach", "play ReBach")
+    assert heard.count("ReBach is in 1 games, its limit.") == 2
+    await first.ask("resign")
+    assert "Creating:" in await second.ask("match ReBach")

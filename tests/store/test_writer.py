@@ -1,4 +1,4 @@
-import asyncio
+import re
 
 import chess
 import pytest
@@ -46,14 +46,14 @@ def full_disk(server, monkeypatch):
     return lambda: run_sql(server.folder, "DROP TRIGGER jam")
 
 
-async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(
-    server, full_disk, caplog
-):
+async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(server, full_disk):
     ann, bob = await server.start_game(moves="e4 e5")
     cyd, dee = await server.start_game("Cyd", "Dee")
+    eve, _ = await server.login("Eve"), await server.login("Fay")
     ann.send("resign")
-    while "cannot write to the database" not in caplog.text:
-        await asyncio.sleep(0.01)
+    await cyd.expect("The server cannot write to its database")
+    assert "No rated game can start" in await eve.ask("match Fay")
+    assert "Issuing" in await eve.ask("match Fay unrated")
     assert "<12>" in await server.play(cyd, dee, "d4 d5")
     assert run_sql(server.folder, "SELECT count(*) FROM history") == [(0,)]
     assert run_sql(server.folder, "SELECT count(*) FROM games WHERE status != 'live'") == [(0,)]
@@ -61,6 +61,7 @@ async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(
 
     full_disk()
     assert "1500 --> 1662" in await bob.expect("adjustment.*\n")
+    assert re.search(r"works again.*Issuing: .* rated", await eve.ask("match Fay"), re.DOTALL)
     assert run_sql(server.folder, "SELECT wins, losses FROM ratings ORDER BY wins") == [
         (0, 1),
         (1, 0),

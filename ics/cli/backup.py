@@ -1,0 +1,64 @@
+"""Copy the database to a file, as it stands at one instant. It works while games are played."""
+
+import argparse
+import contextlib
+import os
+import sqlite3
+import sys
+import tempfile
+from pathlib import Path
+
+from ics.cli.options import add_database_arguments, settings_from
+from ics.config import data_folder
+from ics.errors import UserError
+from ics.store.database import DATABASE_FILE, check_exists
+
+LARGE = 100_000_000  # bytes, from which the copy takes long enough to say so
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the copy to make")
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+    add_database_arguments(parser)
+    parser.epilog = f"To restore it, put it in an empty data folder as {DATABASE_FILE}."
+
+
+def run(args: argparse.Namespace) -> int:
+    folder = data_folder(settings_from(args))
+    source, target = folder / DATABASE_FILE, args.file
+    check_exists(folder)
+    if target.is_dir():
+        raise UserError(f"{target} is a folder; name a file in it")
+    if target.resolve().parent == source.resolve().parent and target.name.startswith(source.name):
+        raise UserError(f"{target} is too like the name of the database itself; choose another")
+    if target.exists() and not args.force:
+        raise UserError(f"{target} exists; give --force to replace it")
+    if (size := source.stat().st_size) > LARGE:
+        print(f"Copying {size // 1_000_000} MB...", file=sys.stderr)
+    try:
+        games = _copy(source, target)
+    except OSError as error:
+        raise UserError(f"cannot write {target}: {error.strerror}") from None
+    except sqlite3.Error as error:
+        raise UserError(f"cannot copy {source} to {target}: {error}") from None
+    print(f"{target} holds the database, with {games} {'game' if games == 1 else 'games'}.")
+    return 0
+
+
+def _copy(source: Path, target: Path) -> int:
+    """Not through the store, which would migrate: a backup is made before an upgrade."""
+    # Under another name until it is whole, and readable by its owner alone: it holds hashes.
+    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.")
+    os.close(descriptor)
+    try:
+        with (
+            contextlib.closing(sqlite3.connect(source)) as original,
+            contextlib.closing(sqlite3.connect(name)) as copy,
+        ):
+            original.backup(copy)  # in one step, and so of one state
+            copy.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
+            (games,) = copy.execute("SELECT count(*) FROM games").fetchone()
+        Path(name).replace(target)
+    finally:
+        Path(name).unlink(missing_ok=True)
+    return int(games)

@@ -1,0 +1,39 @@
+from ics.store.database import DATABASE_FILE
+from tests.cli.shell import shell
+from tests.harness import FOOLS_MATE, TestServer, last_board
+
+
+async def test_a_backup_made_during_a_game_restores_results_and_that_game(server, capsys, tmp_path):
+    ann, bob = await server.start_game(moves=FOOLS_MATE)
+    await server.start_game(ann, bob, moves="e4 e5 Nf3")
+    await server.settle()
+    (tmp_path / "restored").mkdir()
+    copy = tmp_path / "restored" / DATABASE_FILE
+    status, printed, _ = await shell(server, capsys, "backup", str(copy))
+    assert status == 0 and "with 2 games" in printed
+    assert list(copy.parent.iterdir()) == [copy]
+    await bob.ask("resign")
+
+    restored = await TestServer(copy.parent).start()
+    try:
+        _, bob = await restored.login("Ann"), await restored.login("Bob")
+        assert last_board(bob.greeting)[29] == "Nf3"
+        assert " 1662 " in await bob.ask("finger")
+    finally:
+        await restored.close()
+
+
+async def test_nothing_is_overwritten_unasked(server, capsys, tmp_path):
+    old = tmp_path / "old.sqlite3"
+    old.write_text("last week's")
+    for target, complaint in (
+        ([old], "give --force"),
+        ([tmp_path], "is a folder"),
+        ([server.folder / DATABASE_FILE, "--force"], "the database itself"),
+        ([tmp_path / "missing" / "copy"], "cannot write"),
+    ):
+        status, _, error = await shell(server, capsys, "backup", *map(str, target))
+        assert status == 1 and complaint in error
+    assert old.read_text() == "last week's"
+    await shell(server, capsys, "backup", str(old), "--force")
+    assert old.read_bytes().startswith(b"SQLite format 3")
