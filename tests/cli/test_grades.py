@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ics.core.variants import CHESS, VARIANTS
 from tests.course.school import School
 
 
@@ -23,6 +24,9 @@ async def test_only_the_last_ten_rated_games_at_3_2_with_drawn_colours_count(sch
     counted += await school.games("ann", "BachChoy", "+", pool=True)
     for other in ({"rated": False}, {"minutes": 5}, {"increment": 0}, {"colors_picked": True}):
         await school.games("ann", "BachChoy", "+", **other)
+    for variant in VARIANTS.values():
+        if variant is not CHESS:
+            await school.games("ann", "BachChoy", "+", variant=variant)
     await school.games("ann", "BachChoy", "a")
     await school.games("ann", "BabyBach", "+")
     bare = await school.games("ann", "BachChoy", "=-", engine=None)

@@ -5,6 +5,7 @@ import pytest
 
 from ics.core.outcome import Ending, Outcome
 from ics.store.database import DATABASE_FILE
+from tests.course.school import School
 from tests.harness import FOOLS_MATE, TestServer
 
 PAUSE, ABSENT, BUSY = 5, 300, 1800
@@ -98,6 +99,17 @@ async def test_house_bots_take_part_seeded_by_rating(house):
         *("JSBach-BabyBach", "JackBach-ReBach", "PDQBach-Ann", "StrongBach-BachChoy")
     ]
     assert (await play_on(house, max)).winners() == ["Ann"]
+
+
+async def test_the_class_and_the_pool_can_be_entered_whole(server):
+    school = School(server)
+    await school.enrol("id\nann1\nbob2\ngone")
+    await school.rows("roster", "drop", "gone")
+    await server.login("Cyd", "211"), await server.login("Dee", "211")
+    await wait(server, 3)
+    await server.login("Eve", "211"), await server.login("Idle")
+    await start(server, "roundrobin @class @pool Eve")
+    assert (await server.store.tournaments.get(1)).entrants == ["ann", "bob", "Cyd", "Dee", "Eve"]
 
 
 async def test_a_player_who_stays_in_the_pool_gets_the_tournament_game_first(server):
