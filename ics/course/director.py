@@ -218,7 +218,7 @@ class Director:
             return
         if hall.now() < board.next_game_at:
             yield board.next_game_at
-        elif not all(player.ready for player in players):
+        elif hall.ledger_failing or not all(player.ready for player in players):
             yield hall.now() + SETUP_MS
         elif all(player.free for player in players):
             if (match.next_white or hall.rng.choice(match.players)) != match.first:

@@ -1,0 +1,179 @@
+"""Kills a loaded server again and again, and checks each time that nothing was lost.
+
+Registered players play short rated games as fast as a short pause allows. After each `kill -9`:
+every result that anyone was told must be stored, once, with both rating changes; and each live
+game must come back with the position and the clocks that its players saw at that ply.
+
+Prints one JSON line. `rewind_ms` is the age, at the kill, of the oldest move that was lost.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import json
+import random
+import re
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import chess
+from launch import PASSWORD, Launched, database, handle, launch, register
+
+ADJUSTMENT = re.compile(r"rating adjustment: (\d+) --> (\d+)")
+
+
+@dataclass
+class Player:
+    name: str
+    opponent: str
+    challenges: bool
+    finished: int = 0
+    """The number of games in the player's history."""
+    told: dict[int, tuple[int, int]] = field(default_factory=dict)
+    """The rating before and after, by history number."""
+    seen: dict[int, tuple[float, list[str]]] = field(default_factory=dict)
+    """When each ply of the game in progress was shown, and its position and clocks."""
+    resumed: int = 0
+    faults: list[str] = field(default_factory=list)
+
+    async def play(self, port: int, rng: random.Random, playing: asyncio.Event) -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+
+        def send(line: str) -> None:
+            writer.write(f"{line}\n".encode())
+
+        challenge = f"match {self.opponent} 10 1" * self.challenges
+        send(f"{self.name}\n{PASSWORD}\n+notify {self.opponent}\niset ms 1\nstyle 12\n{challenge}")
+        continuing = False
+        with contextlib.closing(writer), contextlib.suppress(ConnectionError):
+            while (line := (await reader.readline()).decode("latin-1")).endswith("\n"):
+                if "<12>" in line:
+                    playing.set()
+                    fields = line.split()
+                    self.note_board(fields, continuing)
+                    continuing = False
+                    if fields[19] == "1":
+                        move = choose(fields, rng)
+                        asyncio.get_running_loop().call_later(rng.uniform(0, 0.05), send, move)
+                elif "Continuing" in line:
+                    continuing = True
+                elif "Challenge:" in line:
+                    send("accept")
+                elif "has arrived" in line:
+                    send(challenge)
+                elif found := ADJUSTMENT.search(line):
+                    self.finished += 1
+                    self.told[self.finished] = int(found[1]), int(found[2])
+                    self.seen.clear()
+                    send(challenge)
+
+    def note_board(self, fields: list[str], continuing: bool) -> None:
+        ply = 2 * (int(fields[26]) - 1) + (fields[9] == "B")
+        state = fields[1:16] + fields[24:26]
+        if continuing:
+            self.resumed += 1
+            if ply in self.seen and not same_but_for_the_tick(self.seen[ply][1], state):
+                self.faults.append(f"{self.name} saw {self.seen[ply][1]}, and got back {state}")
+        self.seen = {earlier: sight for earlier, sight in self.seen.items() if earlier < ply}
+        self.seen[ply] = time.monotonic(), state
+
+
+def same_but_for_the_tick(before: list[str], after: list[str]) -> bool:
+    """The running clock may have ticked between the start of the turn and the board."""
+    clocks = zip(before[-2:], after[-2:], strict=True)
+    return before[:-2] == after[:-2] and all(abs(int(a) - int(b)) < 250 for a, b in clocks)
+
+
+def choose(fields: list[str], rng: random.Random) -> str:
+    board = chess.Board.empty()
+    for square, letter in enumerate("".join(reversed(fields[1:9]))):
+        board.set_piece_at(square, None if letter == "-" else chess.Piece.from_symbol(letter))
+    board.turn = fields[9] == "W"
+    moves = list(board.legal_moves)
+    return rng.choice(moves).uci() if moves and rng.random() > 0.08 else "resign"
+
+
+async def play_until_killed(server: Launched, players: list[Player], rng: random.Random) -> float:
+    started = [asyncio.Event() for _ in players]
+    games = [p.play(server.port, rng, event) for p, event in zip(players, started, strict=True)]
+    everyone = asyncio.gather(*games)
+    await asyncio.wait_for(asyncio.gather(*(event.wait() for event in started)), 120)
+    await asyncio.sleep(rng.uniform(0.2, 1.2))
+    killed_at = time.monotonic()
+    server.process.kill()
+    await everyone
+    return killed_at
+
+
+def audit(folder: Path, player: Player, killed_at: float) -> float:
+    """Notes what is amiss in the player's stored games. Returns how far their live one rewound."""
+    with database(folder) as connection:
+        games = connection.execute(
+            """SELECT number, iif(white, white_rating, black_rating), rating,
+                      iif(white, black_rating_after, white_rating_after),
+                      (SELECT count(*) FROM history AS h WHERE h.game_id = games.id)
+               FROM history JOIN games ON games.id = game_id
+                            JOIN accounts ON accounts.id = account_id
+               WHERE handle = ? ORDER BY number""",
+            [player.name],
+        ).fetchall()
+        standing = connection.execute(
+            """SELECT value, wins + losses + draws FROM ratings
+               JOIN accounts ON id = account_id WHERE handle = ?""",
+            [player.name],
+        ).fetchone()
+        live = connection.execute(
+            "SELECT moves FROM games WHERE result = '*' AND ? IN (white_name, black_name)",
+            [player.name],
+        ).fetchall()
+    stored = {number: (round(before), round(after)) for number, before, after, *_ in games}
+    ratings = [1500.0] + [game[2] for game in games]
+    checks = {
+        "a result that was told is not stored": player.told.items() <= stored.items(),
+        "a rating does not follow from the last": [game[1] for game in games] == ratings[:-1],
+        "the opponent's half is missing": all(game[3] and game[4] == 2 for game in games),
+        "the rating is not that of the last game": (standing or (1500, 0))
+        == (ratings[-1], len(games)),
+        "more than one game is unfinished": len(live) <= 1,
+    }
+    player.faults += [f"{player.name}: {fault}" for fault, holds in checks.items() if not holds]
+    if len(games) > player.finished:  # it ended, and the kill came before the player was told
+        player.finished, player.seen = len(games), {}
+    kept = len(live[0][0].split()) if live else -1
+    return max(
+        (killed_at - when for ply, (when, _) in player.seen.items() if ply > kept), default=0
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--games", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    rng, rewinds = random.Random(args.seed), []
+    players = [Player(handle(n), handle(n ^ 1), n % 2 == 0) for n in range(2 * args.games)]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        register(folder, [player.name for player in players])
+        for kill in range(args.kills):
+            print(f"kill {kill + 1} of {args.kills}", file=sys.stderr)
+            with launch(folder) as server:
+                killed_at = asyncio.run(play_until_killed(server, players, rng))
+            rewinds += [audit(folder, player, killed_at) for player in players]
+    report = {
+        "kills": args.kills,
+        "results_told": sum(len(player.told) for player in players) // 2,
+        "games_resumed": sum(player.resumed for player in players) // 2,
+        "rewind_ms": round(max(rewinds) * 1000),
+        "faults": [fault for player in players for fault in player.faults],
+    }
+    print(json.dumps(report))
+    return int(bool(report["faults"]))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
