@@ -98,6 +98,15 @@ async def test_pychess_plays_in_the_pool_without_timeseal_and_adjourns(server, d
     assert moves_of(await signal(pychess, "archiveGamePreview")) == ["e4"]
 
 
+async def test_pychess_logs_in_to_a_game_that_was_waiting_for_it(server, desktop):
+    _, bob = await server.start_game(moves="f3 e5 g4")
+    await server.drop(bob)
+    pychess = await desktop.pychess(server, "Bob")
+    assert "playGameCreated Ann-Bob blitz" in pychess.greeting
+    pychess.send("d8h4")
+    assert await signal(pychess, "curGameEnded") == "Ann-Bob blitz 0-1"
+
+
 async def test_the_helper_connection_fills_the_lists_of_players_and_games(house, desktop):
     await house.start_game(terms="30 0", moves="e4")
     pychess = await desktop.pychess(house, "Cyd", "helper")
