@@ -37,6 +37,8 @@ class Player:
     seen: dict[int, tuple[float, list[str]]] = field(default_factory=dict)
     """When each ply of the game in progress was shown, and its position and clocks."""
     resumed: int = 0
+    killed_at: float = 0
+    rewind: float = 0
     faults: list[str] = field(default_factory=list)
 
     async def play(self, port: int, rng: random.Random, playing: asyncio.Event) -> None:
@@ -75,6 +77,8 @@ class Player:
         state = fields[1:16] + fields[24:26]
         if continuing:
             self.resumed += 1
+            if ply + 1 in self.seen:
+                self.rewind = max(self.rewind, self.killed_at - self.seen[ply + 1][0])
             if ply in self.seen and not same_but_for_the_tick(self.seen[ply][1], state):
                 self.faults.append(f"{self.name} saw {self.seen[ply][1]}, and got back {state}")
         self.seen = {earlier: sight for earlier, sight in self.seen.items() if earlier < ply}
@@ -108,8 +112,8 @@ async def play_until_killed(server: Launched, players: list[Player], rng: random
     return killed_at
 
 
-def audit(folder: Path, player: Player, killed_at: float) -> float:
-    """Notes what is amiss in the player's stored games. Returns how far their live one rewound."""
+def audit(folder: Path, player: Player, killed_at: float) -> None:
+    """Notes what is amiss in the player's stored games."""
     with database(folder) as connection:
         games = connection.execute(
             """SELECT number, iif(white, white_rating, black_rating), rating,
@@ -126,7 +130,7 @@ def audit(folder: Path, player: Player, killed_at: float) -> float:
             [player.name],
         ).fetchone()
         live = connection.execute(
-            "SELECT moves FROM games WHERE result = '*' AND ? IN (white_name, black_name)",
+            "SELECT id FROM games WHERE result = '*' AND ? IN (white_name, black_name)",
             [player.name],
         ).fetchall()
     stored = {number: (round(before), round(after)) for number, before, after, *_ in games}
@@ -142,10 +146,12 @@ def audit(folder: Path, player: Player, killed_at: float) -> float:
     player.faults += [f"{player.name}: {fault}" for fault, holds in checks.items() if not holds]
     if len(games) > player.finished:  # it ended, and the kill came before the player was told
         player.finished, player.seen = len(games), {}
-    kept = len(live[0][0].split()) if live else -1
-    return max(
-        (killed_at - when for ply, (when, _) in player.seen.items() if ply > kept), default=0
-    )
+    if player.seen and not live:  # the game's very start was lost
+        player.rewind, player.seen = (
+            max(player.rewind, killed_at - min(player.seen.values())[0]),
+            {},
+        )
+    player.killed_at = killed_at
 
 
 def main() -> int:
@@ -154,7 +160,7 @@ def main() -> int:
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    rng, rewinds = random.Random(args.seed), []
+    rng = random.Random(args.seed)
     players = [Player(handle(n), handle(n ^ 1), n % 2 == 0) for n in range(2 * args.games)]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -163,12 +169,13 @@ def main() -> int:
             print(f"kill {kill + 1} of {args.kills}", file=sys.stderr)
             with launch(folder) as server:
                 killed_at = asyncio.run(play_until_killed(server, players, rng))
-            rewinds += [audit(folder, player, killed_at) for player in players]
+            for player in players:
+                audit(folder, player, killed_at)
     report = {
         "kills": args.kills,
         "results_told": sum(len(player.told) for player in players) // 2,
         "games_resumed": sum(player.resumed for player in players) // 2,
-        "rewind_ms": round(max(rewinds) * 1000),
+        "rewind_ms": round(max(player.rewind for player in players) * 1000),
         "faults": [fault for player in players for fault in player.faults],
     }
     print(json.dumps(report))

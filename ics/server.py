@@ -71,6 +71,7 @@ async def running(
         stack.push_async_callback(writer.close)
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_game_id=next_id, rng=rng)
+        writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)
         bots = {

@@ -112,6 +112,7 @@ class LimitSettings(Section):
     login_seconds: Seconds = 120
     login_attempts: Count = 5
     unread_output_kb: Annotated[int, Field(ge=64)] = 2048
+    games_per_bot: Count = 100
     challenges: Count = 10
     seeks: Count = 3
     observed_games: Count = 30

@@ -26,6 +26,7 @@ SUBCOMMANDS = {
     "roster": "import a class list",
     "grades": "print the grades of the class",
     "api": "play through a server's JSON API",
+    "backup": "copy the database, even while the server runs",
     "export": "write stored games as PGN",
 }
 

@@ -1,6 +1,5 @@
 """The ranking lists."""
 
-from collections.abc import Callable
 from itertools import zip_longest
 
 from ics.commands import wording
@@ -10,7 +9,7 @@ from ics.commands.replies import Reply
 from ics.commands.text import whole_number
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category
 from ics.core.variants import CHESS, SPELLINGS
-from ics.store.rankings import Standing, why_empty
+from ics.store.rankings import CLOSEST_NAMED, Standing, why_empty
 
 CATEGORIES = "[211 | lightning | blitz | standard | suicide | wild]"
 TOP, AROUND = 20, 5
@@ -26,33 +25,33 @@ async def best(caller: Caller, categories: Rest = Rest("")) -> Reply:
     two thirds of their increment: lightning under 3, blitz under 15, and else
     standard.
     """
-    return await _top(caller, categories, lambda standing: True)
+    return await _top(caller, categories, computer=None)
 
 
 @command(code=49, usage=CATEGORIES)
 async def hbest(caller: Caller, categories: Rest = Rest("")) -> Reply:
     """Show the top 20 people, leaving computers out."""
-    return await _top(caller, categories, lambda standing: not standing.computer)
+    return await _top(caller, categories, computer=False)
 
 
 @command(code=23, usage=CATEGORIES)
 async def cbest(caller: Caller, categories: Rest = Rest("")) -> Reply:
     """Show the top 20 computers."""
-    return await _top(caller, categories, lambda standing: standing.computer)
+    return await _top(caller, categories, computer=True)
 
 
-async def _top(caller: Caller, words: str, counts: Callable[[Standing], bool]) -> Reply:
+async def _top(caller: Caller, words: str, computer: bool | None) -> Reply:
     named = [_category(word) for word in words.split()]
     if None in named:
         raise BadArguments(f'"{words}" is not a category.')
+    rankings, now = caller.store.rankings, caller.hall.wall()
     lists, notes = {}, []
     for category in (c for c in Category if c in named or not named):
-        standings = await caller.store.rankings.standings(category, caller.hall.wall())
-        standings = list(filter(counts, standings))
-        if ranked := [standing for standing in standings if standing.ranked]:
-            lists[category] = _places(ranked, 1, TOP)
+        if places := await rankings.places(category, now, 1, TOP, computer):
+            lists[category] = places
         else:
-            notes.append(why_empty(category, standings))
+            closest = await rankings.unranked(category, now, CLOSEST_NAMED, computer)
+            notes.append(why_empty(category, closest))
     return _side_by_side(lists) + notes
 
 
@@ -66,14 +65,15 @@ async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
         raise BadArguments(f'"{others[-1]}" is not a category.')
     place = whole_number(others[0]) if others else None
     account = None if place is not None else await caller.known(others[0] if others else None)
+    rankings, now = caller.store.rankings, caller.hall.wall()
     lists, notes = {}, []
     for category in [chosen] if chosen else Category:
-        standings = await caller.store.rankings.standings(category, caller.hall.wall())
-        ranked = [standing for standing in standings if standing.ranked]
         if account:
-            place = next((n for n, s in enumerate(ranked, 1) if s.account_id == account.id), None)
-        if place is not None and place <= len(ranked) and ranked:
-            lists[category] = _places(ranked, place - AROUND, place + AROUND)
+            place = await rankings.place_of(account, category, now)
+        if place and (
+            places := await rankings.places(category, now, place - AROUND, place + AROUND)
+        ):
+            lists[category] = places
         elif account:
             games = account.rating(category).games
             notes.append(
@@ -81,7 +81,7 @@ async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
                 f"{GAMES_TO_BE_RANKED} rated games that it takes to be ranked."
             )
         else:
-            notes.append(f"{category.capitalize()}: the list has {len(ranked)} places.")
+            notes.append(f"{category.capitalize()}: the list has no place {place}.")
     return _side_by_side(lists) + notes
 
 
@@ -94,16 +94,12 @@ def _category(word: str) -> Category | None:
     return names.get(word.lower())
 
 
-def _places(ranked: list[Standing], first: int, last: int) -> list[str]:
-    first = max(1, first)
-    return [
-        f"{place:3}. {standing.handle:<14} {standing.rating.points:4}"
-        for place, standing in enumerate(ranked[first - 1 : last], first)
+def _side_by_side(lists: dict[Category, dict[int, Standing]]) -> list[str]:
+    columns = [
+        [f"     {category.capitalize()}"]
+        + [f"{place:3}. {s.handle:<14} {s.rating.points:4}" for place, s in places.items()]
+        for category, places in lists.items()
     ]
-
-
-def _side_by_side(lists: dict[Category, list[str]]) -> list[str]:
-    columns = [[f"     {category.capitalize()}", *rows] for category, rows in lists.items()]
     lines = []
     for start in range(0, len(columns), SIDE_BY_SIDE):
         group = columns[start : start + SIDE_BY_SIDE]

@@ -40,6 +40,7 @@ class Challenges:
         offers, limit = self.hall.offers, self.hall.settings.limits.challenges
         check_willing(sender, recipient)
         check_plays(recipient, terms.variant)
+        self.hall.games.check_room(terms, recipient)
         challenge = Challenge(next(offers.numbers), sender, recipient, terms, color, resumes)
         mine = [offer for offer in sender.offers if isinstance(offer, Challenge)]
         earlier = next((old for old in mine if recipient in (old.sender, old.recipient)), None)
@@ -57,6 +58,7 @@ class Challenges:
 
     def check_still_possible(self, challenge: Challenge) -> None:
         check_willing(challenge.sender, challenge.recipient)
+        self.hall.games.check_room(challenge.terms, challenge.recipient)
         stored = self.hall.adjournments.of(challenge.sender.name)
         if challenge.resumes and challenge.resumes not in stored:
             raise UserError("That game is no longer stored.")

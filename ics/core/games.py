@@ -60,9 +60,18 @@ class Games:
         self._check_free(player, opponent)
         self.hall.adjournments.remove(record)
         record.outcome = record.ended_at = None
-        self.hall.ledger.journal(record)
+        self.hall.ledger.revise(record)
         color = record.color_of(player.name)
         return self._seat(record, {color: player, not color: opponent}, resumed=True)
+
+    def check_room(self, terms: Terms, *players: Player) -> None:
+        """Refuses a game that the server cannot take on just now."""
+        hall, most = self.hall, self.hall.settings.limits.games_per_bot
+        if terms.rated and hall.ledger_failing:
+            raise UserError("No rated game can start until the server's database works again.")
+        for player in players:
+            if len(player.games) >= most and player.house:
+                raise UserError(f"{player.name} is in {most} games, its limit. Try again soon.")
 
     def _check_free(self, *players: Player) -> None:
         if self.hall.closed:
@@ -123,10 +132,12 @@ class Games:
         else:
             if game.requests:
                 self.hall.requests.lapse_after_move(game, mover)
-            self.changed(game)
+            self.hall.ledger.log_move(game.record)
+            self._show(game, turn_begins=True)
 
     def changed(self, game: Game, *, turn_begins: bool = True) -> None:
-        self.hall.ledger.journal(game.record)
+        """After a takeback, a switch of sides or a gift of time."""
+        self.hall.ledger.revise(game.record)
         self._show(game, turn_begins=turn_begins)
 
     def _show(self, game: Game, *, turn_begins: bool) -> None:

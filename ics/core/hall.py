@@ -41,8 +41,11 @@ class Ledger(Protocol):
     def open(self, record: GameRecord) -> None:
         """A new game has begun."""
 
-    def journal(self, record: GameRecord) -> None:
-        """A live game has changed."""
+    def log_move(self, record: GameRecord) -> None:
+        """A live game has one more ply."""
+
+    def revise(self, record: GameRecord) -> None:
+        """A live game has changed in some other way."""
 
     def settle(
         self, record: GameRecord, accounts: dict[chess.Color, Account], then: Callable[[], None]

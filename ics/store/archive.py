@@ -12,7 +12,8 @@ from ics.core.outcome import Status
 from ics.core.record import GameRecord
 from ics.store import rows
 from ics.store.database import Database
-from ics.store.tables import games, history, journal
+from ics.store.movelog import catch_up, logged_plies
+from ics.store.tables import games, history, journal, move_log
 
 UNFINISHED = [Status.LIVE.value, Status.INTERRUPTED.value, Status.ADJOURNED.value]
 
@@ -35,8 +36,12 @@ class Archive:
         async with self._database.write() as connection:
             result = await connection.execute(select(games).where(games.c.status.in_(UNFINISHED)))
             records = [rows.game_record(row) for row in result.mappings()]
+            pages = await connection.scalars(select(move_log.c.lines).order_by(move_log.c.page))
+            logged = logged_plies(pages)
+            await connection.execute(move_log.delete())
             for record in records:
                 if record.status is Status.LIVE:
+                    catch_up(record, logged[record.id])
                     record.outcome, record.ended_at = interruption(record), when
                     update = games.update().where(games.c.id == record.id)
                     await connection.execute(update, rows.game_row(record))

@@ -58,6 +58,7 @@ ratings = Table(
     Column("played_at", Double),
     Column("best", Integer),
     Column("best_at", Double),
+    Index("ix_ratings_list", "category", "value", "wins", "losses", "draws"),
 )
 
 games = Table(
@@ -96,6 +97,14 @@ games = Table(
             Column(f"{color}_engine", Text),
         )
     ),
+)
+
+# See ics.store.movelog.
+move_log = Table(
+    "move_log",
+    metadata,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("lines", Text, nullable=False),
 )
 
 # One row for each registered player of each finished game.

@@ -17,12 +17,14 @@ from ics.core.outcome import Status
 from ics.core.record import GameRecord
 from ics.store import rows
 from ics.store.database import Database
+from ics.store.movelog import MoveLog, Page
 from ics.store.rows import Row
-from ics.store.tables import accounts, games, history, ratings
+from ics.store.tables import accounts, games, history, move_log, ratings
 
 log = logging.getLogger(__name__)
 
 GROUP_SECONDS = 0.1  # how long a move may wait for others to share its commit
+TRIM_EVERY = 100  # pages of the move log
 RETRY_SECONDS = 1.0
 CLOSING_SECONDS = 15.0
 
@@ -52,6 +54,7 @@ class Writer:
         self._database = database
         self.on_trouble: Callable[[bool], None] = lambda _: None
         """Told when the database stops taking writes, and when it takes them again."""
+        self._moves = MoveLog()
         self._games: dict[int, GameChange] = {}
         # Holding an account also keeps it in ics.store.accounts, which would else read it stale.
         self._accounts: defaultdict[Account, set[str]] = defaultdict(set)
@@ -60,10 +63,14 @@ class Writer:
         self._task = asyncio.create_task(self._run(), name="writer")
 
     def open(self, record: GameRecord) -> None:
-        self.journal(record)
+        self.revise(record)
         self._games[record.id].new = True
 
-    def journal(self, record: GameRecord) -> None:
+    def log_move(self, record: GameRecord) -> None:
+        self._moves.add(record)
+        self._wake()
+
+    def revise(self, record: GameRecord) -> None:
         if record.id not in self._games:
             self._games[record.id] = GameChange(record)
             self._wake()
@@ -71,7 +78,7 @@ class Writer:
     def settle(
         self, record: GameRecord, accounts: dict[chess.Color, Account], then: Callable[[], None]
     ) -> None:
-        self.journal(record)
+        self.revise(record)
         # To the back, so that a house bot's ratings are written in the order that it earned them.
         change = self._games[record.id] = self._games.pop(record.id)
         change.then = then
@@ -121,7 +128,10 @@ class Writer:
                 self._idle.set()
 
     async def _write_group(self) -> None:
+        for record in self._moves.overdue():
+            self._games.setdefault(record.id, GameChange(record))
         changes, changed_accounts = list(self._games.values()), self._accounts
+        page = self._moves.turn_page(change.record for change in changes)
         self._games, self._accounts = {}, defaultdict(set)
         for change in changes:
             change.row = rows.game_row(change.record)
@@ -130,24 +140,29 @@ class Writer:
             for account, names in changed_accounts.items()
             if names
         ]
-        if not await self._commit(changes, updates):
+        if not await self._commit(changes, updates, page):
             # One of them is at fault, and must not hold up the rest.
             for change in changes:
                 if not await self._commit([change], []):
                     log.error("this game could not be stored: %s", change.row)
             for update in updates:
                 await self._commit([], [update])
+            await self._commit([], [], page)
         for change in changes:
             if change.then:
                 change.then()
 
-    async def _commit(self, changes: list[GameChange], updates: list[Row]) -> bool:
+    async def _commit(
+        self, changes: list[GameChange], updates: list[Row], page: Page | None = None
+    ) -> bool:
         """Waits for as long as the database is locked, full or away. False if it refuses."""
         failing = False
         while True:
             try:
                 async with self._database.write() as connection:
                     await _write(connection, changes, updates)
+                    if page:
+                        await _write_page(connection, page)
             except OperationalError as error:
                 if not failing:
                     log.error("cannot write to the database (%s); results will wait", error.orig)
@@ -183,6 +198,12 @@ async def _write(
     ):
         if parameters:
             await connection.execute(statement, parameters)
+
+
+async def _write_page(connection: AsyncConnection, page: Page) -> None:
+    await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
+    if page.number % TRIM_EVERY == 0:
+        await connection.execute(move_log.delete().where(move_log.c.page < page.oldest_needed))
 
 
 def _keyed(row: Row) -> Row:

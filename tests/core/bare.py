@@ -20,7 +20,7 @@ class HandLedger:
     def open(self, record):
         pass
 
-    journal = open
+    log_move = revise = open
 
     def remember(self, account, *fields):
         pass

@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import chess
@@ -43,7 +44,7 @@ def full_disk(server, monkeypatch):
     run_sql(
         server.folder, "CREATE TRIGGER jam BEFORE INSERT ON ratings BEGIN DELETE FROM gone; END"
     )
-    return lambda: run_sql(server.folder, "DROP TRIGGER jam")
+    return lambda: asyncio.to_thread(run_sql, server.folder, "DROP TRIGGER jam")
 
 
 async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(server, full_disk):
@@ -59,7 +60,7 @@ async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(ser
     assert run_sql(server.folder, "SELECT count(*) FROM games WHERE status != 'live'") == [(0,)]
     assert not server.hall.presence.get("Bob").free
 
-    full_disk()
+    await full_disk()
     assert "1500 --> 1662" in await bob.expect("adjustment.*\n")
     assert re.search(r"works again.*Issuing: .* rated", await eve.ask("match Fay"), re.DOTALL)
     assert run_sql(server.folder, "SELECT wins, losses FROM ratings ORDER BY wins") == [
@@ -71,6 +72,7 @@ async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(ser
 async def test_a_change_that_is_refused_does_not_hold_up_the_others(server, caplog):
     server.errors_expected = True
     await server.start_game("Ann", "Bob"), await server.start_game("Cyd", "Dee")
+    await server.settle()
     jam = "WHEN new.game_id = 1 BEGIN SELECT RAISE(ABORT, 'no'); END"
     run_sql(server.folder, f"CREATE TRIGGER jam BEFORE INSERT ON history {jam}")
     for game in list(server.hall.games.live.values()):
@@ -95,6 +97,7 @@ async def test_a_bots_games_that_end_together_build_on_each_other(house):
 
 async def test_the_server_writes_only_the_columns_that_it_changed(server):
     ann = await server.login("Ann")
+    await server.settle()
     run_sql(server.folder, "UPDATE accounts SET admin = 1, password_hash = 'reset'")
     await ann.ask("set 1 hello")
     await server.drop(ann)
