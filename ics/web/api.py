@@ -122,8 +122,6 @@ async def pgn(request: web.Request) -> web.Response:
     if (game := site.hall.games.live.get(record.id)) and not await _settled(site, game):
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the result is being saved")
     text = to_pgn(record, site.settings.server.name, engines=False) + "\n"
-    if "download" not in request.query:
-        return success(pgn=text)
     attachment = {"Content-Disposition": f'attachment; filename="game-{record.id}.pgn"'}
     return web.Response(text=text, content_type="application/x-chess-pgn", headers=attachment)
 

@@ -81,7 +81,7 @@ class Evaluations:
         """From White's side."""
         if outcome := position.outcome():
             return {"result": outcome.result}
-        request = replace(request_for(position), nodes=NODES, seconds=SECONDS)
+        request = replace(request_for(position), nodes=NODES, seconds=SECONDS, analysis=True)
         async with self._turn:
             answer = await consult(
                 self._services.hall, self._services.scheduler, request, PATIENCE_MS

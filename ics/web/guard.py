@@ -1,5 +1,6 @@
 """What stands before every handler: the origin check, protective headers, and plain refusals."""
 
+import asyncio
 import logging
 from http import HTTPStatus
 
@@ -14,10 +15,12 @@ from ics.web.site import SITE
 log = logging.getLogger(__name__)
 
 HEADERS = {
-    # The pieces are data: images within chessground's style sheet.
+    # For chessground: its pieces are data: images, and it sets the one style attribute that has
+    # this hash, "color-scheme:light only".
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-        "form-action 'self'; frame-ancestors 'none'"
+        "form-action 'self'; frame-ancestors 'none'; "
+        "style-src 'self' 'unsafe-hashes' 'sha256-SyXRxMCl6H7Kgy9uTmu1UZqVBsRmMBF4sHRiTO3FQc0='"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
@@ -34,6 +37,7 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         _check_origin(request)
         if request.method == "OPTIONS" and _is_api(request):
             return web.Response(status=HTTPStatus.NO_CONTENT)
+        await _read_body(request)
         return await handler(request)
     except web.HTTPClientError as error:
         status = HTTPStatus(error.status)
@@ -73,6 +77,14 @@ def _check_origin(request: web.Request) -> None:
     url = request.app[SITE].settings.web.url
     if not origin or origin not in (f"http://{request.host}", f"https://{request.host}", url):
         raise Refusal(HTTPStatus.FORBIDDEN, "that request did not come from this server's pages")
+
+
+async def _read_body(request: web.Request) -> None:
+    if request.can_read_body:
+        try:
+            await asyncio.wait_for(request.read(), request.app[SITE].settings.limits.login_seconds)
+        except TimeoutError:
+            raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body took too long to come") from None
 
 
 def _is_listed(request: web.Request) -> bool:

@@ -23,7 +23,7 @@ from ics.errors import UserError
 from ics.web.game_feed import GameFeed, game_message
 from ics.web.outlet import Outlet, encode
 from ics.web.refusals import Body, Refusal, parse
-from ics.web.site import SITE, Site
+from ics.web.site import SITE
 from ics.web.visit import Visit
 
 routes = web.RouteTableDef()
@@ -67,7 +67,8 @@ async def live(request: web.Request) -> web.WebSocketResponse:
             stack.callback(feed.remove, outlet)
         elif record:
             outlet.send(game_message(record, record.replay(), None, site.hall.now()))
-        page = Page(site, visit, outlet, record.id if record else None)
+        page = Page(request, visit, outlet, record.id if record else None)
+        stack.callback(page.drop_hint)
         site.hall.deliver()
         async for frame in socket:
             if frame.type is WSMsgType.TEXT:
@@ -85,14 +86,18 @@ def _socket() -> web.WebSocketResponse:
 
 class Page:
     def __init__(
-        self, site: Site, visit: Visit | None, outlet: Outlet, game_id: int | None
+        self, request: web.Request, visit: Visit | None, outlet: Outlet, game_id: int | None
     ) -> None:
-        self._site, self._visit, self._outlet, self._game_id = site, visit, outlet, game_id
-        self._hall = site.hall
+        self._request, self._visit, self._outlet, self._game_id = request, visit, outlet, game_id
+        self._site = request.app[SITE]
+        self._hall = self._site.hall
+        self._hinting: asyncio.Task[None] | None = None
 
     async def obey(self, text: str) -> None:
         try:
             message = parse(Message, text)
+            if self._visit and not self._visit.player:  # its login may have ended since
+                self._visit = await self._site.visits.of(self._request)
             if self._visit is None:
                 raise UserError("The server does not know this page. Allow cookies, and reload it.")
             caller = self._visit.caller(take_over=message.do == "take over")
@@ -102,9 +107,9 @@ class Page:
             elif message.do == "kibitz" and (said := user_text(message.text)):
                 self._hall.chat.comment(caller.player, self._game(), Voice.KIBITZ, said)
             elif message.do == "hint":
-                await self._hint(caller)
+                self._ask_for_hint(caller)
         except UserError as refusal:
-            self._outlet.send(encode({"type": "refusal", "text": str(refusal)}))
+            self._refuse(refusal)
         self._hall.deliver()
         if self._visit:
             self._visit.report()
@@ -120,23 +125,38 @@ class Page:
         if isinstance(reply, list) and isinstance(reply[0], Quote):  # how a refusal comes
             raise UserError(reply[0].text)
 
-    async def _hint(self, caller: Caller) -> None:
+    def _ask_for_hint(self, caller: Caller) -> None:
+        """The answer comes later, so that the player's move need not wait for it."""
         game = self._own_game(caller)
         if game.terms.rated or game.terms.binding or not game.opponent_of(caller.player).house:
             raise UserError("Hints are for unrated games against a house bot.")
         if game.players[game.turn] is not caller.player:
             raise UserError("It is not your move.")
+        self.drop_hint()
+        self._hinting = asyncio.create_task(self._hint(game))
+
+    def drop_hint(self) -> None:
+        if self._hinting:
+            self._hinting.cancel()
+
+    async def _hint(self, game: Game) -> None:
         position, asked_about = game.position, game.position.diagram
-        check_not_in_play(self._hall, position, besides=game)
         request = replace(request_for(position), seconds=HINT_SECONDS)
-        answer = await consult(self._hall, self._site.services.scheduler, request)
-        if position.diagram is not asked_about:
+        try:
+            answer = await consult(self._hall, self._site.services.scheduler, request)
+            if position.diagram is not asked_about or game.settling:
+                return
+            check_not_in_play(self._hall, position, besides=game)
+            if answer is None or answer.move is None:
+                raise UserError("The engine found no move.")
+        except UserError as refusal:
+            self._refuse(refusal)
             return
-        check_not_in_play(self._hall, position, besides=game)
-        if answer is None or answer.move is None:
-            raise UserError("The engine found no move.")
         san = position.board.san(chess.Move.from_uci(answer.move))
         self._outlet.send(encode({"type": "hint", "uci": answer.move, "san": san}))
+
+    def _refuse(self, refusal: UserError) -> None:
+        self._outlet.send(encode({"type": "refusal", "text": str(refusal)}))
 
     def _game(self) -> Game:
         if game := self._hall.games.live.get(self._game_id or 0):

@@ -1,5 +1,7 @@
 """The pages on which games are watched and played, and players compared."""
 
+import re
+
 from aiohttp import web
 
 from ics.core.ratings import Category
@@ -23,7 +25,8 @@ async def home(request: web.Request) -> web.Response:
         standings = await site.store.rankings.standings(category, site.hall.wall())
         if places := views.places(standings)[:TOP]:
             tops[category.value] = places
-    host = request.url.host or "localhost"
+    address = site.settings.web.url.partition("://")[2] or request.host
+    host = re.sub(r":[0-9]*$", "", address).strip("[]")
     visit = await site.visits.of(request)
     return render(request, visit, "home", tops=tops, host=host, telnet=site.telnet)
 

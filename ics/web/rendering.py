@@ -57,7 +57,8 @@ def render(
         on_the_roster=bool(visit and visit.on_the_roster),
         **values,
     )
-    return web.Response(text=text, status=status, content_type="text/html")
+    body = text.encode(errors="replace")  # a header that is shown may not have been UTF-8
+    return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
 
 
 def go_to(path: str) -> web.Response:

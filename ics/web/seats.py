@@ -90,6 +90,11 @@ class Seats:
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many games are open")
         if bot:
             check_plays(bot, terms.variant)
+            # Abandoned games linger, and must not keep a bot from those who are here.
+            booked = sum(each.booking.opponent == bot.name for each in self._booked.values())
+            if 2 * booked >= self._hall.settings.limits.games_per_bot:
+                reason = f"too many games against {bot.name} are open"
+                raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, reason)
         dealt = terms.dealt(self._hall.rng)
         booking = Booking(self._hall.games.reserve_id(), dealt, bot.name if bot else None)
         self._keep(booking)
@@ -106,7 +111,7 @@ class Seats:
             if color in booking.keys:
                 raise Refusal(HTTPStatus.CONFLICT, "player already joined")
             if booking.opponent:
-                self.house_bot(booking.opponent)
+                self._hall.games.check_room(booking.terms, self.house_bot(booking.opponent))
             color = chess.WHITE not in booking.keys if color is None else color
             secret = secrets.token_hex(16)
             self._put_off_expiry(booked)

@@ -29,7 +29,6 @@ OWN_AFFAIRS = (
     events.GameEnded,
     events.OfferMade,
     events.OfferGone,
-    events.SeeksRemoved,
     events.Notice,
     events.Dismissed,
 )

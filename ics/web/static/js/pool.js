@@ -2,7 +2,7 @@
 
 import { byId, fill, make, playerLink } from "./dom.js";
 
-const MOST_SHOWN = 8;
+const MOST_SHOWN = 15;
 
 export function showPool({ pool, paused }) {
   const remark = (text) => make("li.muted", {}, text);
