@@ -11,19 +11,21 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from engine.core.bitboards import KING, PAWN, QUEEN, relative
+from engine.core.bitboards import BLACK, KING, PAWN, QUEEN, WHITE, relative
 from engine.core.exchange import PIECE_VALUES
 from engine.core.features import FEATURES, SQUARE
 from engine.core.jit import Array, allocate, constants, entry, i64, inline, lsb, native
-from engine.core.movegen import MoveList, add_noisy_moves, is_legal, list_legal_moves
-from engine.core.position import Position, kind_on, occupied, origin_of, play, victim_of
-from engine.core.state import DRAW, INFINITE, MATE, MAX_PLY, Search
+from engine.core.movegen import add_noisy_moves, add_quiet_moves, is_legal
+from engine.core.ordering import take_best
+from engine.core.position import NO_MOVE, Position, kind_on, occupied, origin_of, play, victim_of
+from engine.core.state import DRAW, INFINITE, MATE, MAX_PLY, Frame, Search
 from engine.notation import read_fen, write_move
 from engine.request import START_FEN
 from engine.searcher import Searcher
 
 NODES = 500_000
 HASH_SIZE = 1 << 18
+_EVERYWHERE = i64(-1)
 
 
 def _table(kind: int, half: int) -> list[int]:
@@ -44,38 +46,46 @@ class Student:
 
 
 @inline
-def _evaluate(pos: Position) -> int:
-    half, score, pieces = 0 if pos.pieces[QUEEN] else 1, 0, occupied(pos)
+def _worth(pos: Position, squares: int) -> int:
+    """What stands on some squares is worth to White."""
+    half, score, pieces = 0 if pos.pieces[QUEEN] else 1, 0, squares & occupied(pos)
     while pieces:
         square = lsb(pieces)
         pieces &= pieces - 1
-        side = pos.sides[1] >> square & 1
-        worth = _TABLES[half, kind_on(pos, square), relative(side, square)]
-        score += worth if side == pos.turn else -worth
+        side = pos.sides[BLACK] >> square & 1
+        score += (1 - 2 * side) * _TABLES[half, kind_on(pos, square), relative(side, square)]
     return score
 
 
+@inline
+def _evaluate(frame: Frame) -> int:
+    return frame.static * (1 - 2 * frame.pos.turn)
+
+
 @native
-def _sort(student: Student, pos: Position, listed: MoveList, first: int) -> None:
+def _rank(student: Student, frame: Frame, first: int) -> None:
     """Put `first` first. The rest come square by square, unless captures are ordered."""
+    pos, listed = frame.pos, frame.candidates
+    frame.cursor = 0
     for index in range(listed.count):
         move = listed.moves[index]
         rank = (63 - origin_of(move)) + (1 << 30) * (move == first)
         if student.advanced and PIECE_VALUES[victim_of(pos, move)]:
             rank += 64 * (PIECE_VALUES[victim_of(pos, move)] - kind_on(pos, origin_of(move)))
-        ranked, place = rank << 16 | move, index
-        while place and listed.moves[place - 1] < ranked:
-            listed.moves[place] = listed.moves[place - 1]
-            place -= 1
-        listed.moves[place] = ranked
+        listed.moves[index] = rank << 16 | move
 
 
 @inline
 def _play(s: Search, ply: int, move: int) -> None:
-    child = s.frames[ply + 1]
-    child.pos = s.frames[ply].pos
-    play(child.pos, move)
-    s.keys[s.past + ply + 1] = child.pos.key
+    frame, child = s.frames[ply], s.frames[ply + 1]
+    child.pos = frame.pos
+    old, new = frame.pos, child.pos
+    play(new, move)
+    changed = old.sides[WHITE] ^ new.sides[WHITE] | old.sides[BLACK] ^ new.sides[BLACK]
+    if (old.pieces[QUEEN] == 0) != (new.pieces[QUEEN] == 0):
+        changed = _EVERYWHERE
+    child.static = frame.static + _worth(new, changed) - _worth(old, changed)
+    s.keys[s.past + ply + 1] = new.key
     s.nodes += 1
 
 
@@ -89,16 +99,17 @@ def _has_stood_before(s: Search, ply: int) -> bool:
 
 @native
 def _quiesce(student: Student, s: Search, ply: int, alpha: int, beta: int) -> int:
-    pos, listed = s.frames[ply].pos, s.frames[ply].candidates
-    alpha = max(alpha, _evaluate(pos))
+    frame = s.frames[ply]
+    pos, listed = frame.pos, frame.candidates
+    alpha = max(alpha, _evaluate(frame))
     if alpha >= beta or ply >= MAX_PLY or s.nodes >= NODES:
         return alpha
     listed.count = 0
     add_noisy_moves(pos, listed)
-    _sort(student, pos, listed, i64(0))
-    for index in range(listed.count):
-        move = listed.moves[index] & 0xFFFF
-        if alpha < beta and is_legal(pos, move):
+    _rank(student, frame, NO_MOVE)
+    while frame.cursor < listed.count and alpha < beta:
+        move = take_best(frame)
+        if is_legal(pos, move):
             _play(s, ply, move)
             alpha = max(alpha, -_quiesce(student, s, ply + 1, -beta, -alpha))
     return alpha
@@ -106,19 +117,24 @@ def _quiesce(student: Student, s: Search, ply: int, alpha: int, beta: int) -> in
 
 @native
 def _alpha_beta(student: Student, s: Search, ply: int, depth: int, alpha: int, beta: int) -> int:
-    pos, listed = s.frames[ply].pos, s.frames[ply].candidates
+    frame = s.frames[ply]
+    pos, listed = frame.pos, frame.candidates
     if student.advanced and ply and _has_stood_before(s, ply):
         return DRAW
     if depth == 0:
-        return _quiesce(student, s, ply, alpha, beta) if student.advanced else _evaluate(pos)
-    list_legal_moves(pos, listed)
-    if not listed.count:
-        return ply - MATE if pos.checkers else DRAW
+        return _quiesce(student, s, ply, alpha, beta) if student.advanced else _evaluate(frame)
+    listed.count = 0
+    add_noisy_moves(pos, listed)
+    add_quiet_moves(pos, listed)
     slot = pos.key % HASH_SIZE
     first = student.best_move if ply == 0 else student.hash_moves[slot] * student.advanced
-    _sort(student, pos, listed, first)
-    for index in range(listed.count):
-        move = listed.moves[index] & 0xFFFF
+    _rank(student, frame, first)
+    can_move = False
+    while frame.cursor < listed.count:
+        move = take_best(frame)
+        if not is_legal(pos, move):
+            continue
+        can_move = True
         _play(s, ply, move)
         score = -_alpha_beta(student, s, ply + 1, depth - 1, -beta, -alpha)
         if s.nodes >= NODES:
@@ -129,13 +145,14 @@ def _alpha_beta(student: Student, s: Search, ply: int, depth: int, alpha: int, b
                 student.best_move = move
             if alpha >= beta:
                 break
-    return alpha
+    return alpha if can_move else ply - MATE if pos.checkers else DRAW
 
 
 @entry
 def _think(student: Student, s: Search) -> tuple[int, int]:
     """The move, and the score of the deepest whole iteration."""
     s.nodes, student.best_move, score = 0, s.choices.moves[0], DRAW
+    s.frames[0].static = _worth(s.frames[0].pos, _EVERYWHERE)
     for depth in range(1, MAX_PLY // 2):
         latest = _alpha_beta(student, s, i64(0), depth, -INFINITE, INFINITE)
         if s.nodes >= NODES:

@@ -33,30 +33,32 @@ class Handicap:
 
 
 _HANDICAPS = {
-    1: Handicap(60, 400, 0.60),
-    2: Handicap(90, 330, 0.50),
-    3: Handicap(130, 270, 0.40),
-    4: Handicap(200, 220, 0.32),
-    5: Handicap(260, 190, 0.26),
-    6: Handicap(340, 170, 0.21),
-    7: Handicap(450, 150, 0.17),
-    8: Handicap(600, 130, 0.13),
-    9: Handicap(800, 110, 0.10),
-    10: Handicap(1000, 100, 0.08),
-    11: Handicap(1300, 90, 0.06),
-    12: Handicap(1700, 80, 0.05),
-    13: Handicap(2500, 60, 0.03),
-    14: Handicap(4000, 45, 0.02),
-    15: Handicap(7000, 30, 0.01),
-    16: Handicap(12_000, 20),
-    17: Handicap(20_000, 10),
-    18: Handicap(50_000),
-    19: Handicap(120_000),
+    1: Handicap(50, 400, 0.60),
+    2: Handicap(65, 340, 0.50),
+    3: Handicap(80, 280, 0.42),
+    4: Handicap(100, 240, 0.35),
+    5: Handicap(120, 200, 0.28),
+    6: Handicap(145, 165, 0.22),
+    7: Handicap(170, 135, 0.16),
+    8: Handicap(200, 105, 0.11),
+    9: Handicap(230, 80, 0.06),
+    10: Handicap(255, 55, 0.04),
+    11: Handicap(280, 35, 0.02),
+    12: Handicap(310, 15),
+    13: Handicap(600, 10),
+    14: Handicap(1100),
+    15: Handicap(2000),
+    16: Handicap(4000),
+    17: Handicap(8000),
+    18: Handicap(25_000),
+    19: Handicap(80_000),
     20: Handicap(),
 }
 _OPENING_PLIES = 12
+_OPENING_MATERIAL = 60  # a set-up ending may say that it is move 1
 _OPENING_NOISE = 25
 _FINISHING_NODES = 50_000
+_RESOLVE = 3
 
 
 def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
@@ -66,7 +68,10 @@ def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
     if held.nodes and (theirs == 0 or theirs <= min(3, ours - 4)):
         # Nobody enjoys being chased around the board by an opponent that cannot finish.
         held = Handicap(max(held.nodes, _FINISHING_NODES))
-    elif request.seed is not None and ply < _OPENING_PLIES:
+    elif held.nodes and ours <= theirs - 2:
+        # It fights harder from behind, so that winning a piece is not yet winning the game.
+        held = replace(held, nodes=_RESOLVE * held.nodes)
+    if request.seed is not None and ply < _OPENING_PLIES and ours + theirs >= _OPENING_MATERIAL:
         held = replace(held, noise=max(held.noise, _OPENING_NOISE))
     limits = [nodes for nodes in (held.nodes, request.nodes) if nodes is not None]
     return replace(held, nodes=min(limits, default=None))

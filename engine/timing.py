@@ -9,14 +9,16 @@ from contextlib import contextmanager
 from engine.request import Clock, Request
 
 _PATIENCE = 0.01  # how soon the watchdog notices a ponder hit, or that it is no longer needed
+_INSTANT = 0.001  # not worth starting a watchdog for
 
 
 def allot(clock: Clock, overhead: float) -> tuple[float, float]:
     """The seconds that a move should usually take, and the most that it may."""
     moves = min(max(clock.moves_to_go or 24, 1), 24)
-    # Every move to come loses the overhead too, unless the increment covers it.
-    usable = clock.remaining - overhead - max(overhead / 4 - clock.increment, 0) * moves
-    usable = max(usable, (clock.remaining - overhead) / 4, 0)
+    # Every move to come loses some time in transit, unless the increment covers it. On a busy
+    # machine a few lose far more, so there is a reserve for eight moves that are never played.
+    transit = max(overhead / 2 - clock.increment, 0) * (moves + 8)
+    usable = max(clock.remaining - overhead - transit, (clock.remaining - overhead) / 8, 0)
     most = usable * (0.7 if moves == 1 else 0.4)
     share = usable / (moves + 0.5) + 0.8 * max(clock.increment, 0)
     return min(0.7 * share, most), min(3.5 * share, most)
@@ -69,7 +71,7 @@ class Timer:
                 if not over.is_set():
                     halt()
 
-        if signal.is_set():
+        if signal.is_set() or self.left() < _INSTANT:
             halt()
         elif stop or self._most < math.inf:
             threading.Thread(target=watch, name="bach-watchdog", daemon=True).start()

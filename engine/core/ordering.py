@@ -57,7 +57,7 @@ def _list_quiet(history: History, frame: Frame) -> None:
 
 
 @inline
-def _take_best(frame: Frame) -> int:
+def take_best(frame: Frame) -> int:
     """Remove the best waiting move from the list."""
     moves, first = frame.candidates.moves, frame.cursor & 511
     best = moves[first]
@@ -86,7 +86,7 @@ def next_move(s: Search, ply: int) -> int:
 
     if frame.stage == WINNING:
         while frame.cursor < listed.count:
-            move = _take_best(frame)
+            move = take_best(frame)
             if move == frame.hash_move:
                 continue
             underpromotion = is_promotion(move) and special_of(move) != QUEEN
@@ -110,7 +110,7 @@ def next_move(s: Search, ply: int) -> int:
 
     if frame.stage == QUIET:
         while frame.cursor < listed.count and not frame.skip_quiets:
-            move = _take_best(frame)
+            move = take_best(frame)
             if move != frame.hash_move and move != frame.killer:
                 return move
         frame.stage, frame.cursor = LOSING, 0

@@ -114,6 +114,14 @@ def test_no_move_is_allowed_the_whole_clock(remaining, increment, moves_to_go):
     assert 0 < usual <= most < remaining - 0.03
 
 
+def test_forty_moves_in_a_second_survive_slow_delivery():
+    remaining = 1.0
+    for moves_to_go in range(40, 0, -1):
+        _, most = allot(Clock(remaining, 0, moves_to_go), overhead=0.03)
+        remaining -= most + 0.01
+    assert remaining > 0
+
+
 def test_the_choice_can_be_narrowed(bach):
     request = Request(depth=5, only_moves=("a2a3", "h2h4"))
     assert bach.think(request).move in request.only_moves
