@@ -108,6 +108,7 @@ async def main(port, name, password, *options):
     print("ready", connection.username, flush=True)
     while line := await asyncio.to_thread(sys.stdin.readline):
         connection.client.run_command(line.rstrip("\n"))
+    os._exit(0)  # without waiting for PyChess's tasks to end
 
 
 if __name__ == "__main__":
