@@ -15,6 +15,7 @@ from ics.client.driver import Driver
 from ics.client.failures import EngineFailure
 from ics.client.record import Record
 from ics.client.rules import Ending
+from ics.core.variants import Variant
 from ics.errors import UserError
 
 # Left to themselves, some engines take every core, or play from a book of their own.
@@ -64,10 +65,11 @@ class Contest:
     def __init__(
         self,
         standings: Standings,
+        variant: Variant,
         rules: Rules,
         on_game: Callable[[Fixture, Ending, Record], None],
     ) -> None:
-        self.standings, self.rules, self.on_game = standings, rules, on_game
+        self.standings, self.variant, self.rules, self.on_game = standings, variant, rules, on_game
         self._idle: dict[Entrant, list[Driver]] = defaultdict(list)
         self._drivers: list[Driver] = []
 
@@ -88,7 +90,7 @@ class Contest:
         """An engine that cannot even start is a mistake in the command, not a string of losses."""
         driver = self._take(entrant)
         try:
-            await driver.new_game()
+            await driver.new_game(self.variant)
         except EngineFailure as failure:
             raise UserError(failure.explain(entrant.name)) from None
         if entrant.limits.nodes and driver.protocol != "UCI":

@@ -11,7 +11,9 @@ from pathlib import Path
 import chess
 import chess.pgn
 
-from ics.client.rules import playable, read_start
+from ics.arena.losing_lines import LOSING_LINES
+from ics.client.rules import pgn_name, playable, read_start
+from ics.core.variants import CHESS, START_NUMBERS, Variant
 from ics.errors import UserError
 
 LARGEST_FILE_MB = 200
@@ -79,10 +81,15 @@ def hangs(board: chess.Board, capture: chess.Move) -> bool:
     return taken > taker or not board.is_attacked_by(not board.turn, capture.to_square)
 
 
-def variation(line: str, rng: random.Random) -> chess.Board:
-    board = chess.Board()
+def after_line(line: str, variant: Variant) -> chess.Board:
+    board = variant.board(None)
     for san in line.split():
         board.push_san(san)
+    return board
+
+
+def variation(line: str, rng: random.Random) -> chess.Board:
+    board = after_line(line, CHESS)
     for _ in chess.COLORS:
         moves = list(board.legal_moves)
         rng.shuffle(moves)
@@ -91,8 +98,19 @@ def variation(line: str, rng: random.Random) -> chess.Board:
     return board
 
 
-def own_openings(rng: random.Random) -> Iterator[chess.Board]:
-    """Openings without end. One comes again only when new ones have become hard to find."""
+def own_openings(rng: random.Random, variant: Variant = CHESS) -> Iterator[chess.Board]:
+    """Openings without end."""
+    if variant.shuffled:
+        numbers = itertools.cycle(rng.sample(START_NUMBERS, len(START_NUMBERS)))
+        return (variant.board(variant.numbered_start(number)) for number in numbers)
+    if variant is CHESS:
+        return chess_openings(rng)
+    lines = itertools.cycle(rng.sample(LOSING_LINES, len(LOSING_LINES)))
+    return (after_line(line, variant) for line in lines)
+
+
+def chess_openings(rng: random.Random) -> Iterator[chess.Board]:
+    """One comes again only when new ones have become hard to find."""
     seen: set[str] = set()
     tries = 0
     for line in itertools.cycle(rng.sample(LINES, len(LINES))):
@@ -121,11 +139,17 @@ class StrictBoardBuilder(chess.pgn.BoardBuilder):
         raise error
 
 
-def read_game(text: str) -> chess.Board:
-    board = chess.pgn.read_game(io.StringIO(text), Visitor=StrictBoardBuilder)
+def read_game(text: str, variant: Variant) -> chess.Board:
+    """A game that names no variant is of the one that is being played."""
+    tags = "" if "[Variant " in text else f'[Variant "{pgn_name(variant)}"]\n'
+    board = chess.pgn.read_game(io.StringIO(tags + text), Visitor=StrictBoardBuilder)
     if board is None or not (board.move_stack or "[FEN " in text):
         raise ValueError("expected a FEN, an EPD position or PGN moves")
-    return playable(board)
+    playable(board, variant)
+    opening = variant.board(board.root().fen())  # in losing chess, with no right to castle
+    for move in board.move_stack:
+        opening.push_uci(move.uci())
+    return opening
 
 
 def in_aside(game: str) -> bool:
@@ -144,7 +168,9 @@ def split_games(lines: list[Entry]) -> Iterator[Entry]:
     yield start, game
 
 
-def file_openings(path: Path, count: int, rng: random.Random | None) -> list[chess.Board]:
+def file_openings(
+    path: Path, count: int, rng: random.Random | None, variant: Variant = CHESS
+) -> list[chess.Board]:
     """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
     lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
     found = [(number, line) for number, line in lines if line and line[0] not in "#%;"]
@@ -155,7 +181,7 @@ def file_openings(path: Path, count: int, rng: random.Random | None) -> list[che
     boards = []
     for number, entry in rng.sample(found, min(count, len(found))) if rng else found[:count]:
         try:
-            boards.append(read_game(entry) if is_pgn else read_start(entry))
+            boards.append(read_game(entry, variant) if is_pgn else read_start(entry, variant))
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {str(error)[:200]}") from None
     return boards

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import chess
 
 from ics.arena.entrants import Entrant
-from ics.client.dialect import Clock
+from ics.client.dialect import MATE, Clock
 from ics.client.driver import Driver
 from ics.client.failures import EngineFailure
 from ics.client.record import Record, describe_thought
-from ics.client.rules import Ending, ending_on_the_board, loss
+from ics.client.rules import Ending, ending_on_the_board, loss, variant_of
 
 # Adjudication: both engines must agree, for so many plies running.
 HOPELESS_SCORE, HOPELESS_PLIES = 1000, 8
 DEAD_SCORE, DEAD_PLIES, DEAD_FROM_MOVE = 10, 16, 40
+FORCED_WIN = MATE - 1000
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,15 @@ def adjudication(board: chess.Board, scores: list[int | None]) -> Ending | None:
             s is not None and low <= s <= high for s in scores[-plies:]
         )
 
-    if agreed(HOPELESS_PLIES, HOPELESS_SCORE, float("inf")):
+    # In losing chess any estimate can turn in one move, so only a forced win counts.
+    estimates_hold = variant_of(board).rules == "chess"
+    hopeless = HOPELESS_SCORE if estimates_hold else FORCED_WIN
+    if agreed(HOPELESS_PLIES, hopeless, float("inf")):
         return Ending("1-0", "White wins by adjudication")
-    if agreed(HOPELESS_PLIES, float("-inf"), -HOPELESS_SCORE):
+    if agreed(HOPELESS_PLIES, float("-inf"), -hopeless):
         return Ending("0-1", "Black wins by adjudication")
-    if board.fullmove_number > DEAD_FROM_MOVE and agreed(DEAD_PLIES, -DEAD_SCORE, DEAD_SCORE):
+    may_be_dead = estimates_hold and board.fullmove_number > DEAD_FROM_MOVE
+    if may_be_dead and agreed(DEAD_PLIES, -DEAD_SCORE, DEAD_SCORE):
         return Ending("1/2-1/2", "Draw by adjudication")
     return None
 
@@ -71,7 +76,7 @@ class Referee:
         color = chess.WHITE
         try:
             for color in chess.COLORS:
-                await self.drivers[color].new_game()
+                await self.drivers[color].new_game(variant_of(self.board))
             while not (ending := self._verdict()):
                 color = self.board.turn
                 if ending := await self._play_move(color):
@@ -111,8 +116,8 @@ class Referee:
 
     def _flag(self, color: chess.Color, clock: Clock, seconds: float) -> Forfeit:
         ending = loss(color, "forfeits on time")
-        if self.board.has_insufficient_material(not color):
-            ending = Ending("1/2-1/2", "Draw: out of time, but the other side cannot mate")
+        if not variant_of(self.board).can_win(self.board, not color):
+            ending = Ending("1/2-1/2", "Draw: out of time, but the other side cannot win")
         story = (
             f"{self.entrants[color].name} took {seconds:.3f} s with {clock.mine:.3f} s left"
             f"\n  FEN: {self.board.fen()}"

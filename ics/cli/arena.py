@@ -23,7 +23,8 @@ from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.client.interrupts import on_interrupt
 from ics.client.record import Record, append_pgn
-from ics.client.rules import Ending
+from ics.client.rules import VARIANT_HELP, Ending, find_variant
+from ics.core.variants import Variant
 from ics.errors import UserError
 from ics.formats import add_format_argument, printable, write_rows
 
@@ -45,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="an engine's command, a Python file, level:N or a Bach's name; then its own name=,"
         " clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
     )
+    add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
     add("--games", type=int, metavar="N", help=f"for each two players; even (default: {GAMES})")
     for key, meaning in LIMITS.items():
         add(f"--{key}", dest=key, metavar="X", help=meaning)
@@ -76,12 +78,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    variant = find_variant(args.variant)
     given = {key: vars(args)[key] for key in LIMITS if vars(args)[key] is not None}
     entrants = parse_entrants(args.players, parse_limits(given) or DEFAULT_LIMITS, args.option)
     games = (GAMES_FOR_A_TEST if args.sprt else GAMES) if args.games is None else args.games
     check_numbers(args, games, len(entrants))
     meetings = pairings(entrants, args.gauntlet)
-    fixtures = schedule(meetings, choose_openings(args, games // 2), games)
+    fixtures = schedule(meetings, choose_openings(args, variant, games // 2), games)
     standings = Standings(entrants, Sprt(*args.sprt) if args.sprt else None)
     if args.pgn:
         append_pgn(args.pgn, "")
@@ -98,7 +101,8 @@ def run(args: argparse.Namespace) -> int:
         if isinstance(ending, Forfeit):
             tell(ending.story)
 
-    contest = Contest(standings, Rules(args.adjudicate, args.margin, args.hang_after), on_game)
+    rules = Rules(args.adjudicate, args.margin, args.hang_after)
+    contest = Contest(standings, variant, rules, on_game)
     concurrency = min(args.concurrency or max(1, (os.cpu_count() or 1) // 2), games * len(meetings))
     try:
         finished = asyncio.run(until_interrupted(contest, fixtures, concurrency))
@@ -121,13 +125,15 @@ def check_numbers(args: argparse.Namespace, games: int, players: int) -> None:
         raise UserError("--sprt takes two Elo differences within 1000, the lower first: 0 20")
 
 
-def choose_openings(args: argparse.Namespace, count: int) -> Iterable[chess.Board]:
+def choose_openings(
+    args: argparse.Namespace, variant: Variant, count: int
+) -> Iterable[chess.Board]:
     seed = random.randrange(1_000_000) if args.seed is None else args.seed
     rng = random.Random(seed)
     if not args.openings:
-        openings: Iterable[chess.Board] = own_openings(rng)
+        openings: Iterable[chess.Board] = own_openings(rng, variant)
     else:
-        boards = file_openings(args.openings, count, None if args.in_order else rng)
+        boards = file_openings(args.openings, count, None if args.in_order else rng, variant)
         if len(boards) < count and args.games:
             tell(f"{args.openings} has only {len(boards)} openings, so some will come again.")
         openings = itertools.cycle(boards)

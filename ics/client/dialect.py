@@ -7,6 +7,7 @@ import chess
 
 from ics.client.child import Child
 from ics.client.failures import IllegalMove
+from ics.core.variants import CHESS, Variant
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -52,6 +53,7 @@ class Option:
     kind: str
     low: int | None = None
     high: int | None = None
+    choices: tuple[str, ...] = ()
 
     def check(self, value: str) -> str:
         """The value as UCI spells it. An engine would ignore a wrong one without a word."""
@@ -98,6 +100,7 @@ class Dialect(ABC):
         self.child = child
         self.name = ""
         self.options: dict[str, Option] = {}  # by lower-case name
+        self.variant = CHESS
 
     @abstractmethod
     async def greet(self) -> None:
@@ -107,7 +110,11 @@ class Dialect(ABC):
     def set_option(self, option: Option, value: str) -> None: ...
 
     @abstractmethod
-    async def new_game(self) -> None:
+    def why_not(self, variant: Variant) -> str | None:
+        """What the engine has failed to declare, if it cannot play the variant."""
+
+    @abstractmethod
+    async def new_game(self, variant: Variant) -> None:
         """Return once the engine has forgotten the last game and is ready to think."""
 
     @abstractmethod

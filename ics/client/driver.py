@@ -14,10 +14,12 @@ import chess
 
 from ics.client.child import Child
 from ics.client.dialect import Dialect, Limits, Reply
-from ics.client.failures import Crashed, Hung
+from ics.client.failures import Crashed, Hung, UnknownVariant
 from ics.client.program import Program
+from ics.client.rules import variant_of
 from ics.client.uci import Uci
 from ics.client.xboard import XBoard
+from ics.core.variants import CHESS, Variant
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -62,15 +64,20 @@ class Driver:
         assert self._speaks, "not yet started"
         return "Python" if self.program.is_python_file else self._speaks.protocol
 
-    async def new_game(self) -> None:
-        """Start the engine if need be, and wait until it is ready. Raises EngineFailure."""
-        await self._new_game()
+    async def new_game(self, variant: Variant = CHESS) -> None:
+        """Start the engine if need be, and wait until it is ready.
+
+        Raises EngineFailure or UnknownVariant.
+        """
+        await self._new_game(variant)
 
     async def think(self, board: chess.Board, limits: Limits, patience: float | None) -> Reply:
         """The engine's move. After `patience` seconds it is told to move now, and if it does not,
         it has hung. Raises EngineFailure.
         """
-        dialect = self._dialect or await self._new_game()
+        dialect, variant = self._dialect, variant_of(board)
+        if not dialect or dialect.variant is not variant:
+            dialect = await self._new_game(variant)
         waited = (patience or 0) + HURRY_WAIT
         async with self._deadline(patience and waited, f"gave no move in {waited:.1f} s"):
             dialect.child.forget_output()
@@ -94,10 +101,13 @@ class Driver:
     def _running(self) -> Dialect | None:
         return self._dialect if self._child and self._child.running else None
 
-    async def _new_game(self) -> Dialect:
+    async def _new_game(self, variant: Variant) -> Dialect:
         dialect = self._running() or await self._start()
+        rules = variant_of(variant.board(None))
+        if reason := dialect.why_not(rules):
+            raise UnknownVariant(f"{self.name} cannot play {variant.name}: {reason}")
         async with self._deadline(READY_WAIT, f"was not ready for a game in {READY_WAIT} s"):
-            await dialect.new_game()
+            await dialect.new_game(rules)
         return dialect
 
     async def _start(self) -> Dialect:

@@ -22,6 +22,10 @@ class EngineFailure(UserError):
         return "\n".join(lines + [f"  | {line}" for line in self.output])
 
 
+class UnknownVariant(UserError):
+    """The engine is sound, but does not play this game."""
+
+
 class Crashed(EngineFailure):
     cause = "crash"
 

@@ -15,9 +15,14 @@ from typing import NoReturn, TextIO
 import chess
 
 from ics.client import outbox
+from ics.core.variants import CHESS, CHESS960, VARIANTS, Variant
 
 # Under a fixed time a move, the clock is such that the usual thirtieth of it is that time.
 MOVES_ON_THE_CLOCK = 30
+OPTIONS = (
+    "option name UCI_Variant type combo default chess var chess var suicide var antichess",
+    "option name UCI_Chess960 type check default false",
+)
 
 
 def take_over_pipes() -> tuple[TextIO, TextIO]:
@@ -54,10 +59,10 @@ def listen(requests: TextIO, lines: queue.SimpleQueue[str]) -> None:
     leave(0)
 
 
-def set_up(board: chess.Board, words: list[str]) -> chess.Board:
+def set_up(board: chess.Board, words: list[str], variant: Variant) -> chess.Board:
     """The position of a `position` line. Reuses the last one, which is most of it."""
     start, _, moves = " ".join(words).partition(" moves ")
-    root = chess.Board() if start == "startpos" else chess.Board(start.removeprefix("fen "))
+    root = variant.board(None if start == "startpos" else start.removeprefix("fen "))
     history = [chess.Move.from_uci(move) for move in moves.split()]
     if board.root() != root or board.move_stack != history[: len(board.move_stack)]:
         board = root
@@ -98,16 +103,22 @@ def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
     if not callable(compute_move):
         sys.exit(f"{path.name} does not define compute_move(board, my_time, their_time)")
     version = module.get("VERSION") or hashlib.sha256(source).hexdigest()[:8]
-    board = chess.Board()
+    board, rules, chess960 = chess.Board(), CHESS, False
     while True:
         match lines.get().split():
             case ["uci"]:
                 name = " ".join(f"{module.get('NAME', path.name)} {version}".split())
-                print(f"id name {name}\nuciok", file=answers)
+                print(f"id name {name}", *OPTIONS, "uciok", sep="\n", file=answers)
+            case ["setoption", "name", "UCI_Variant", "value", word]:
+                rules = VARIANTS[word]
+            case ["setoption", "name", "UCI_Chess960", "value", word]:
+                chess960 = word == "true"
+            case ["ucinewgame"]:
+                board = chess.Board(None)  # so that no board of other rules is reused
             case ["isready"]:
                 print("readyok", file=answers)
             case ["position", *words]:
-                board = set_up(board, words)
+                board = set_up(board, words, CHESS960 if chess960 else rules)
             case ["go", *words]:
                 move = think(compute_move, board, words)
                 sys.stderr.flush()

@@ -7,6 +7,8 @@ from pathlib import Path
 import chess
 
 from ics.client.dialect import MATE, Reply
+from ics.client.rules import pgn_name, variant_of
+from ics.core.variants import CHESS
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -74,7 +76,10 @@ class Record:
         text = " ".join(word.replace(" ", "\0") for word in (*words, braced(reason), result))
         lines = textwrap.wrap(text, 79, break_long_words=False, break_on_hyphens=False)
         values = self.tags | {"Result": result}
-        if (fen := self.board.root().fen()) != chess.STARTING_FEN:
+        fen, variant = self.board.root().fen(), variant_of(self.board)
+        if variant is not CHESS:
+            values["Variant"] = pgn_name(variant)
+        if variant is not CHESS or fen != chess.STARTING_FEN:
             values |= {"SetUp": "1", "FEN": fen}
         tags = [f'[{name} "{quoted(value)}"]' for name, value in values.items()]
         return "\n".join([*tags, "", *lines, "", ""]).replace("\0", " ")

@@ -5,14 +5,22 @@ import re
 import chess
 
 from ics.client.dialect import MATE, Dialect, Limits, Option, Reply
+from ics.core.variants import CHESS960, Variant
 
 OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(\w+)")
 RANGE = re.compile(r"\smin\s+(-?\d+)\s+max\s+(-?\d+)")
+CHOICE = re.compile(r"\svar\s+(\S+)")
 SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
 SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)")
 # UCI has no way to address a server, so we borrow XBoard's word for it.
 COMMAND = re.compile(r"info string (?:tellics |(?=kibitz |whisper ))(.+)")
+# Giveaway is antichess with castling, and our FEN gives no right to that.
+VARIANT_WORDS = {
+    "chess": ("chess", "standard", "normal"),
+    "suicide": ("suicide",),
+    "antichess": ("antichess", "giveaway"),
+}
 
 
 def milliseconds(seconds: float) -> int:
@@ -54,16 +62,32 @@ class Uci(Dialect):
         elif declared := OPTION.match(line):
             name, kind = declared.groups()
             bounds = RANGE.search(line) if kind == "spin" else None
-            self.options[name.lower()] = Option(
-                name, kind, *map(int, bounds.groups() if bounds else ())
-            )
+            low, high = map(int, bounds.groups()) if bounds else (None, None)
+            self.options[name.lower()] = Option(name, kind, low, high, tuple(CHOICE.findall(line)))
         return line == "uciok"
 
     def set_option(self, option: Option, value: str) -> None:
         ending = "" if option.kind == "button" else f" value {value}"
         self.child.send(f"setoption name {option.name}{ending}")
 
-    async def new_game(self) -> None:
+    def _word_for(self, variant: Variant) -> str | None:
+        option = self.options.get("uci_variant")
+        offered = {choice.lower(): choice for choice in option.choices} if option else {}
+        return next((offered[w] for w in VARIANT_WORDS[variant.rules] if w in offered), None)
+
+    def why_not(self, variant: Variant) -> str | None:
+        if variant is CHESS960 and "uci_chess960" not in self.options:
+            return "it has no option UCI_Chess960"
+        if variant.rules != "chess" and not self._word_for(variant):
+            return f"it has no option UCI_Variant with {' or '.join(VARIANT_WORDS[variant.rules])}"
+        return None
+
+    async def new_game(self, variant: Variant) -> None:
+        if variant.rules != self.variant.rules and (word := self._word_for(variant)):
+            self.set_option(self.options["uci_variant"], word)
+        if (variant is CHESS960) != (self.variant is CHESS960):
+            self.set_option(self.options["uci_chess960"], str(variant is CHESS960).lower())
+        self.variant = variant
         self.child.send("ucinewgame", "isready")
         while await self.child.read() != "readyok":
             pass

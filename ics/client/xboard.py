@@ -13,6 +13,7 @@ import chess
 from ics.client.child import Child
 from ics.client.dialect import Dialect, Limits, Option, Reply
 from ics.client.failures import IllegalMove
+from ics.core.variants import ANTICHESS, CHESS, CHESS960, SUICIDE, Variant
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -25,6 +26,7 @@ RESIGNATION = re.compile(r"(?:tellics )?resign$|(?:1-0|0-1) \{.*resign", re.IGNO
 SPEECH = {"tellics": "", "tellall": "kibitz ", "tellothers": "whisper ", "tellopponent": "say "}
 # Settings that XBoard has commands for, under the names that they have in UCI.
 BUILT_IN_OPTIONS = {"memory": ("Hash", "memory"), "smp": ("Threads", "cores")}
+VARIANT_WORDS = {CHESS960: "fischerandom", SUICIDE: "suicide", ANTICHESS: "giveaway"}
 
 
 def time_control_line(limits: Limits) -> str:
@@ -80,7 +82,8 @@ class XBoard(Dialect):
             self.name = value
         elif name == "option" and (declared := OPTION.match(value)):
             title, kind, *bounds = declared.groups()
-            self.options[title.lower()] = Option(title, kind, *(int(n) for n in bounds if n))
+            low, high = (int(n) if n else None for n in bounds)
+            self.options[title.lower()] = Option(title, kind, low, high)
         elif name in BUILT_IN_OPTIONS and value == "1":
             title, command = BUILT_IN_OPTIONS[name]
             self.options[title.lower()] = Option(title, command, 1, 1_000_000)
@@ -96,7 +99,14 @@ class XBoard(Dialect):
         else:
             self.child.send(f"option {option.name}={value}")
 
-    async def new_game(self) -> None:
+    def why_not(self, variant: Variant) -> str | None:
+        word = VARIANT_WORDS.get(variant)
+        if word and word not in self.features.get("variants", "").replace(" ", "").split(","):
+            return f"its feature `variants` does not list {word}"
+        return None
+
+    async def new_game(self, variant: Variant) -> None:
+        self.variant = variant
         self._clear()
         if self._has("ping"):
             self._pings += 1
@@ -105,8 +115,9 @@ class XBoard(Dialect):
                 pass
 
     def _clear(self) -> None:
-        self.child.send("new", "force", "easy", "post")
-        self._game = chess.Board()
+        variant = [] if self.variant is CHESS else [f"variant {VARIANT_WORDS[self.variant]}"]
+        self.child.send("new", *variant, "force", "easy", "post")
+        self._game = chess.Board()  # in a variant no game starts so, and each is set up
         self._time_control = ""
 
     def ask(self, board: chess.Board, limits: Limits) -> None:
@@ -132,18 +143,18 @@ class XBoard(Dialect):
         root, game = board.root(), self._game
         if game and game.move_stack and game.move_stack != board.move_stack[: len(game.move_stack)]:
             game = None
-        if game and game.root() == root:
+        if game and game.root() == root and game.chess960 == root.chess960:
             return game
         if not game or game != chess.Board():
             self._clear()
-        if root.fen() != chess.STARTING_FEN:
+        if self.variant is not CHESS or root.fen() != chess.STARTING_FEN:
             self._set_up(root)
         self._game = root
         return root
 
     def _set_up(self, board: chess.Board) -> None:
         if self._has("setboard"):
-            self.child.send(f"setboard {board.fen()}")
+            self.child.send(f"setboard {board.shredder_fen() if board.chess960 else board.fen()}")
             return
         if board.turn == chess.BLACK:  # `edit` keeps the side to move
             self.child.send(self._move_line(chess.Board(), chess.Move.from_uci("a2a3")))

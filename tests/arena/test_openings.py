@@ -37,7 +37,7 @@ def test_a_file_reads_the_same_however_it_was_saved(text, encoding, line_end, tm
         ("k7/1Q6/1K6/8/8/8/8/8 b - -", "already over"),
         ('[Event "a"]\n\n1. e4 *\n\n[Event "b"]\n\n1. e5 *', "line 5: illegal san"),
         ("1. e4 -- 2. d4", "passes"),
-        ('[Variant "Suicide"]\n\n1. e4', "only ordinary chess"),
+        ('[Variant "Suicide"]\n\n1. e4', "this is suicide, not chess"),
     ],
 )
 def test_a_bad_opening_is_named_by_line(text, complaint, tmp_path):

@@ -18,7 +18,7 @@ class Script:
         self.moves, self.seconds, self.scores = iter(moves.split()), seconds, scores
         self.clocks = []
 
-    async def new_game(self):
+    async def new_game(self, variant):
         pass
 
     async def think(self, board, limits, patience):

@@ -136,3 +136,24 @@ def test_a_mistake_gets_one_line(words, complaint, tmp_path, capsys):
     out, err = capsys.readouterr()
     assert (out, err.count("\n")) == ("", 1)
     assert complaint in err
+
+
+@pytest.mark.parametrize(
+    ("variant", "tag", "rival"),
+    [
+        ("suicide", "Suicide", ["sjeng", "clock=1+0.02"]),
+        ("giveaway", "Antichess", ["sjeng", "clock=1+0.02"]),
+        ("antichess960", "Antichess", ["fairy-stockfish", "depth=1"]),
+        ("wild/fr", "Chess960", ["stockfish", "depth=1"]),
+    ],
+)
+def test_real_engines_play_each_variant_to_its_end(variant, tag, rival, tmp_path):
+    pgn = tmp_path / "games.pgn"
+    players = [program("fairy-stockfish"), "nodes=2000", program(rival[0]), *rival[1:]]
+    options = f"--variant {variant} --games 2 --seed 1 --margin 10 --pgn {pgn}"
+    assert main(["arena", *players, *options.split()]) == 0
+    first, second = read_games(pgn)
+    assert first.board() == second.board()
+    for game in (first, second):
+        assert (game.errors, game.headers["Variant"]) == ([], tag)
+        assert game.end().board().result(claim_draw=True) == game.headers["Result"]
