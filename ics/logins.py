@@ -1,20 +1,20 @@
-"""Checks passwords for every way in, and slows down whoever guesses at them.
+"""Makes accounts and checks passwords, for every way in, and slows down whoever guesses.
 
 Nothing is ever locked, since a lock would let anyone shut a classmate out. Instead, once one
 address has failed often on one account, its attempts there are checked in turn, a pause apart.
 """
 
 import asyncio
-import contextlib
-import ipaddress
 import logging
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
+from ics.allowance import Allowance, is_loopback, network_of
 from ics.core.account import Account
 from ics.core.timers import TimeSource
 from ics.errors import UserError
 from ics.passwords import password_matches
+from ics.settings import LimitSettings
 from ics.store.accounts import Accounts, Login
 
 log = logging.getLogger(__name__)
@@ -41,9 +41,21 @@ class Attempts:
 
 
 class Logins:
-    def __init__(self, accounts: Accounts, time: TimeSource) -> None:
-        self._accounts, self._time = accounts, time
+    def __init__(self, accounts: Accounts, time: TimeSource, limits: LimitSettings) -> None:
+        self._accounts, self._time, self._limits = accounts, time, limits
+        self._registrations: OrderedDict[str, Allowance] = OrderedDict()
         self._attempts: OrderedDict[tuple[str, int], Attempts] = OrderedDict()
+
+    async def register(self, name: str, hashed: str, address: str) -> Account:
+        now, most, key = self._time.now(), self._limits.registrations_per_hour, network_of(address)
+        allowance = self._registrations.setdefault(key, Allowance(most, most / 3600, now))
+        if len(self._registrations) > MOST_REMEMBERED:
+            self._registrations.popitem(last=False)
+        if not (is_loopback(address) or allowance.spend(now)):
+            raise UserError(f"Your address may register {most} accounts an hour. Try again later.")
+        account_id = await self._accounts.create(name, hashed, self._time.wall())
+        log.info("%s was registered from %s", name, address)
+        return await self._accounts.load(account_id)
 
     async def check(self, login: Login, password: str, address: str) -> Account:
         """The account, if that is its password and it may come in."""
@@ -68,8 +80,9 @@ class Logins:
         return account
 
     def _attempts_on(self, login: Login, address: str) -> Attempts:
-        key = _network(address), login.id
-        attempts = self._attempts[key] = self._attempts.pop(key, None) or Attempts()
+        key = network_of(address), login.id
+        attempts = self._attempts.setdefault(key, Attempts())
+        self._attempts.move_to_end(key)
         if len(self._attempts) > MOST_REMEMBERED:
             self._attempts.popitem(last=False)
         if self._time.now() - attempts.failed_at > FORGIVEN_AFTER_MS:
@@ -85,11 +98,3 @@ class Logins:
             rung = asyncio.Event()
             self._time.call_later(delay, rung.set)
             await rung.wait()
-
-
-def _network(address: str) -> str:
-    """One IPv6 host may use any address of its /64."""
-    with contextlib.suppress(ValueError):
-        parsed = ipaddress.IPv6Address(address)
-        return str(parsed.ipv4_mapped or int(parsed) >> 64)
-    return address

@@ -94,6 +94,8 @@ async def running(
         web_port = await website.listen(port, tls_port) if settings.web.enabled else None
         house = asyncio.create_task(_open_the_house(services, thinker, bots))
         stack.push_async_callback(_cancel, house)
+        _declare_gauges(services, writer, listener)
+        stack.push_async_callback(_cancel, asyncio.create_task(services.metrics.watch_the_loop()))
         yield Server(services, writer, listener, port, tls_port, web_port, stopping, house)
 
 
@@ -106,6 +108,21 @@ async def _open_the_house(
     for account, bot in bots.items():
         HouseBot(hall, services.scheduler, account, bot)
     hall.deliver()
+
+
+def _declare_gauges(services: Services, writer: Writer, listener: Listener) -> None:
+    hall, gauge = services.hall, services.metrics.gauge
+    gauge("players", "Players logged in, house bots included", lambda: len(hall.presence))
+    gauge("connections", "Open telnet connections", lambda: listener.door.inside)
+    gauge("games", "Games in progress", lambda: len(hall.games.live))
+    gauge("pool_entrants", "Players in the 211 pool", lambda: len(hall.pool.entries))
+    gauge("writer_backlog", "Changes that wait for the next commit", lambda: writer.backlog)
+    gauge("database_failing", "1 while writes fail", lambda: hall.ledger_failing)
+    gauge(
+        "bot_queue",
+        "Requests to think that wait for a thread",
+        lambda: services.scheduler.waiting if services.scheduler else 0,
+    )
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

@@ -111,6 +111,12 @@ class EngineSettings(Section):
 class LimitSettings(Section):
     login_seconds: Seconds = 120
     login_attempts: Count = 5
+    connections: Count = 15_000
+    connections_per_address: Count = 500
+    registrations_per_hour: Count = 300
+    commands_per_second: Count = 20
+    commands_at_once: Annotated[int, Field(ge=40)] = 200
+    analyses: Count = 20
     unread_output_kb: Annotated[int, Field(ge=64)] = 2048
     games_per_bot: Count = 100
     challenges: Count = 10

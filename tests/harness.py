@@ -28,6 +28,8 @@ def make_settings(folder, *, bots=False, **sections):
     sections["server"] = {"port": 0, "data": folder} | sections.get("server", {})
     sections["web"] = {"port": 0} | sections.get("web", {})
     sections["pool"] = {"house_games": 0} | sections.get("pool", {})
+    # Time stands still here, so no allowance would ever refill.
+    sections["limits"] = {"commands_at_once": 10**6} | sections.get("limits", {})
     sections["bots"] = {name: {"enabled": bots} for name in BACHS}
     return Settings.model_validate(sections)
 

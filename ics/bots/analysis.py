@@ -24,8 +24,15 @@ def request_for(position: Position) -> Request:
     )
 
 
+async def advise(hall: Hall, scheduler: Scheduler | None, request: Request) -> Answer | None:
+    """For someone who is waiting, and would rather be refused than wait behind many others."""
+    if scheduler and scheduler.advising >= hall.settings.limits.analyses:
+        raise UserError("The engine has too many analyses waiting. Try again shortly.")
+    return await consult(hall, scheduler, request, QUEUE_MS)
+
+
 async def consult(
-    hall: Hall, scheduler: Scheduler | None, request: Request, patience_ms: int = QUEUE_MS
+    hall: Hall, scheduler: Scheduler | None, request: Request, patience_ms: int
 ) -> Answer | None:
     if scheduler is None:
         raise UserError("The engine is not ready yet.")
@@ -38,9 +45,11 @@ async def consult(
 
     job = Job(request, due, done, background=True)
     scheduler.submit(job)
+    scheduler.advising += 1
     try:
         return await search
     finally:
+        scheduler.advising -= 1
         scheduler.cancel(job)
 
 

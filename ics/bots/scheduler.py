@@ -38,6 +38,12 @@ class Job:
 class Scheduler:
     def __init__(self, hall: Hall, thinker: Thinker) -> None:
         self._deep, self._quick = Lane(hall, thinker), Lane(hall, thinker)
+        self.advising = 0
+        """How many of the jobs are advice for people."""
+
+    @property
+    def waiting(self) -> int:
+        return len(self._deep) + len(self._quick)
 
     def submit(self, job: Job) -> None:
         self._lane(job).submit(job)
@@ -56,6 +62,9 @@ class Lane:
         self._waiting: list[Job] = []
         self._running: list[Job] = []
         self._logged_at = -QUIET_LOG_MS
+
+    def __len__(self) -> int:
+        return len(self._waiting)
 
     def submit(self, job: Job) -> None:
         self._enqueue(job)

@@ -100,6 +100,12 @@ def limits(caller: Caller) -> Reply:
         "Lag forgiven in any one move, ms": play.lag_reserve_ms,
         "Seconds to log in": limit.login_seconds,
         "Login attempts on one connection": limit.login_attempts,
+        "Commands a second": limit.commands_per_second,
+        "Commands at once": limit.commands_at_once,
+        "Connections in all": limit.connections,
+        "Connections from one address": limit.connections_per_address,
+        "Registrations an hour from one address": limit.registrations_per_hour,
+        "Analyses waiting, in all": limit.analyses,
         "Bytes in a line": LONGEST_LINE,
         "Kilobytes of output left unread": limit.unread_output_kb,
     }

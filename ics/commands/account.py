@@ -30,8 +30,7 @@ async def register(caller: Caller, name: str | None = None, password: Rest | Non
     await accounts.check_available(name)
     hashed = await hash_password(password or await _ask_new_password(caller))
     _check_can_take(caller, name)
-    account = await accounts.load(await accounts.create(name, hashed, caller.hall.wall()))
-    log.info("%s registered as %s", caller.player.name, name)
+    account = await caller.services.logins.register(name, hashed, caller.terminal.address)
     guest = caller.account
     account.preferences, account.lists = guest.preferences, guest.lists
     account.notes, account.aliases, account.muted = guest.notes, guest.aliases, guest.muted

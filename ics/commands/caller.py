@@ -18,6 +18,7 @@ from ics.core.tables import Table
 from ics.course.director import Director
 from ics.errors import UserError, suggestion
 from ics.logins import Logins
+from ics.metrics import Metrics
 from ics.store.store import Store
 
 MOST_NAMES_TO_COMPARE = 1000
@@ -37,9 +38,10 @@ class Services:
     scheduler: Scheduler | None = None
     """None until the engine is ready."""
     logins: Logins = field(init=False)
+    metrics: Metrics = field(default_factory=Metrics)
 
     def __post_init__(self) -> None:
-        self.logins = Logins(self.store.accounts, self.hall)
+        self.logins = Logins(self.store.accounts, self.hall, self.hall.settings.limits)
 
 
 @dataclass(slots=True)
@@ -55,6 +57,8 @@ class ClientVariables:
 
 
 class Terminal(Protocol):
+    address: str
+
     async def ask_secret(self, prompt: str) -> str:
         """Reads one line that is not echoed."""
 

@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 catalog.load()
 
 NO_COMMAND, MOVE = 0, 1
+MOVED = Response(MOVE, None)
+"""The answer to a legal move in a game."""
 SIGNS = ".,+-=!:*#"  # commands that need no space after them
 PLACEHOLDER = re.compile(r"\$?@|\$[1-9mo]")
 
@@ -51,8 +53,7 @@ def dispatch(
             return Response(code, step_forward(caller, 1) if caller.player.examining else None)
         if spelling := spelling_of(line):
             code = MOVE
-            _move(caller, spelling, claimed)
-            return Response(code, None)
+            return _move(caller, spelling, claimed)
         word, rest = (line[0], line[1:].lstrip()) if line[0] in SIGNS else split_word(line)
         command = catalog.find(word)
         code = command.code
@@ -72,7 +73,7 @@ async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> R
         return _refusal(caller, command.code, command, error)
 
 
-def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> None:
+def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
     player = caller.player
     if not (player.games or player.examining):
         raise NotPlaying("You are not playing or examining a game.")
@@ -88,8 +89,9 @@ def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> None:
     )
     if game:
         caller.hall.games.move(game, move, claimed)
-    else:
-        try_move(caller, move)
+        return MOVED
+    try_move(caller, move)
+    return Response(MOVE, None)
 
 
 def _check_rank(caller: Caller, command: Command) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import chess
 
 from engine import Answer
-from ics.bots.analysis import check_not_in_play, consult, request_for
+from ics.bots.analysis import advise, check_not_in_play, request_for
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
@@ -149,7 +149,7 @@ async def analyze(caller: Caller, seconds: int = 3) -> Reply:
 async def _consult(caller: Caller, seconds: int) -> tuple[chess.Board, Answer]:
     position = _position_to_analyze(caller).position
     board, request = position.board.copy(), replace(request_for(position), seconds=float(seconds))
-    answer = await consult(caller.hall, caller.services.scheduler, request)
+    answer = await advise(caller.hall, caller.services.scheduler, request)
     if _position_to_analyze(caller).position.board != board:  # a game may have begun meanwhile
         raise UserError("The position changed while the engine was thinking.")
     if answer is None or not answer.pv:

@@ -34,6 +34,9 @@ class MoveLog:
         self._first_page: dict[GameRecord, int] = {}
         """For each game with moves that are only in the log. Oldest first."""
 
+    def __len__(self) -> int:
+        return len(self._lines)
+
     def add(self, record: GameRecord) -> None:
         move, spent, clock = record.plies[-1]
         self._lines.append(f"{record.id} {move.uci()} {spent} {clock}")

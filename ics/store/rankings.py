@@ -63,6 +63,20 @@ class Rankings:
             band = await _band(connection, listed, when, found[-1], found[0]) if found else {}
         return {place: standing for place, standing in band.items() if first <= place <= last}
 
+    async def page(
+        self, category: Category, when: float, skip: int, size: int
+    ) -> list[tuple[int | None, Standing]]:
+        """A part of the ranked list, which runs on into those who have no place yet."""
+        ranked = await self.places(category, when, skip + 1, skip + size)
+        if len(ranked) == size:
+            return list(ranked.items())
+        async with self._database.read() as connection:
+            listed = await connection.scalar(_count(_ranked(category))) or 0
+            query = _present(category).where(GAMES < GAMES_TO_BE_RANKED)
+            query = query.order_by(ratings.c.value.desc(), ratings.c.account_id)
+            query = query.offset(max(0, skip - listed)).limit(size - len(ranked))
+            return [*ranked.items(), *((None, s) for s in await _in_order(connection, query, when))]
+
     async def place_of(self, account: Account, category: Category, when: float) -> int | None:
         rating = account.rating(category)
         if rating.games < GAMES_TO_BE_RANKED:
@@ -102,10 +116,13 @@ async def _band(
     connection: AsyncConnection, listed: Query, when: float, lowest: float, highest: float
 ) -> dict[int, Standing]:
     """By place, those rated from `lowest` to `highest`, with all who tie with them as shown."""
-    count = listed.with_only_columns(func.count(ratings.c.value))
-    above = await connection.scalar(count.where(ratings.c.value > highest + 1)) or 0
+    above = await connection.scalar(_count(listed).where(ratings.c.value > highest + 1)) or 0
     band = listed.where(ratings.c.value.between(lowest - 1, highest + 1))
     return dict(enumerate(await _in_order(connection, band, when), above + 1))
+
+
+def _count(query: Query) -> Select[int]:
+    return query.with_only_columns(func.count(ratings.c.value))
 
 
 def _present(category: Category, computer: bool | None = None) -> Query:

@@ -97,6 +97,11 @@ class Writer:
             self._accounts[account].update(fields)
             self._wake()
 
+    @property
+    def backlog(self) -> int:
+        """The moves, games and accounts that wait for the next commit."""
+        return len(self._moves) + len(self._games) + len(self._accounts)
+
     async def flush(self) -> None:
         """Returns once all that is pending has been committed."""
         if not self._idle.is_set():

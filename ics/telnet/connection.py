@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import logging
 import socket
 from collections import deque
@@ -11,8 +12,10 @@ from typing import Any, cast
 
 from ics.commands.caller import Services
 from ics.commands.text import LONGEST_LINE
+from ics.errors import UserError
 from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, Line
 from ics.telnet.dialect import Dialect
+from ics.telnet.door import Door
 from ics.telnet.login import log_in
 from ics.telnet.render import NEWLINE, encode
 from ics.telnet.session import Session
@@ -22,11 +25,13 @@ log = logging.getLogger(__name__)
 LINES_IN_ONE_TURN = 20  # then other connections get the event loop
 LONGEST_BACKLOG = 500  # lines; then the socket is not read until they have run
 LINGER_SECONDS = 5.0  # for a client to read our last words
+# A peer that has vanished is given up on after two minutes, whether or not we are writing to it.
+KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4, "TCP_USER_TIMEOUT": 120_000}
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, services: Services, everyone: set[Connection]) -> None:
-        self.services, self._everyone = services, everyone
+    def __init__(self, services: Services, door: Door, everyone: set[Connection]) -> None:
+        self.services, self._door, self._everyone = services, door, everyone
         self.decoder = Decoder()
         self.session: Session | None = None
         self.address = "?"
@@ -35,18 +40,28 @@ class Connection(asyncio.Protocol):
         """The login, or a command that waits. No line runs until it is done."""
         self._input: deque[Line | Acknowledgement] = deque()
         self._asking: asyncio.Future[str] | None = None
+        self._linger: asyncio.TimerHandle | None = None
         self._gathered: list[bytes] | None = None
         self._most_unread = services.hall.settings.limits.unread_output_kb * 1024
         self._ended = self._paused = self.closed = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._everyone.add(self)
         self.address = (transport.get_extra_info("peername") or ["?"])[0]
-        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        try:
+            self._door.enter(self.address)
+        except UserError as refusal:
+            self.say(f"\n{refusal}\n")
+            self.closed = True
+            transport.close()
+            return
+        self._everyone.add(self)
+        _notice_a_dead_peer(transport.get_extra_info("socket"))
         self.wait_for(self._log_in())
 
     def data_received(self, data: bytes) -> None:
+        if self.closed:
+            return
         self._input.extend(self.decoder.feed(data))
         if answers := self.decoder.telnet.answers:
             self.decoder.telnet.answers = b""
@@ -64,6 +79,8 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.close()
+        if self._linger:
+            self._linger.cancel()
         if self.task is None:
             self._everyone.discard(self)
 
@@ -72,9 +89,12 @@ class Connection(asyncio.Protocol):
             return
         self._flush()
         self.closed = True
-        self._transport.close()
-        if self._transport.get_write_buffer_size():
-            asyncio.get_running_loop().call_later(LINGER_SECONDS, self._transport.abort)
+        self._door.leave(self.address)
+        if not self._transport.is_closing():
+            self._transport.close()
+            self._linger = asyncio.get_running_loop().call_later(
+                LINGER_SECONDS, self._transport.abort
+            )
         if self._asking:
             self._asking.cancel()
         if self.session:
@@ -184,3 +204,11 @@ class Connection(asyncio.Protocol):
     def _too_slow(self) -> None:
         self.say("\n**** You took too long to log in. ****\n")
         self.close()
+
+
+def _notice_a_dead_peer(peer: socket.socket) -> None:
+    with contextlib.suppress(OSError):  # it may be gone already, and systems differ
+        peer.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in KEEPALIVE.items():
+            if hasattr(socket, name):
+                peer.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)

@@ -8,6 +8,7 @@ from ics.errors import UserError
 from ics.ports import opening
 from ics.settings import TlsSettings
 from ics.telnet.connection import Connection
+from ics.telnet.door import Door
 
 CLOSING_SECONDS = 5.0
 
@@ -16,13 +17,14 @@ class Listener:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._servers: list[asyncio.Server] = []
+        self.door = Door(services.hall.settings.limits)
         self.connections: set[Connection] = set()
 
     async def listen(self, host: str, port: int, tls: ssl.SSLContext | None = None) -> int:
         """Opens a port, and returns its number: 0 asks for any that is free."""
         with opening(host, port, "--port"):
             server = await asyncio.get_running_loop().create_server(
-                lambda: Connection(self._services, self.connections),
+                lambda: Connection(self._services, self.door, self.connections),
                 host,
                 port,
                 ssl=tls,

@@ -5,17 +5,21 @@ from __future__ import annotations
 import asyncio
 import logging
 import re
+import time
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING
 
+from ics.allowance import Allowance
 from ics.commands.caller import Caller
-from ics.commands.dispatch import MOVE, dispatch
+from ics.commands.dispatch import MOVED, dispatch
+from ics.commands.registry import NO_FICS_CODE
 from ics.commands.replies import Response
 from ics.commands.text import LONGEST_LINE
 from ics.commands.variables import join_audiences
 from ics.core.account import Account
 from ics.core.events import Dismissed, Event, GameEnded
 from ics.core.game import Game
+from ics.core.notation import spelling_of
 from ics.errors import UserError
 from ics.telnet import render
 from ics.telnet.decoder import Line
@@ -31,6 +35,9 @@ log = logging.getLogger(__name__)
 NUMBERED = re.compile(r"\s*([0-9]{1,9})(?:\s+(.*))?", re.DOTALL)
 NO_IDENTIFIER = Response(519, "In block mode, a line starts with a number.")
 TOO_LONG = Response(520, f"That line was over {LONGEST_LINE} bytes, and was not run.")
+TOO_FAST = Response(NO_FICS_CODE, "That was too many commands at once, and it was not run.")
+MOST_REFUSALS = 1000  # then the client is disconnected
+RECOVERED = 10  # commands in hand, at which earlier refusals are forgotten
 SETTLING_WAIT_MS = 2000
 
 
@@ -45,6 +52,11 @@ class Session:
         join_audiences(self._caller)
         self._dialect = Dialect.of(self._caller)
         self.stopwatch = Stopwatch()
+        self.address, limits = connection.address, self._hall.settings.limits
+        self._allowance = Allowance(
+            limits.commands_at_once, limits.commands_per_second, self._hall.now()
+        )
+        self._refusals = 0
         self._hanging_up = False
         self._waited_for: Game | None = None
         self._waits_until = 0
@@ -103,27 +115,43 @@ class Session:
         return self._hall.now() < self._waits_until
 
     def run(self, line: Line) -> None:
+        began = time.perf_counter()
         caller, text, identifier = self._caller, line.text, None
-        caller.player.active_at = self._hall.now()
+        now = caller.player.active_at = self._hall.now()
         response: Response | Awaitable[Response] | None = TOO_LONG if line.too_long else None
         if "block" in caller.ivars:
             numbered = NUMBERED.fullmatch(text)
             identifier, text = (int(numbered[1]), numbered[2] or "") if numbered else (0, "")
             response = response or (None if numbered else NO_IDENTIFIER)
+        if not self._allowance.spend(now):
+            response = self._refuse_unless_a_move(text) or response
+        elif self._allowance.left > RECOVERED:
+            self._refusals = 0
         if response is None:
             claimed = None if line.stamp is None else self.stopwatch.elapsed(line.stamp)
             response = dispatch(caller, text, claimed)
-        if isinstance(response, Response):
-            self._answer(identifier, response)
-        else:
+        if not isinstance(response, Response):
             self._connection.wait_for(self._answer_later(identifier, response))
+            return
+        self._answer(identifier, response)
+        if response is MOVED:
+            self._allowance.left += 2  # its own, and one for the commands that go with quick games
+            caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
+
+    def _refuse_unless_a_move(self, text: str) -> Response | None:
+        self._refusals += 1
+        if self._refusals > MOST_REFUSALS:
+            log.warning("disconnecting %s for flooding", self._caller.player.name)
+            self._hanging_up = True
+            return Response(NO_FICS_CODE, "**** You sent too many commands. ****\nLogging you out.")
+        return None if self._caller.player.games and spelling_of(text.strip()) else TOO_FAST
 
     async def _answer_later(self, identifier: int | None, response: Awaitable[Response]) -> None:
         self._answer(identifier, await response)
 
     def _answer(self, identifier: int | None, response: Response) -> None:
         """Writes the reply, and then the events that the command caused."""
-        if response.code != MOVE:
+        if response is not MOVED:
             self._dialect = Dialect.of(self._caller)
         if identifier is None:
             reply = render.plain_reply(response, self._dialect)

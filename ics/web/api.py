@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import Annotated, Literal
 
 from aiohttp import web
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import Field
 
 from ics.commands.text import whole_number
@@ -58,7 +59,17 @@ def listing(paging: Paging, name: str, found: list[Json], **fields: object) -> w
 
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
-    return success()
+    services = request.app[SITE].services
+    if services.hall.ledger_failing:
+        failure = {"success": False, "error": "the database takes no writes"}
+        return web.json_response(failure, status=HTTPStatus.SERVICE_UNAVAILABLE)
+    return success(engineReady=services.scheduler is not None)
+
+
+@routes.get("/metrics")
+async def metrics(request: web.Request) -> web.Response:
+    body = generate_latest(request.app[SITE].services.metrics.registry)
+    return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
 
 @routes.post("/api/games")
@@ -151,8 +162,8 @@ async def list_games(request: web.Request) -> web.Response:
 async def rankings(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request)
     category = category_named(request.match_info["category"])
-    places = views.places(await site.store.rankings.standings(category, site.hall.wall()))
-    return listing(paging, "rankings", places[paging.window], category=category.value)
+    page = await site.store.rankings.page(category, site.hall.wall(), paging.skip, paging.size + 1)
+    return listing(paging, "rankings", views.places(page), category=category.value)
 
 
 @routes.get("/api/players/{name}")

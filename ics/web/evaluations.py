@@ -16,7 +16,7 @@ from ics.web.refusals import Refusal
 from ics.web.views import Json
 
 NODES = 30_000
-SECONDS = 0.25
+SECONDS = 2.0  # far more than those nodes take, so that a busy machine gives the same graph
 PATIENCE_MS = 3_600_000  # so long that it never presses ahead of a move
 MOST_KEPT, MOST_WAITING = 200, 20
 

@@ -10,7 +10,7 @@ from typing import Literal
 import chess
 from aiohttp import WSMsgType, web
 
-from ics.bots.analysis import check_not_in_play, consult, request_for
+from ics.bots.analysis import advise, check_not_in_play, request_for
 from ics.commands.caller import Caller
 from ics.commands.dispatch import dispatch
 from ics.commands.registry import split_word
@@ -143,7 +143,7 @@ class Page:
         position, asked_about = game.position, game.position.diagram
         request = replace(request_for(position), seconds=HINT_SECONDS)
         try:
-            answer = await consult(self._hall, self._site.services.scheduler, request)
+            answer = await advise(self._hall, self._site.services.scheduler, request)
             if position.diagram is not asked_about or game.settling:
                 return
             check_not_in_play(self._hall, position, besides=game)

@@ -22,9 +22,8 @@ async def home(request: web.Request) -> web.Response:
     site = request.app[SITE]
     tops = {}
     for category in Category:
-        standings = await site.store.rankings.standings(category, site.hall.wall())
-        if places := views.places(standings)[:TOP]:
-            tops[category.value] = places
+        if page := await site.store.rankings.page(category, site.hall.wall(), 0, TOP):
+            tops[category.value] = views.places(page)
     address = site.settings.web.url.partition("://")[2] or request.host
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
     visit = await site.visits.of(request)
@@ -61,13 +60,13 @@ async def play(request: web.Request) -> web.Response:
 async def rankings(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, 100)
     category = category_named(request.match_info.get("category", Category.POOL.value))
-    places = views.places(await site.store.rankings.standings(category, site.hall.wall()))
+    page = await site.store.rankings.page(category, site.hall.wall(), paging.skip, paging.size + 1)
     return render(
         request,
         await site.visits.of(request),
         "rankings",
         category=category.value,
-        places=places[paging.window],
+        places=views.places(page),
         paging=paging,
     )
 

@@ -1,6 +1,5 @@
 """The forms to log in, register and log out."""
 
-import logging
 import re
 from http import HTTPStatus
 from urllib.parse import parse_qsl
@@ -14,7 +13,6 @@ from ics.passwords import hash_password
 from ics.web.rendering import go_to, render
 from ics.web.site import SITE, Site
 
-log = logging.getLogger(__name__)
 routes = web.RouteTableDef()
 
 OWN_PAGE = re.compile(r"(/[A-Za-z0-9]+)+")
@@ -41,7 +39,7 @@ async def submit(request: web.Request) -> web.Response:
         elif password != fields.get("again"):
             raise UserError("The two passwords differ.")
         else:
-            account, hashed = await _register(site, name, password)
+            account, hashed = await _register(site, name, password, request.remote or "?")
     except UserError as refusal:
         return await _form(request, name, str(refusal))
     response = go_to(
@@ -69,7 +67,7 @@ async def _log_in(site: Site, name: str, password: str, address: str) -> tuple[A
     return await site.services.logins.check(login, password, address), login.password_hash
 
 
-async def _register(site: Site, name: str, password: str) -> tuple[Account, str]:
+async def _register(site: Site, name: str, password: str, address: str) -> tuple[Account, str]:
     accounts, settings = site.store.accounts, site.settings.server
     if not (settings.registration and settings.guests):  # on telnet, too, it is guests who register
         raise UserError("On this server, accounts are made by its administrators.")
@@ -77,9 +75,7 @@ async def _register(site: Site, name: str, password: str) -> tuple[Account, str]
     hashed = await hash_password(password)
     if holder := site.hall.presence.seated(name):
         raise UserError(f"A guest is using the name {holder.name}.")
-    account = await accounts.load(await accounts.create(name, hashed, site.hall.wall()))
-    log.info("%s registered from a browser", name)
-    return account, hashed
+    return await site.services.logins.register(name, hashed, address), hashed
 
 
 async def _form(request: web.Request, name: str = "", error: str = "") -> web.Response:

@@ -191,17 +191,17 @@ def rating(rating: Rating, rd: float) -> Json:
     }
 
 
-def places(standings: list[Standing]) -> list[Json]:
+def places(page: list[tuple[int | None, Standing]]) -> list[Json]:
     """Those who are ranked, and then those who are still short of games."""
     return [
         {
-            "rank": place if standing.ranked else None,
+            "rank": place,
             "handle": standing.handle,
             "computer": standing.computer,
             "house": standing.house,
             **rating(standing.rating, standing.rd),
         }
-        for place, standing in enumerate(sorted(standings, key=lambda s: not s.ranked), 1)
+        for place, standing in page
     ]
 
 

@@ -28,3 +28,9 @@ async def test_any_part_of_a_list_is_that_part_of_the_whole(server):
         account = await server.store.accounts.load(standing.account_id)
         place = await rankings.place_of(account, Category.POOL, now)
         assert place == (ranked.index(account.id) + 1 if standing.ranked else None)
+    pages = [await rankings.page(Category.POOL, now, skip, 7) for skip in range(0, 90, 7)]
+    paged = [(place, standing.account_id) for page in pages for place, standing in page]
+    assert paged[: len(ranked)] == list(enumerate(ranked, 1))
+    assert sorted(paged[len(ranked) :], key=str) == sorted(
+        ((None, s.account_id) for s in everyone if not s.ranked), key=str
+    )

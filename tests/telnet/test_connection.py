@@ -88,6 +88,16 @@ async def test_the_tls_port_serves_the_same_hall(unstarted, authority, tls):
     assert await ann.until_closed() == "Logging you out.\n"
 
 
+async def test_a_tls_client_that_vanishes_is_logged_out(unstarted, authority, tls):
+    server, context = await unstarted.start(tls=tls), ssl.create_default_context()
+    authority.configure_trust(context)
+    foo = await server.connect(port=server.running.tls_port, ssl=context)
+    await foo.ask("Foo", "")
+    foo.name = "Foo"
+    await server.drop(foo)
+    assert (len(server.hall.presence), server.running.listener.door.inside) == (0, 0)
+
+
 async def test_without_a_certificate_there_is_no_tls_port(server):
     assert server.running.tls_port is None
 
