@@ -53,7 +53,7 @@ class LobbyFeed:
 def lobby_feeds(hall: Hall) -> dict[str, LobbyFeed]:
     """By the page that shows each."""
     return {
-        "home": LobbyFeed(hall, lambda hall: _boards(hall, 6) | _pool(hall)),
+        "home": LobbyFeed(hall, lambda hall: _boards(hall, 8) | _pool(hall)),
         "games": LobbyFeed(hall, lambda hall: _boards(hall, 48)),
         "play": LobbyFeed(hall, lambda hall: _opponents(hall) | _pool(hall)),
     }

@@ -2,13 +2,11 @@
 
 import { byId, fill, make, playerLink } from "./dom.js";
 
-const MOST_SHOWN = 15;
-
 export function showPool({ pool, paused }) {
   const remark = (text) => make("li.muted", {}, text);
   fill(byId("pool"), [pool, paused], () => [
     paused && remark("The pool is paused."),
-    ...pool.slice(0, MOST_SHOWN).map(({ name, rating, playing }) =>
+    ...pool.map(({ name, rating, playing }) =>
       make(
         "li",
         {},
@@ -17,7 +15,6 @@ export function showPool({ pool, paused }) {
         make("span.number", {}, String(rating)),
       ),
     ),
-    pool.length > MOST_SHOWN && remark(`and ${pool.length - MOST_SHOWN} more`),
     !pool.length && remark("Nobody is in the pool."),
   ]);
 }

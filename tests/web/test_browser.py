@@ -1,0 +1,210 @@
+"""The pages in headless Chromium. An error in its console fails the test.
+
+Starting Chromium is the dear part, so each test makes a whole visit.
+"""
+
+import asyncio
+
+import chess
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from ics.bots.thinker import ThreadThinker
+from ics.settings import EngineSettings
+from tests.harness import FOOLS_MATE, PASSWORD, last_board
+from tests.outside import program
+
+PATIENCE_MS = 60_000
+QUIET = ["--disable-gpu", "--disable-quic"]  # Playwright turns background networking off itself
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Browser:
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+
+    async def open(self, path):
+        await self.page.goto(f"http://127.0.0.1:{self.server.running.web_port}{path}")
+
+    async def press(self, name):
+        await self.page.get_by_role("button", name=name, exact=True).click()
+
+    async def start(self, bot, *, variant="chess", fen=""):
+        """An untimed game as White."""
+        await self.open(f"/play?opponent={bot}")
+        await self.page.get_by_label("Untimed").check()
+        await self.page.get_by_label("White").check()
+        await self.page.get_by_label("Variant").select_option(variant)
+        await self.page.get_by_label("Start position").fill(fen)
+        await self.press(f"Play {bot}")
+        await self.status("Your move")
+
+    async def status(self, text):
+        await expect(self.page.locator("#status")).to_contain_text(text)
+
+    async def moves(self, sans):
+        await expect(self.page.locator("#moves button")).to_have_text(sans.split())
+
+    async def _middle(self, name):
+        box, square = await self.page.locator("cg-board").bounding_box(), chess.parse_square(name)
+        file, row = chess.square_file(square), 7 - chess.square_rank(square)
+        if await self.page.locator(".orientation-black").count():
+            file, row = 7 - file, 7 - row
+        size = box["width"] / 8
+        return box["x"] + (file + 0.5) * size, box["y"] + (row + 0.5) * size
+
+    async def click(self, *squares):
+        for square in squares:
+            await self.page.mouse.click(*await self._middle(square))
+
+    async def drag(self, source, target):
+        await self.page.mouse.move(*await self._middle(source))
+        await self.page.mouse.down()
+        await self.page.mouse.move(*await self._middle(target), steps=3)
+        await expect(self.page.locator("piece.dragging")).to_have_count(1)
+        await self.page.mouse.up()
+
+    async def shows(self, piece, square):
+        """Waits until, say, a "white.pawn" stands there."""
+        pieces = self.page.locator(f"cg-board piece.{piece}")
+        async with asyncio.timeout(PATIENCE_MS / 1000):
+            while square not in await pieces.evaluate_all("all => all.map(each => each.cgKey)"):
+                await asyncio.sleep(0.02)
+
+
+@pytest.fixture
+async def browser(unstarted):
+    chromium, errors = program("chromium"), []
+    async with async_playwright() as playwright:
+        process = await playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        page = await process.new_page(reduced_motion="reduce")
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        page.on("dialog", lambda dialog: errors.append(dialog.message))
+        yield Browser(page, unstarted)
+        await process.close()
+    assert errors == []
+
+
+async def test_a_guest_mates_the_real_babybach_with_the_mouse(unstarted, browser):
+    unstarted.thinker = ThreadThinker(EngineSettings(threads=1, hash_mb=1))
+    server, page = await unstarted.start(bots=True), browser.page
+    await browser.start("BabyBach", fen="r6k/6pp/8/6N1/2Q5/8/8/6K1 w - - 0 1")  # a mate in four
+    await browser.click("g5")
+    await expect(page.locator("square.move-dest")).to_have_count(6)
+    await browser.click("f7")
+    await browser.moves("Nf7+ Kg8")
+
+    await page.reload()
+    await browser.status("Your move")
+    await browser.drag("f7", "h6")
+    await expect(page.locator("#moves button")).to_have_count(4)
+    if server.hall.games.live[1].position.diagram.san == "Kf8":
+        await browser.drag("c4", "f7")
+    else:
+        await browser.drag("c4", "g8")
+        await browser.shows("black.rook", "g8")
+        await browser.click("h6", "f7")
+    await browser.status("1\N{EN DASH}0 · BabyBach checkmated")
+    assert (await server.store.archive.game(1)).outcome.result == "1-0"
+
+    await page.keyboard.press("Home")
+    await page.keyboard.press("ArrowRight")
+    await expect(page.locator("#fen")).to_have_value("r6k/5Npp/8/8/2Q5/8/8/6K1 b - - 1 1")
+    await expect(page.locator("#near .material")).to_have_text("+5 in material")
+    await page.keyboard.press("End")
+    await page.keyboard.press("ArrowLeft")
+    await expect(page.locator("#verdict")).to_have_text("White wins in 1")
+    await browser.press("Rematch")
+    await page.wait_for_url("**/games/2")
+    await expect(page.locator(".orientation-black")).to_have_count(1)
+
+
+async def test_a_telnet_game_is_watched_live_and_hostile_text_stays_text(server, browser):
+    hostile, page = "<img src=x onerror=alert(1)></li><script>alert(2)</script>", browser.page
+    first, *rest = FOOLS_MATE.split()
+    await browser.open("/")
+    await expect(page.get_by_text("Nobody is playing")).to_be_visible()
+    ann, bob = await server.start_game(moves=first)
+    await browser.shows("white.pawn", "f3")
+
+    await page.locator(".mini").click()
+    await browser.moves("f3")
+    await bob.ask(rest[0], f"kibitz {hostile}", f"set 1 {hostile}")
+    await browser.shows("black.pawn", "e5")
+    await expect(page.locator("#remarks li")).to_have_text([f"Bob {hostile}"])
+    await expect(page.locator("#near .clock.running")).to_contain_text("2:")
+    await page.get_by_label("Kibitz", exact=True).fill("g4 looks strong")
+    await page.keyboard.press("Enter")
+    await ann.expect("kibitzes: g4 looks strong")
+    await server.play(ann, bob, " ".join(rest[1:]))
+    await browser.status("Ann checkmated")
+    await expect(page.locator("#far .who")).to_have_text("Bob 1500 +162")
+
+    await page.get_by_role("link", name="Bob").click()
+    await expect(page.locator("#notes li")).to_have_text([hostile])
+    assert await page.locator("main img, main script").count() == 0
+
+    await server.start_game(ann, bob, moves=FOOLS_MATE)
+    await page.set_viewport_size({"width": 375, "height": 700})
+    for path in ("/", "/play", "/games", "/games/1", "/rankings/blitz", "/players/Bob"):
+        await browser.open(path)
+        assert await page.evaluate("document.documentElement.scrollWidth") == 375, path
+    await expect(page.locator("#curve .curve")).to_have_count(1)
+
+
+async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
+    page, bob = browser.page, await server.login("Bob")
+    await server.register("Ann")
+    await browser.open("/login")
+    await page.get_by_label("Handle").fill("ann")
+    await page.get_by_label("Password").fill(PASSWORD)
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_text("You are Ann")).to_be_visible()
+    await bob.ask("match Ann 5 0 black fen 4k3/1P6/8/8/8/8/6P1/4K2R w K - 0 1")
+    await browser.press("Accept")
+    await browser.status("Your move")
+
+    await browser.drag("b7", "b8")
+    await browser.press("knight")
+    await browser.moves("b8=N")
+    await browser.click("e1", "g1")  # a premove
+    await expect(page.locator("square.current-premove")).to_have_count(2)
+    await bob.ask("Ke7")
+    await browser.moves("b8=N Ke7 O-O")
+    await browser.press("Take back")
+    await bob.expect("take back 1")
+    await bob.ask("accept")
+    await browser.shows("white.rook", "h1")
+
+    for typed in ("Rh9", "Rh7"):
+        await page.get_by_label("Type a move").fill(typed)
+        await page.keyboard.press("Enter")
+    await expect(page.get_by_text('"Rh9" is not a move.')).to_be_visible()
+    await browser.moves("b8=N Ke7 Rh7+")
+    assert last_board(await bob.ask("draw"))[29] == "Rh7+"
+    await browser.press("Decline")
+    await bob.expect("declines the draw")
+
+    await browser.press("Flip")
+    await expect(page.locator(".orientation-black")).to_have_count(1)
+    await browser.press("Blindfold")
+    await expect(page.locator("cg-board piece:visible")).to_have_count(0)
+    await browser.press("Resign")
+    await browser.press("Really?")
+    await bob.expect("Ann resigns")
+
+    await page.get_by_role("link", name="New game").click()
+    await bob.ask("seek 5 0 suicide black")
+    await browser.press("Accept")
+    await browser.status("Your move")
+    await browser.press("Abort")
+    await bob.expect("aborted")
+    await bob.ask("match Ann suicide black fen 8/1P6/8/8/8/8/7p/8 w - - 0 1")
+    await browser.press("Accept")
+    await page.wait_for_url("**/games/3")
+    await browser.status("Your move")
+    await browser.click("b7", "b8")
+    await browser.press("king")
+    await browser.moves("b8=K")
