@@ -28,7 +28,9 @@ TITLES = {
 # Canvas writes a column as "manual (1234)", Blackboard as "manual [Total Pts: 10] |1234".
 TITLE_SUFFIX = re.compile(r"[(\[].*")
 CANVAS_EXTRAS = {"points possible", "manual posting", "student, test"}
-FOOTERS = {"total", "totals", "sum", "average", "mean"}
+FOOTER = re.compile(r"(grand )?(totals?|sum|count|average|mean)(:.*| .*:.*)?")
+# Taken for a name, any of these would make one team of all who have none.
+NO_TEAM = re.compile(r"[-\u2013\u2014?]+|#?n/?a|none|null|no team|tb[ad]|solo|unassigned")
 COURSE_ID = re.compile(r"\w[\w.@+'/-]{0,63}")
 POINTS = re.compile(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -63,7 +65,7 @@ def read_class_list(path: str, most_manual: float) -> list[Entry]:
         raise UserError(f"{path} has no header line with a column handle, username or id")
     header, *lines = sheet
     lines = [line for line in lines if not _is_filler(line, header)]
-    while lines and _first_cell(lines[-1]).rstrip(":") in FOOTERS:
+    while lines and _is_footer(lines[-1]):
         lines.pop()
     if not 0 < len(lines) <= MOST_STUDENTS:
         raise UserError(f"{path} lists {len(lines)} students; a list has 1 to {MOST_STUDENTS}")
@@ -122,6 +124,12 @@ def _is_filler(line: Line, header: Line) -> bool:
     return line.cells == header.cells or first in CANVAS_EXTRAS or first.startswith("# ")
 
 
+def _is_footer(line: Line) -> bool:
+    """A label and its figures. Beside a name or a login, "Sum" or "Mean" is a student."""
+    label, *rest = filter(None, line.cells)
+    return bool(FOOTER.fullmatch(label.lower())) and not any(cell[0].isalpha() for cell in rest)
+
+
 def _first_cell(line: Line) -> str:
     return next(filter(None, line.cells)).lower()
 
@@ -135,10 +143,9 @@ def _entry(line: Line, columns: dict[str, int], width: int, most_manual: float) 
         if len(cell) > LONGEST_CELL:
             raise UserError(f"the {column} is over {LONGEST_CELL} characters")
     handle = cells.get("handle", "")
-    if HANDLE.fullmatch(handle):
-        course_id = cells.get("id") or handle
-    else:  # such as jdoe2, under the title "handle"
-        course_id, handle = handle or cells.get("id", ""), ""
+    course_id = cells.get("id", "").removeprefix("#")  # Brightspace marks each id so
+    if not course_id:  # such as jdoe2, under the title "handle"
+        course_id, handle = handle, handle if HANDLE.fullmatch(handle) else ""
     if not course_id:
         raise UserError("it has no id")
     course_id = re.sub(r"^([0-9]+)[.,]0{1,2}$", r"\1", course_id)  # taken for a number
@@ -155,9 +162,7 @@ def _details(cells: dict[str, str], most_manual: float) -> Details:
     if "email" in cells:
         details["email"] = cells["email"]
     if "team" in cells:
-        # Taken for a name, it would make one team of all who have none.
-        none = cells["team"].lower() in ("-", "\N{EN DASH}", "n/a", "#n/a", "na", "none", "null")
-        details["team"] = "" if none else cells["team"]
+        details["team"] = "" if NO_TEAM.fullmatch(cells["team"].lower()) else cells["team"]
     if "manual" in cells:
         details["manual"] = _points(cells["manual"], most_manual)
     return details

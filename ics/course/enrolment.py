@@ -145,9 +145,11 @@ def _recognise(entries: Sequence[Entry], students: Sequence[Student]) -> dict[in
 
 def _why_renamed(entry: Entry, student: Student, register: Register) -> str:
     wish = entry.handle or entry.course_id
+    outcome = f"so line {entry.line} gets the handle {student.handle}."
     if not HANDLE.fullmatch(wish):
-        return ""
-    note = f"The name {wish} is taken, so line {entry.line} gets the handle {student.handle}."
+        rule = f"{SHORTEST_HANDLE} to {LONGEST_HANDLE} letters"
+        return f"The name {wish} is not {rule}, {outcome}" if entry.handle else ""
+    note = f"The name {wish} is taken, {outcome}"
     holder = register.names.get(wish.lower())
     if holder and not holder.house and all(s.handle != holder.handle for s in register.students):
         link = f"chess-ics roster link {entry.course_id} {holder.handle}"

@@ -115,6 +115,15 @@ async def test_a_newcomer_whose_id_is_a_classmates_handle_is_someone_else(school
     assert (rows["jdoe"]["handle"], rows["jdoe"]["change"]) == ("jdoeB", "new")
 
 
+async def test_a_handle_that_is_not_valid_does_not_displace_the_id(school):
+    text = "id,handle\nab123,Deep Blue 2"
+    assert column(await school.enrol(text), "handle") == {"ab123": "DeepBlue"}
+    assert "Deep Blue 2 is not 3 to 17 letters, so line 2 gets the handle DeepBlue" in school.said
+    assert await school.enrol(text) == {}
+    awarded = await school.enrol("id,manual\nab123,4")
+    assert column(awarded, "change") == {"ab123": "changed: manual was blank"}
+
+
 async def test_a_dropped_student_comes_back_to_the_same_account(school):
     first = await school.enrol("id,manual\nann1,3\nbob,4\ncyd,5")
     assert column(await school.enrol("id\nbob\ncyd", "--drop-missing"), "change") == {

@@ -25,6 +25,11 @@ SAVED = {
         "    Points Possible,,,,,10.00\nZoë Müller,51,9001,jdoe2,A,7.50\nJosé,52,9002,007,A,\n"
         '"Student, Test",53,,8c1f0e,A,\n'
     ).encode(),
+    "a count": f"{CLEAN}\nCount,2\nTotal students: 2\n".encode(),
+    "brightspace": (
+        "OrgDefinedId,Username,Name,Manual,End-of-Line Indicator\n"
+        "#9001,#jdoe2,Zoë Müller,7.5,#\n#9002,#007,José,,#\n"
+    ).encode(),
     "blackboard": (
         '"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"manual [Total Pts: 10 Score] |81"\n'
         '"Müller"\t"Zoë"\t"jdoe2"\t"9001"\t"7.50"\n""\t"José"\t"007"\t"9002"\t""\n'
@@ -71,9 +76,17 @@ def test_a_bad_list_is_refused_by_line_and_cause(tmp_path, data, complaint):
         read(tmp_path, data)
 
 
-def test_a_dash_is_no_team(tmp_path):
-    entries = read(tmp_path, "id,team\nann,-\nbob,N/A\ncyd,Rooks\n")
-    assert [entry.details["team"] for entry in entries] == ["", "", "Rooks"]
+@pytest.mark.parametrize("cell", ["-", "--", "\N{EM DASH}", "?", "N/A", "#N/A", "TBD", "Solo"])
+def test_a_placeholder_is_no_team(tmp_path, cell):
+    entries = read(tmp_path, f"id,team\nann,{cell}\nbob,Nags\n")
+    assert [entry.details["team"] for entry in entries] == ["", "Nags"]
+
+
+@pytest.mark.parametrize(
+    "data", ["id,name\nann,Ann\nsum,Sue Um\nTotal,2", "Last name,id\nLee,ann\nMean,sum\n"]
+)
+def test_the_last_student_is_not_taken_for_a_total(tmp_path, data):
+    assert [entry.course_id for entry in read(tmp_path, data)] == ["ann", "sum"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
