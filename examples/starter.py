@@ -38,10 +38,11 @@ def evaluate(board: chess.Board) -> int:
     if board.is_checkmate():
         return -CHECKMATE
     me, them = board.turn, not board.turn
-    return sum(
+    material = sum(
         value * (len(board.pieces(piece, me)) - len(board.pieces(piece, them)))
         for piece, value in PIECE_VALUES.items()
     )
+    return -material if board.captures_compulsory else material  # in losing chess, less is more
 
 
 def compute_move(

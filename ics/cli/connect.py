@@ -24,6 +24,8 @@ from ics.client.online.matchmaking import Challenger, Matchmaker, PoolEntry, Tim
 from ics.client.online.scorebook import Scorebook
 from ics.client.program import Program
 from ics.client.record import append_pgn
+from ics.client.rules import VARIANT_HELP, find_variant
+from ics.core.variants import CHESS
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -44,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--pool", action="store_true", help="play in the 211 pool")
     mode("--match", metavar="NAME", help="play this opponent; with neither, wait for challenges")
+    add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
     add("--games", type=int, metavar="N", help="stop after N games (default: never)")
     add("--clock", metavar='"MIN INC"', help='minutes and increment (default for --match: "3 2")')
     add("--unrated", action="store_true", help="with --match: ask for unrated games")
@@ -84,15 +87,18 @@ def read_clock(text: str) -> TimeControl:
 
 def choose_matchmaker(args: argparse.Namespace) -> Matchmaker:
     clock = None if args.clock is None else read_clock(args.clock)
+    variant = find_variant(args.variant)
     if args.match is not None:
         if not NAME.fullmatch(args.match):
             raise UserError(f"--match takes one player's name, not {args.match!r}")
-        return Challenger(say, args.match, clock or USUAL_CLOCK, args.unrated)
+        return Challenger(say, args.match, clock or USUAL_CLOCK, args.unrated, variant)
     if args.unrated:
         raise UserError("--unrated goes with --match")
     if args.pool and clock not in (None, USUAL_CLOCK):
         raise UserError('pool games are always "3 2"')
-    return PoolEntry(say) if args.pool else Matchmaker(say, clock)
+    if args.pool and variant is not CHESS:
+        raise UserError("pool games are always ordinary chess")
+    return PoolEntry(say) if args.pool else Matchmaker(say, clock, variant)
 
 
 def read_login(args: argparse.Namespace) -> Login:

@@ -12,7 +12,8 @@ from ics.client.failures import EngineFailure
 from ics.client.offline import OfflineGame
 from ics.client.program import LEVELS, Program
 from ics.client.record import Record, append_pgn
-from ics.client.rules import Ending, read_start
+from ics.client.rules import VARIANT_HELP, Ending, find_variant, read_start
+from ics.core.variants import START_NUMBERS, Variant
 from ics.errors import UserError
 
 
@@ -29,7 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     opponent("--python", metavar="FILE", help="a file that defines compute_move")
     add = parser.add_argument
     add("--color", choices=["white", "black", "random"], help="yours (default: the side to move)")
-    add("--fen", default=chess.STARTING_FEN, help="the position to start from")
+    add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
+    start = parser.add_mutually_exclusive_group().add_argument
+    start("--fen", help="the position to start from")
+    start("--start", type=int, metavar="N", help="a shuffled start, 0 to 959 (default: by lot)")
     add("--move-time", type=float, default=1, metavar="S", help="the engine's seconds (default: 1)")
     add("--option", action="append", default=[], metavar="NAME=VALUE", help="an engine option")
     add("--pgn", type=Path, metavar="FILE", help="add the game to this file when you leave")
@@ -43,13 +47,28 @@ def choose_opponent(args: argparse.Namespace) -> Program:
     return Program.parse(f"level:{args.level}" if args.level else args.opponent or "BabyBach")
 
 
+def choose_start(args: argparse.Namespace, variant: Variant) -> chess.Board:
+    if args.fen is not None:
+        try:
+            return read_start(args.fen, variant)
+        except ValueError as error:
+            raise UserError(f"--fen: {error}") from None
+    if not variant.shuffled:
+        if args.start is not None:
+            raise UserError("--start goes with --variant chess960 or antichess960")
+        return variant.board(None)
+    number = random.choice(START_NUMBERS) if args.start is None else args.start
+    if number not in START_NUMBERS:
+        raise UserError(f"--start is from 0 to {START_NUMBERS[-1]}")
+    print(f"Start position {number}.")
+    return variant.board(variant.numbered_start(number))
+
+
 def run(args: argparse.Namespace) -> int:
     if not 0 < args.move_time <= 3600:
         raise UserError("--move-time is a number of seconds, up to 3600")
-    try:
-        start = read_start(args.fen)
-    except ValueError as error:
-        raise UserError(f"--fen: {error}") from None
+    variant = find_variant(args.variant)
+    start = choose_start(args, variant)
     if args.pgn:
         append_pgn(args.pgn, "")
     colors = {"white": chess.WHITE, "black": chess.BLACK, "random": random.choice(chess.COLORS)}
@@ -64,7 +83,9 @@ def run(args: argparse.Namespace) -> int:
         game = OfflineGame(runner, opponent, adviser, record, color, args.move_time)
         try:
             print(f"Starting {program.label}...", flush=True)
-            runner.run(opponent.new_game())
+            runner.run(opponent.new_game(variant))
+            if variant.summary:
+                print(f"Give every piece away to win: {variant.summary}.")
             print(f"You are {chess.COLOR_NAMES[color].title()}. Type a move, or help.")
             game.play()
         except EngineFailure as failure:

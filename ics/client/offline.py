@@ -78,6 +78,8 @@ class OfflineGame:
             print(f"More than one piece can play {text}: say which, as in Nbd2 or b1d2.")
         except ValueError:
             print(f"{printable(text[:40])} is no legal move or command. Try moves, or help.")
+            if self.board.captures_compulsory and any(self.board.generate_legal_captures()):
+                print("You must capture.")
         else:
             self.color = self.board.turn
             self.record.push(move)

@@ -4,6 +4,7 @@ import random
 import pytest
 
 from ics.arena.openings import file_openings, own_openings
+from ics.core.variants import ANTICHESS, ANTICHESS960, CHESS960, SUICIDE
 from ics.errors import UserError
 from tests.outside import data_file
 
@@ -52,6 +53,27 @@ def test_a_seed_picks_the_same_openings_from_a_real_file():
     )
     assert one == same != other
     assert len(set(one)) == 20
+
+
+@pytest.mark.parametrize("variant", [CHESS960, SUICIDE, ANTICHESS, ANTICHESS960])
+def test_a_variant_has_different_openings_for_a_hundred_games(variant):
+    boards = list(itertools.islice(own_openings(random.Random(1), variant), 50))
+    assert len({board.epd() for board in boards}) == 50
+    for board in boards:
+        assert board.is_valid()
+        assert type(board) is type(variant.board(None))
+        assert bool(board.castling_rights) == (variant is CHESS960)
+        assert not any(board.generate_legal_captures())
+
+
+@pytest.mark.parametrize("text", ["1. e3 b5 2. Bxb5", '[Variant "Suicide"]\n\n1. e3 b5 2. Bxb5'])
+def test_a_file_is_read_by_the_rules_of_the_variant(text, tmp_path):
+    (path := tmp_path / "openings.pgn").write_text(text)
+    [board] = file_openings(path, 1, None, SUICIDE)
+    assert (board.uci_variant, board.ply(), board.castling_rights) == ("suicide", 3, 0)
+    path.write_text(text.replace("Bxb5", "a3"))
+    with pytest.raises(UserError, match="illegal san"):
+        file_openings(path, 1, None, SUICIDE)
 
 
 def test_our_own_openings_differ_and_leave_material_level():

@@ -5,9 +5,10 @@ import pytest
 
 from ics.arena.entrants import Entrant, parse_clock
 from ics.arena.referee import Referee, Rules
-from ics.client.dialect import Limits, Reply
+from ics.client.dialect import MATE, Limits, Reply
 from ics.client.program import Program
 from ics.client.record import Record
+from ics.core.variants import ANTICHESS, CHESS, SUICIDE
 from ics.errors import UserError
 
 
@@ -27,10 +28,12 @@ class Script:
         return Reply(san and board.parse_san(san), self.scores[not board.turn], 1, self.seconds)
 
 
-async def play(moves, clock="60", seconds=0, fen=chess.STARTING_FEN, scores=(0, 0), **rules):
+async def play(
+    moves, clock="60", seconds=0, fen=chess.STARTING_FEN, scores=(0, 0), variant=CHESS, **rules
+):
     script = Script(moves, seconds, scores)
     entrant = Entrant("script", Program("script", ()), Limits(parse_clock(clock)))
-    record = Record(chess.Board(fen))
+    record = Record(variant.board(fen))
     sides = dict.fromkeys(chess.COLORS, entrant), dict.fromkeys(chess.COLORS, script)
     ending = await Referee(record, *sides, Rules(**rules)).play()
     return f"{ending.result} {ending.reason}", len(record.board.move_stack), script.clocks
@@ -64,6 +67,35 @@ async def test_a_flag_against_a_bare_king_is_a_draw():
 )
 async def test_endings_come_neither_early_nor_late(fen, moves, ending):
     assert (await play(moves, fen=fen))[:2] == (ending, len(moves.split()))
+
+
+@pytest.mark.parametrize(
+    ("variant", "fen", "moves", "ending"),
+    [
+        (SUICIDE, "8/8/8/p1p5/P7/2P5/8/8 w", "c4", "1/2-1/2 Draw by stalemate with equally"),
+        (ANTICHESS, "8/8/8/p1p5/P7/2P5/8/8 w", "c4", "0-1 Black wins by being stalemated"),
+        (SUICIDE, "8/p7/p7/8/P7/8/8/8 w", "a5", "1-0 White wins a stalemate"),
+        (SUICIDE, "8/8/8/3p4/4K3/8/8/8 w", "Kxd5", "0-1 Black wins by losing every piece"),
+        (ANTICHESS, "5b2/8/8/8/8/8/4p3/5B2 w", "Bxe2", "1/2-1/2 Draw by bishops"),
+    ],
+)
+async def test_losing_chess_has_its_own_endings(variant, fen, moves, ending):
+    assert (await play(moves, fen=fen, variant=variant))[0].startswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("score", "ending"),
+    [
+        (2000, "0-1 White resigns"),
+        (0, "0-1 White resigns"),
+        (MATE - 9, "1-0 White wins by adjudication"),
+    ],
+)
+async def test_losing_chess_is_adjudicated_only_on_a_forced_win(score, ending):
+    moves = " ".join(f"K{file}{rank}" for file in "bcdefgh" for rank in "18") + " Kh2 Kh7"
+    fen = "k7/8/8/8/8/8/8/K7 w - - 0 50"
+    played = await play(moves, fen=fen, scores=(score, -score), variant=SUICIDE, adjudicate=True)
+    assert played[0] == ending
 
 
 PAWN_STEPS = " ".join(

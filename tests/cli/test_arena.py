@@ -147,7 +147,8 @@ def test_a_mistake_gets_one_line(words, complaint, tmp_path, capsys):
         ("wild/fr", "Chess960", ["stockfish", "depth=1"]),
     ],
 )
-def test_real_engines_play_each_variant_to_its_end(variant, tag, rival, tmp_path):
+def test_real_engines_play_each_variant_to_its_end(variant, tag, rival, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # Sjeng leaves files
     pgn = tmp_path / "games.pgn"
     players = [program("fairy-stockfish"), "nodes=2000", program(rival[0]), *rival[1:]]
     options = f"--variant {variant} --games 2 --seed 1 --margin 10 --pgn {pgn}"
@@ -156,4 +157,8 @@ def test_real_engines_play_each_variant_to_its_end(variant, tag, rival, tmp_path
     assert first.board() == second.board()
     for game in (first, second):
         assert (game.errors, game.headers["Variant"]) == ([], tag)
-        assert game.end().board().result(claim_draw=True) == game.headers["Result"]
+        # Now and then Sjeng ends its search with no move.
+        hung = rival[0] == "sjeng" and game.end().comments[-1].endswith("forfeits by hang")
+        assert game.end().board().result(claim_draw=True) == (
+            "*" if hung else game.headers["Result"]
+        )

@@ -1,8 +1,6 @@
 """`connect` as its user runs it: a process of its own, against a real server."""
 
 import asyncio
-import contextlib
-import os
 import re
 import signal
 import socket
@@ -23,75 +21,13 @@ from ics.client.online.matchmaking import Matchmaker
 from ics.client.online.scorebook import Scorebook
 from ics.client.program import Program
 from tests.client import engines
-from tests.harness import PASSWORD, PATIENCE
+from tests.course.test_director import wait
+from tests.harness import PASSWORD, last_board
 from tests.outside import program
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 
-# Answers f3 and g4 with mate. The test positions all start with e4, so `vice` spares them.
-MATER = """
-moves = " ".join(move.uci() for move in board.move_stack)
-if moves == "f2f3 e7e5 g2g4":
-    {vice}
-    return "Qh4"
-return "e5" if moves == "f2f3" else min(board.legal_moves, key=str)
-"""
 FIRST_TIME = "if not os.path.exists('once') and open('once', 'w'): "
-
-
-class Connect:
-    """The running command."""
-
-    def __init__(self, process):
-        self.process, self.output, self._seen = process, "", 0
-
-    async def expect(self, pattern):
-        """Wait for the pattern, after the last one that was expected."""
-        found = None
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE):
-                while not (found := re.compile(pattern).search(self.output, self._seen)):
-                    if not (line := await self.process.stdout.readline()):
-                        break
-                    self.output += line.decode()
-        assert found, f"no {pattern!r} in:\n{self.output}"
-        self._seen = found.end()
-
-    async def status(self):
-        async with asyncio.timeout(PATIENCE):
-            self.output += (await self.process.stdout.read()).decode()
-            return await self.process.wait()
-
-
-@pytest.fixture
-async def connect(unstarted, tmp_path):
-    running = []
-
-    async def connect(*arguments, user="Bot", vice="pass", password=PASSWORD):
-        if user[0].isupper() and not await unstarted.store.accounts.login(user):
-            await unstarted.register(user, computer=True)
-        if not {"--engine", "--python"}.intersection(arguments):
-            top = "from ics.client import *\nVERSION = 7"
-            arguments += (
-                "--python",
-                engines.python_file(tmp_path, MATER.format(vice=vice), top=top),
-            )
-        command = ["-m", "ics", "connect", "--host", "127.0.0.1", "--port", str(unstarted.port)]
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, *command, "--user", user, *arguments),
-            cwd=tmp_path,
-            env=os.environ | {"CHESS_ICS_PASSWORD": password, "HOME": str(tmp_path)},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        running.append(process)
-        return Connect(process)
-
-    yield connect
-    for process in running:
-        if process.returncode is None:
-            process.terminate()
-        await process.communicate()
 
 
 async def challenge(server, bot, terms="white"):
@@ -179,6 +115,32 @@ async def test_two_engines_meet_in_the_pool_and_return_to_it(server, connect, tm
     await strong.expect("211 pool")
     assert await weak.status() == 0
     assert [player.name for player in server.hall.pool.entries] == ["Fish"]
+
+
+@pytest.mark.parametrize("mode", ["", "--pool", "--match Bob", "--match Ann", "--variant suicide"])
+async def test_it_plays_its_tournament_games_in_any_mode(mode, server, connect, tmp_path):
+    ann, _ = await server.login("Ann"), await server.login("Bob")
+    body = "assert not board.captures_compulsory or 'tournament' not in os.listdir()\n"
+    engine = engines.python_file(tmp_path, body + engines.FIRST_MOVE)
+    bot = await connect("--python", engine, "--games", "2", *mode.split())
+    await bot.expect("Waiting|Challenged")
+    (tmp_path / "tournament").touch()
+    await (await server.login("Boss", admin=True)).ask("starttournament roundrobin Ann Bot")
+    for _ in range(2):
+        await wait(server, 6)
+        await bot.expect("Starting game")
+        if last_board(await ann.expect("<12> .*\n"))[17] == "Ann":
+            ann.send("e4")
+        else:
+            await ann.expect(" a3 ")
+            ann.send("e5")
+        await ann.expect(" (a5|Ra2) ")
+        await ann.ask("resign")
+        await bot.expect("Won against Ann")
+    assert await bot.status() == 0
+    assert sorted(saved_moves(tmp_path)) == [("0-1", "e4 a5"), ("1-0", "a3 e5 Ra2")]
+    await wait(server)
+    assert re.search(r"1 +Bot\S* +2 ", await ann.ask("tournament 1"))
 
 
 async def test_after_a_cut_the_engine_gets_the_whole_game(server, connect, tmp_path):
@@ -388,6 +350,8 @@ async def test_what_no_retry_can_mend(user, arguments, complaint, server, connec
         ("--games 0", "1 or more"),
         ("--clock fast", "whole minutes"),
         ("--pool --clock 5", "always"),
+        ("--pool --variant suicide", "always ordinary chess"),
+        ("--variant atomic", "no variant 'atomic'; there are chess, chess960"),
         ("--port 70000", "from 1 to 65535"),
         ("--tls-ca nowhere.pem", "cannot use the certificate"),
         ("--pgn nowhere/games.pgn", "cannot write"),

@@ -34,6 +34,22 @@ def test_the_default_opponent_is_a_bach_and_its_hints_are_strong(play):
     assert "BabyBach plays" in out
 
 
+def test_losing_chess_is_won_by_giving_everything_away(play, tmp_path):
+    fen, pgn = "8/2p5/8/3p4/4P3/8/8/8 w - - 0 1", tmp_path / "g.pgn"
+    engine = engines.python_file(tmp_path)
+    out = play("e5 exd5", engine, "--variant", "suicide", "--fen", fen, "--pgn", str(pgn))
+    assert "You must capture." in out
+    assert "mine plays c5." in out
+    out = play("d6", engine, "--variant", "suicide", "--fen", "8/2p5/8/3P4/8/8/8/8 w - - 0 1")
+    assert "1-0 {White wins by losing every piece}" in out
+    assert chess.pgn.read_game(io.StringIO(pgn.read_text())).board().uci_variant == "suicide"
+
+
+def test_a_shuffled_start_is_chosen_by_its_number(play, tmp_path):
+    out = play("fen", engines.python_file(tmp_path), "--variant", "chess960", "--start", "0")
+    assert "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1" in out
+
+
 def test_undo_returns_to_your_turn(play, tmp_path):
     out = play("undo e4 resign undo fen undo fen", "--python", engines.python_file(tmp_path))
     assert "You have no move to take back." in out
@@ -63,6 +79,8 @@ def test_a_crash_shows_the_traceback_and_the_game_goes_on(play, tmp_path):
     [
         (["--fen", "8/8/8/8/8/8/8/8 w - - 0 1"], "impossible position"),
         (["--fen", "hello"], "expected a FEN"),
+        (["--start", "5"], "goes with --variant chess960"),
+        (["--variant", "fr", "--start", "960"], "from 0 to 959"),
         (["--level", "0"], "from 1 to 20"),
         (["--move-time", "nan"], "seconds"),
         (["NoSuchBach"], "cannot find"),

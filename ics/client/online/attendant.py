@@ -9,11 +9,12 @@ from collections.abc import Callable
 from ics import __version__
 from ics.client.driver import Driver
 from ics.client.online import wire
-from ics.client.online.checkup import POSITIONS, check_engine
+from ics.client.online.checkup import check_engine, positions
 from ics.client.online.game import OnlineGame
 from ics.client.online.link import Disconnected, Link, Login
 from ics.client.online.matchmaking import Matchmaker
 from ics.client.online.scorebook import Scorebook
+from ics.core.variants import CHESS, SUICIDE, Variant
 from ics.errors import UserError
 
 # In seconds.
@@ -37,11 +38,13 @@ class Attendant:
     ) -> None:
         self.login, self.driver, self.matchmaker = login, driver, matchmaker
         self.scorebook, self.games, self.say = scorebook, games, say
+        self.variant = matchmaker.variant
         self.link: Link | None = None
         self.game: OnlineGame | None = None
         self.left_a_game = False  # which may be going on without us
         self.leaving = False
         self._last_game: OnlineGame | None = None
+        self._announced: Variant = SUICIDE
         self._checked: str | None = None  # the engine, by name and version, that has passed
 
     @property
@@ -130,20 +133,19 @@ class Attendant:
 
     async def _check_engine(self) -> None:
         self._checked = None
-        warning = await check_engine(self.driver)
+        warning = await check_engine(self.driver, self.variant)
         self._checked = self.driver.name
-        self.say(
-            f"{self._checked} ({self.driver.protocol}) passed {len(POSITIONS)} test positions."
-        )
+        count = len(positions(self.variant))
+        self.say(f"{self._checked} ({self.driver.protocol}) passed {count} test positions.")
         if warning:
             self.say(warning)
 
     async def _look_for_a_game(self, link: Link) -> None:
         try:
-            await self.driver.new_game()
+            await self.driver.new_game(self.variant)
             if self._checked != self.driver.name:
                 await self._check_engine()
-                await self.driver.new_game()
+                await self.driver.new_game(self.variant)
         except UserError as error:
             self._checked = None
             self.say(f"No games until the engine works again: {error}")
@@ -154,7 +156,9 @@ class Attendant:
 
     async def _hear(self, link: Link, line: str) -> None:
         game = self.game
-        match wire.parse(line):
+        match wire.parse(line, game.start.variant if game else CHESS, self._announced):
+            case Variant() as variant:
+                self._announced = variant
             case wire.View() as view if game and view.number == game.start.number:
                 await game.show(view)
             case wire.Started() as start if link.handle in start.players:
@@ -184,9 +188,9 @@ class Attendant:
             await self.game.stop_thinking()
         self.game = OnlineGame(start, link, self.driver, self.say)
         earlier, self._last_game = self._last_game, self.game
-        if start.resumed and earlier and earlier.start.players == start.players:
+        if earlier and earlier.start.continues_as(start):
             self.game.record, self.game.failures = earlier.record, earlier.failures
-        kind = f"{'rated' if start.rated else 'unrated'} {start.kind}"
+        kind = f"{'rated' if start.rated else 'unrated'} {start.title}"
         verb = "Taking up" if start.resumed else "Starting"
         self.say(f"{verb} game {start.number}: {start.white} vs. {start.black}, {kind}.")
 

@@ -1,10 +1,9 @@
 """Tries an engine on a few positions, so that a plain bug costs no rating points."""
 
-import chess
-
 from ics.client.dialect import Clock, Limits
 from ics.client.driver import Driver
 from ics.client.failures import EngineFailure
+from ics.core.variants import CHESS, Variant
 from ics.errors import UserError
 
 CLOCK, PATIENCE = 3, 15  # seconds
@@ -17,17 +16,37 @@ POSITIONS = {
     "a pawn about to promote": "e4 f5 exf5 g6 fxg6 Nf6 gxh7 Ng8",
     "a position after underpromotion": "e4 f5 exf5 g6 fxg6 Nf6 gxh7 Ng8 hxg8=N e6 Nf6+",
 }
+# These start from a FEN, if one stands before a colon.
+CHESS960_POSITIONS = POSITIONS | {
+    "a shuffled start": "nrkbbqrn/pppppppp/8/8/8/8/PPPPPPPP/NRKBBQRN w KQkq -:",
+    "a position after shuffled castling": "rk5r/ppp2ppp/8/8/8/8/PPP2PPP/RK5R w KQkq -: O-O O-O-O",
+}
+LOSING_POSITIONS = {
+    "the start position": "",
+    "a capture that must be made": "e3 b5",
+    "a capture that must be made en passant": "e4 h6 e5 d5",
+    "a king that must be taken": "4k3/7p/8/8/8/8/P7/4R3 w - -:",
+    "a pawn about to promote": "8/P6p/8/8/8/8/8/8 w - -:",
+    "a position after promotion to a king": "8/P6p/8/8/8/8/8/8 w - -: a8=K h6",
+}
 
 
-async def check_engine(driver: Driver) -> str | None:
+def positions(variant: Variant) -> dict[str, str]:
+    if variant.rules != "chess":
+        return LOSING_POSITIONS
+    return CHESS960_POSITIONS if variant.shuffled else POSITIONS
+
+
+async def check_engine(driver: Driver, variant: Variant = CHESS) -> str | None:
     """Raises UserError if the engine fails. Returns a warning if it only ignores its clock."""
     try:
-        await driver.new_game()
+        await driver.new_game(variant)
     except EngineFailure as failure:
         raise UserError(failure.explain(driver.program.label)) from None
     slowest = 0.0
-    for title, moves in POSITIONS.items():
-        board = chess.Board()
+    for title, line in positions(variant).items():
+        fen, _, moves = line.rpartition(":")
+        board = variant.board(fen)
         for san in moves.split():
             board.push_san(san)
         try:

@@ -51,8 +51,15 @@ def clock_comment(seconds: float) -> str:
     return f"[%clk {minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}]"
 
 
+def as_shown(board: chess.Board) -> tuple[object, ...]:
+    """What style 12 tells of a position: in Chess960, not which rook has the right to castle."""
+    sides = (board.has_kingside_castling_rights, board.has_queenside_castling_rights)
+    rights = [may_castle(color) for may_castle in sides for color in chess.COLORS]
+    return board.ply(), board.board_fen(), rights, board.has_legal_en_passant() and board.ep_square
+
+
 def same_position(one: chess.Board, other: chess.Board) -> bool:
-    return one.ply() == other.ply() and one.epd() == other.epd()
+    return as_shown(one) == as_shown(other)
 
 
 class OnlineGame:
@@ -61,7 +68,7 @@ class OnlineGame:
     ) -> None:
         self.start, self.link, self.driver, self.say = start, link, driver, say
         self.color = start.white == link.handle
-        self.record = Record(chess.Board())
+        self.record = Record(start.variant.board(None))
         self.view: View | None = None
         self.failures: list[str] = []
         self.gave_up = False
@@ -81,7 +88,7 @@ class OnlineGame:
         elif not self._follow(view):
             await self._fetch_moves(view)
         self.view = view
-        if view.board.turn == self.color and any(view.board.legal_moves):
+        if view.board.turn == self.color and any(self.record.board.legal_moves):
             self._turn = asyncio.create_task(self._take_turn(view))
 
     async def stop_thinking(self) -> None:
@@ -105,7 +112,8 @@ class OnlineGame:
 
     async def _fetch_moves(self, view: View) -> None:
         """The engine needs the whole game to see repetitions coming."""
-        board, moves = read_move_list(await self.link.ask(f"moves {view.number}"))
+        listing = await self.link.ask(f"moves {view.number}")
+        board, moves = read_move_list(listing, self.start.variant)
         with contextlib.suppress(ValueError):
             for san in moves[: view.board.ply() - board.ply()]:  # the game may have gone further
                 board.push_san(san)
@@ -116,7 +124,7 @@ class OnlineGame:
         for tries_left in reversed(range(TRIES)):
             limits, patience = budget(view, time.monotonic() - self._turn_began, self.link.lag)
             try:
-                self._send(await self.driver.think(board, limits, patience))
+                self._send(board, await self.driver.think(board, limits, patience))
                 return
             except UserError as error:
                 failure = error if isinstance(error, EngineFailure) else EngineFailure(f"{error}")
@@ -126,13 +134,14 @@ class OnlineGame:
         self.gave_up = True
         self.link.send("resign")
 
-    def _send(self, reply: Reply) -> None:
+    def _send(self, board: chess.Board, reply: Reply) -> None:
         self._answered_after = time.monotonic() - self._turn_began
         commands = [command[:LONGEST_COMMAND] for command in reply.commands[:MOST_COMMANDS]]
         for command in commands:
             if command.startswith(SMALL_TALK):  # first, as the move may end the game
                 self.link.send(command)
-        self.link.send_move(reply.move.uci() if reply.move else "resign")
+        # As in XBoard, Chess960 castling is O-O or O-O-O, and any other move is two squares.
+        self.link.send_move(board.xboard(reply.move) if reply.move else "resign")
         for command in commands:
             if not command.startswith(SMALL_TALK):
                 self.link.send(command).add_done_callback(self._show_answer)
@@ -145,7 +154,7 @@ class OnlineGame:
         start, view = self.start, self.view
         timed = view and (view.minutes or view.increment)
         return {
-            "Event": f"{'Rated' if start.rated else 'Unrated'} {start.kind} game",
+            "Event": f"{'Rated' if start.rated else 'Unrated'} {start.title} game",
             "White": start.white,
             "Black": start.black,
             "TimeControl": f"{60 * view.minutes}+{view.increment}" if view and timed else "-",

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ics.client.online.link import Link
 from ics.client.online.wire import Offer
+from ics.core.variants import CHESS, Variant
 from ics.errors import UserError
 from ics.formats import printable
 
@@ -17,24 +18,27 @@ TimeControl = tuple[int, int]  # minutes and increment
 
 
 class Matchmaker:
-    """Waits for challenges to ordinary chess, on any clock unless one is given."""
+    """Waits for challenges to one variant, on any clock unless one is given."""
 
-    def __init__(self, say: Callable[[str], None], clock: TimeControl | None = None) -> None:
-        self.say, self.clock = say, clock
+    def __init__(
+        self, say: Callable[[str], None], clock: TimeControl | None = None, variant: Variant = CHESS
+    ) -> None:
+        self.say, self.clock, self.variant = say, clock, variant
         self.due = 0.0
         """When `look` should next be called."""
 
     async def look(self, link: Link) -> None:
         self.due = math.inf
         await link.ask("set open 1")
-        self.say(f"Waiting for challenges: match {link.handle}")
+        variant = "" if self.variant is CHESS else f" {self.variant.name}"
+        self.say(f"Waiting for challenges: match {link.handle}{variant}")
 
     async def stop(self, link: Link) -> None:
         """Once this returns, any game that we are still bound to has been started."""
         await link.ask("date")
 
     def accepts(self, challenge: Offer) -> bool:
-        return challenge.clock is not None and self.clock in (None, challenge.clock)
+        return challenge.variant is self.variant and self.clock in (None, challenge.clock)
 
     def note_offer(self, offer: Offer) -> None:
         """We have made this offer."""
@@ -65,11 +69,16 @@ class PoolEntry(Matchmaker):
 
 class Challenger(Matchmaker):
     def __init__(
-        self, say: Callable[[str], None], opponent: str, clock: TimeControl, unrated: bool
+        self,
+        say: Callable[[str], None],
+        opponent: str,
+        clock: TimeControl,
+        unrated: bool,
+        variant: Variant,
     ) -> None:
-        super().__init__(say, clock)
+        super().__init__(say, clock, variant)
         self.opponent, self.unrated = opponent, unrated
-        self._terms = f"{clock[0]} {clock[1]}" + " unrated" * unrated
+        self._terms = f"{clock[0]} {clock[1]} {variant.name}" + " unrated" * unrated
         self._pending: int | None = None
         self._excuse = ""
         self._exists = False

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import chess
 
+from ics.core.variants import CHESS, CHESS960, SUICIDE, VARIANTS, Variant
+
 GAME = r"\{Game (\d+) \((\w+) vs\. (\w+)\) "
 START = re.compile(GAME + r"(Creating|Continuing) (rated|unrated) (\S+) match\.\}")
 END = re.compile(GAME + r"(.*)\} (1-0|0-1|1/2-1/2|\*)")
@@ -19,7 +21,13 @@ BOARD = re.compile(
 )
 OFFER = re.compile(r"<p([ft])> (\d+) w=(\w+) t=(\w+) p=(.*)")
 OFFER_GONE = re.compile(r"<pr> (\d+)")
-CHALLENGE = re.compile(r" (rated|unrated) (?:lightning|blitz|standard|untimed)(?: (\d+) (\d+))?")
+CHALLENGE = re.compile(r" (?:rated|unrated) (\w+)(?: (\d+) (\d+))?(?: Loaded from (\S+))?")
+RULES = re.compile(r"The game is (suicide|antichess|antichess960): .*")
+KINDS = {
+    **dict.fromkeys(("lightning", "blitz", "standard", "untimed"), CHESS),
+    "wild/fr": CHESS960,
+    "suicide": SUICIDE,
+}
 MOVE_ROW = re.compile(r"^ *\d+\. +(.*)", re.MULTILINE)
 HISTORY_ROW = re.compile(r"^ *(\d+): [-+=] ", re.MULTILINE)
 WORTH_SHOWING = re.compile(
@@ -30,6 +38,12 @@ OUSTED = re.compile(r"\*+ \w+ has arrived - you can't both be logged in\. \*+")
 STYLE_1 = re.compile(r"[1-8 ]*\|[-+| *A-Z]+Black Strength : \d+")
 
 
+def variant_called(kind: str, announced: Variant) -> Variant | None:
+    """All losing chess is called suicide, so the server announces the rules just before."""
+    variant = KINDS.get(kind)
+    return announced if variant is SUICIDE else variant
+
+
 @dataclass(frozen=True)
 class Started:
     number: int
@@ -38,10 +52,18 @@ class Started:
     resumed: bool
     rated: bool
     kind: str
+    variant: Variant = CHESS
 
     @property
     def players(self) -> tuple[str, str]:
         return self.white, self.black
+
+    @property
+    def title(self) -> str:
+        return self.kind if self.variant is CHESS else self.variant.name
+
+    def continues_as(self, later: "Started") -> bool:
+        return later.resumed and (self.players, self.variant) == (later.players, later.variant)
 
 
 @dataclass(frozen=True)
@@ -73,10 +95,11 @@ class Offer:
     other: str
     kind: str
     terms: str
+    variant: Variant | None = None  # that of a challenge, if we know it
 
     @property
     def clock(self) -> tuple[int, int] | None:
-        """Minutes and increment, if this is a challenge to ordinary chess."""
+        """Minutes and increment, if this is a challenge."""
         if self.kind == "match" and (terms := CHALLENGE.search(self.terms)):
             return int(terms[2] or 0), int(terms[3] or 0)
         return None
@@ -87,22 +110,30 @@ class OfferGone:
     number: int
 
 
-def parse(line: str) -> Started | Ended | View | Offer | OfferGone | None:
+def parse(
+    line: str, playing: Variant = CHESS, announced: Variant = SUICIDE
+) -> Started | Ended | View | Offer | OfferGone | Variant | None:
+    """A board follows the rules that we are `playing`."""
     if found := BOARD.fullmatch(line):
-        return read_view(found)
+        return read_view(found, playing)
+    if found := RULES.fullmatch(line):
+        return VARIANTS[found[1]]
     if found := START.fullmatch(line):
         number, white, black, how, rated, kind = found.groups()
-        return Started(int(number), white, black, how == "Continuing", rated == "rated", kind)
+        resumed, played = how == "Continuing", variant_called(kind, announced) or CHESS
+        return Started(int(number), white, black, resumed, rated == "rated", kind, played)
     if found := END.fullmatch(line):
         return Ended(int(found[1]), found[2], found[3], found[4], found[5])
     if found := OFFER.fullmatch(line):
-        return Offer(int(found[2]), found[1] == "f", found[3], found[4], found[5])
+        terms = CHALLENGE.search(found[5]) if found[4] == "match" else None
+        offered = variant_called(terms[4] or terms[1], announced) if terms else None
+        return Offer(int(found[2]), found[1] == "f", found[3], found[4], found[5], offered)
     if found := OFFER_GONE.fullmatch(line):
         return OfferGone(int(found[1]))
     return None
 
 
-def read_view(fields: re.Match[str]) -> View:
+def read_view(fields: re.Match[str], variant: Variant) -> View:
     placement = re.sub("-+", lambda gap: str(len(gap[0])), "/".join(fields["ranks"].split()))
     rights = zip("KQkq", fields["castling"].split(), strict=True)
     castling = "".join(letter for letter, held in rights if held == "1") or "-"
@@ -111,7 +142,7 @@ def read_view(fields: re.Match[str]) -> View:
     unit = 1000 if "." in fields["took"] else 1
     return View(
         number=int(fields["game"]),
-        board=chess.Board(
+        board=variant.board(
             f"{placement} {turn} {castling} {square} {fields['quiet']} {fields['number']}"
         ),
         minutes=int(fields["minutes"]),
@@ -122,11 +153,12 @@ def read_view(fields: re.Match[str]) -> View:
     )
 
 
-def read_move_list(text: str) -> tuple[chess.Board, list[str]]:
+def read_move_list(text: str, variant: Variant = CHESS) -> tuple[chess.Board, list[str]]:
     """The start position and the moves, in SAN, of the answer to `moves`."""
     start = BOARD.search(text)
     words = " ".join(MOVE_ROW.findall(text)).split()
-    return read_view(start).board if start else chess.Board(), [w for w in words if w[0].isalpha()]
+    board = read_view(start, variant).board if start else variant.board(None)
+    return board, [word for word in words if word[0].isalpha()]
 
 
 def read_history(text: str) -> list[int]:

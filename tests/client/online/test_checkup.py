@@ -3,17 +3,33 @@ import pytest
 from ics.client.driver import Driver
 from ics.client.online.checkup import check_engine
 from ics.client.program import Program
+from ics.core.variants import CHESS, SUICIDE, VARIANTS
 from ics.errors import UserError
 from tests.client import engines
 
 
-async def check(folder, body):
+async def check(folder, body, variant=CHESS):
     async with Driver(Program.parse(engines.python_file(folder, body))) as driver:
-        return await check_engine(driver)
+        return await check_engine(driver, variant)
 
 
-async def test_a_sound_engine_passes(tmp_path):
-    assert await check(tmp_path, engines.FIRST_MOVE) is None
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("chess", "Board"),
+        ("chess960", "Board"),
+        ("suicide", "SuicideBoard"),
+        ("antichess960", "AntichessBoard"),
+    ],
+)
+async def test_a_sound_engine_gets_the_right_board_and_passes(name, kind, tmp_path):
+    body = f"assert (type(board).__name__, board.chess960) == {(kind, name == 'chess960')}\n"
+    assert await check(tmp_path, body + engines.FIRST_MOVE, VARIANTS[name]) is None
+
+
+async def test_an_engine_that_declines_a_capture_is_caught_in_losing_chess(tmp_path):
+    with pytest.raises(UserError, match="given a capture that must be made, mine played a2a3"):
+        await check(tmp_path, "return min(board.pseudo_legal_moves, key=str)", SUICIDE)
 
 
 @pytest.mark.parametrize(

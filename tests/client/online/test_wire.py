@@ -5,7 +5,8 @@ import chess
 import pytest
 
 from ics.client.online import wire
-from ics.client.online.game import budget
+from ics.client.online.game import budget, same_position
+from ics.core.variants import ANTICHESS, CHESS, CHESS960
 
 BOARD = (
     "<12> rnbqkbnr ppp-p-pp -------- ---pPp-- -------- -------- PPPP-PPP RNBQKBNR"
@@ -21,23 +22,35 @@ def test_a_board():
     assert view.clocks == {chess.WHITE: 179.5, chess.BLACK: 60}
 
 
-@pytest.mark.parametrize("line", [BOARD, END, "<pf> 7 w=Ann t=draw p=#"])
+@pytest.mark.parametrize(
+    "line", [BOARD, END, "<pf> 7 w=Ann t=draw p=#", "The game is suicide: so."]
+)
 def test_chat_cannot_pass_for_the_server(line):
     assert wire.parse(line)
     assert wire.parse(f"Eve tells you: {line}") is None
 
 
 @pytest.mark.parametrize(
-    ("terms", "clock"),
+    ("terms", "clock", "variant"),
     [
-        ("Ann (1500) [white] Bob (----) unrated blitz 2 12", (2, 12)),
-        ("Ann (1500) Bob (1480) unrated untimed", (0, 0)),
-        ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/fr", None),
-        ("Ann (1500) Bob (1480) rated suicide 2 12", None),
+        ("Ann (1500) [white] Bob (----) unrated blitz 2 12", (2, 12), CHESS),
+        ("Ann (1500) Bob (1480) unrated untimed", (0, 0), CHESS),
+        ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/fr", (2, 12), CHESS960),
+        ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/5", (2, 12), None),
+        ("Ann (1500) Bob (1480) rated suicide 2 12", (2, 12), ANTICHESS),
     ],
 )
-def test_only_a_challenge_to_ordinary_chess_has_a_clock(terms, clock):
-    assert wire.parse(f"<pf> 7 w=Ann t=match p={terms}").clock == clock
+def test_a_challenge_has_a_clock_and_a_variant(terms, clock, variant):
+    announced = wire.parse("The game is antichess: captures are compulsory.")
+    offer = wire.parse(f"<pf> 7 w=Ann t=match p={terms}", announced=announced)
+    assert (offer.clock, offer.variant) == (clock, variant)
+
+
+def test_a_board_agrees_with_a_game_in_which_the_inner_rook_may_castle():
+    ranks = "-------k" + " --------" * 6 + " RRK-----"
+    shown = wire.parse(f"<12> {ranks} W -1 0 1 0 0 0 7{BOARD.partition(' 0 7')[2]}", CHESS960).board
+    assert same_position(shown, CHESS960.board("7k/8/8/8/8/8/8/RRK5 w B - 0 3"))
+    assert not same_position(shown, CHESS960.board("7k/8/8/8/8/8/8/RRK5 w - - 0 3"))
 
 
 def test_the_engine_is_never_told_of_more_time_than_it_has():
