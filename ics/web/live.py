@@ -23,7 +23,7 @@ from ics.errors import UserError
 from ics.web.game_feed import GameFeed, game_message
 from ics.web.outlet import Outlet, encode
 from ics.web.refusals import Body, Refusal, parse
-from ics.web.site import SITE
+from ics.web.site import SITE, Site
 from ics.web.visit import Visit
 
 routes = web.RouteTableDef()
@@ -45,11 +45,11 @@ async def live(request: web.Request) -> web.WebSocketResponse:
     site, socket = request.app[SITE], _socket()
     visit = await site.visits.of(request)
     record = await site.record(request.query["game"]) if "game" in request.query else None
-    if len(site.outlets) >= site.settings.web.connections or site.hall.closed:
-        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the server can take no more browsers")
-    await socket.prepare(request)
-    outlet = Outlet(request, socket, site.settings.limits.unread_output_kb * 1024)
     with contextlib.ExitStack() as stack:
+        _admit(site, request.remote or "?")
+        stack.callback(site.door.leave, request.remote or "?")
+        await socket.prepare(request)
+        outlet = Outlet(request, socket, site.settings.limits.unread_output_kb * 1024)
         site.outlets.add(outlet)
         stack.callback(site.outlets.remove, outlet)
         stack.callback(outlet.stop)
@@ -77,6 +77,15 @@ async def live(request: web.Request) -> web.WebSocketResponse:
     return socket
 
 
+def _admit(site: Site, address: str) -> None:
+    try:
+        if site.hall.closed:
+            raise UserError("The server is shutting down.")
+        site.door.enter(address)
+    except UserError as refusal:
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(refusal)) from None
+
+
 def _socket() -> web.WebSocketResponse:
     # Compression would be done afresh for each viewer.
     return web.WebSocketResponse(
@@ -100,6 +109,9 @@ class Page:
                 self._visit = await self._site.visits.of(self._request)
             if self._visit is None:
                 raise UserError("The server does not know this page. Allow cookies, and reload it.")
+            a_move = message.do == "command" and spelling_of(message.text)
+            if not (a_move or self._visit.allowance.spend(self._hall.now())):
+                raise UserError("That was too many commands at once, and it was not run.")
             caller = self._visit.caller(take_over=message.do == "take over")
             caller.player.active_at = self._hall.now()
             if message.do == "command":

@@ -10,6 +10,7 @@ from ics.commands.text import whole_number
 from ics.core.account import Account
 from ics.core.ratings import Category
 from ics.core.record import GameRecord
+from ics.telnet.door import Door
 from ics.web.evaluations import Evaluations
 from ics.web.lobby import LobbyFeed, lobby_feeds
 from ics.web.outlet import Outlet
@@ -33,6 +34,8 @@ class Site:
         self.evaluations = Evaluations(services)
         self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
         self.outlets: set[Outlet] = set()
+        most = {"connections": self.settings.web.connections}
+        self.door = Door(self.settings.limits.model_copy(update=most))
         self.telnet = TelnetPorts()
 
     async def record(self, typed_id: str) -> GameRecord:

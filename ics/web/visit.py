@@ -7,6 +7,7 @@ client or engine. A visit arrives only when it wants to play or talk.
 import asyncio
 import logging
 
+from ics.allowance import Allowance
 from ics.commands.caller import Caller, Services
 from ics.core import events
 from ics.core.account import Account
@@ -45,6 +46,10 @@ class Visit:
         """As it was at login, so that a new password ends the visit."""
         self.on_the_roster = False
         self.outlets: set[Outlet] = set()
+        limits = self._hall.settings.limits
+        self.allowance = Allowance(
+            limits.commands_at_once, limits.commands_per_second, self._hall.now()
+        )
         self._player: Player | None = None
         self._leaving: Timer | None = None
         self._reported = ""

@@ -9,6 +9,7 @@ import chess
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from engine import Answer
 from ics.bots.thinker import ThreadThinker
 from ics.settings import EngineSettings
 from tests.harness import FOOLS_MATE, PASSWORD, last_board
@@ -28,6 +29,12 @@ class Browser:
 
     async def press(self, name):
         await self.page.get_by_role("button", name=name, exact=True).click()
+
+    async def log_in(self, name):
+        await self.open("/login")
+        await self.page.get_by_label("Handle").fill(name)
+        await self.page.get_by_label("Password").fill(PASSWORD)
+        await self.page.keyboard.press("Enter")
 
     async def start(self, bot, *, variant="chess", fen=""):
         """An untimed game as White."""
@@ -152,15 +159,15 @@ async def test_a_telnet_game_is_watched_live_and_hostile_text_stays_text(server,
         await browser.open(path)
         assert await page.evaluate("document.documentElement.scrollWidth") == 375, path
     await expect(page.locator("#curve .curve")).to_have_count(1)
+    await browser.press("Switch between light and dark")
+    await page.reload()
+    await expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
 async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     page, bob = browser.page, await server.login("Bob")
     await server.register("Ann")
-    await browser.open("/login")
-    await page.get_by_label("Handle").fill("ann")
-    await page.get_by_label("Password").fill(PASSWORD)
-    await page.keyboard.press("Enter")
+    await browser.log_in("ann")
     await expect(page.get_by_text("You are Ann")).to_be_visible()
     await bob.ask("match Ann 5 0 black fen 4k3/1P6/8/8/8/8/6P1/4K2R w K - 0 1")
     await browser.press("Accept")
@@ -208,3 +215,42 @@ async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     await browser.click("b7", "b8")
     await browser.press("king")
     await browser.moves("b8=K")
+
+
+async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house, browser):
+    page, bob, elsewhere = browser.page, await house.login("Bob"), await house.login("Ann")
+    await browser.log_in("Ann")
+    await browser.press("Play here instead")
+    await elsewhere.until_closed()
+
+    await page.get_by_label("Anyone").check()
+    await browser.press("Post a seek")
+    await bob.expect("Ann .* seeking 10 0 rated")
+    await browser.press("Cancel")
+    await browser.press("Enter the pool")
+    await browser.press("Leave")
+    await page.get_by_label("A player").check()
+    await page.get_by_label("Name").fill("Zed")
+    await browser.press("Challenge")
+    await expect(page.get_by_role("alert")).to_contain_text('No player named "Zed"')
+    await page.get_by_label("Name").fill("bob")
+    await browser.press("Challenge")
+    await bob.expect("Challenge: Ann")
+    await bob.ask("decline")
+    await expect(page.get_by_text("Bob declines your challenge.")).to_be_visible()
+    assert not (house.hall.pool.entries or house.hall.presence.get("Ann").seeks)
+
+    answers = iter(["b1g1", "e8d8"])
+    house.thinker.answer = lambda request: Answer(next(answers), 0, None, 1, 1, (), 0.0)
+    await browser.start("ReBach", variant="chess960", fen="4k3/8/8/8/8/8/8/1K4R1 w G - 0 1")
+    await browser.press("Hint")
+    await expect(page.get_by_text("Hint: O-O")).to_be_visible()
+    await browser.click("b1", "g1")
+    await browser.moves("O-O Kd8")
+    await browser.shows("white.rook", "f1")
+
+    await page.goto("about:blank")  # or its attempts to reconnect would be errors in the console
+    await house.restart()
+    await browser.log_in("Ann")
+    await browser.moves("O-O Kd8")
+    await browser.status("Your move")

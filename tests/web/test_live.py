@@ -120,6 +120,20 @@ async def test_a_page_meets_the_checks_and_limits_of_telnet(server, web):
     assert f"{tab.name}(U)" in await (await server.guest()).ask("sought")
 
 
+async def test_a_flood_of_commands_is_refused_but_never_a_move(unstarted, web):
+    server = await unstarted.start(limits={"commands_at_once": 40})
+    tab, ann = await against_ann(server, web)
+    for _ in range(50):
+        await tab.do("kibitz", "again")
+    await tab.do("command", "e4")
+    assert "too many commands" in (await tab.next("refusal"))["text"]
+    await tab.next("game", halfMoves=1)
+    assert 0 < (await ann.heard()).count("again") < 40
+    await server.advance(1)
+    await tab.do("kibitz", "sorry")
+    await ann.expect("sorry")
+
+
 async def test_a_page_can_send_only_its_own_commands(server, web):
     await web.log_in("Boss", admin=True)
     tab = await web.arrive()
