@@ -32,7 +32,7 @@ async def grade(caller: Caller, name: str | None = None) -> Reply:
         _line("Extra credit", own.pool.points, _place(own, rubric)),
         "",
         f"Rated {rubric.minutes} {rubric.increment} games count, if the server chose the colours.",
-        "+ won, = drawn, - lost; * no engine was recorded.",
+        "Games are listed by id: + won, = drawn, - lost; * no engine was recorded.",
     ]
 
 

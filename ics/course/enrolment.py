@@ -151,7 +151,11 @@ def _why_renamed(entry: Entry, student: Student, register: Register) -> str:
         return f"The name {wish} is not {rule}, {outcome}" if entry.handle else ""
     note = f"The name {wish} is taken, {outcome}"
     holder = register.names.get(wish.lower())
-    if holder and not holder.house and all(s.handle != holder.handle for s in register.students):
+    if holder is None or holder.house:
+        return note
+    if classmate := next((s for s in register.students if s.handle == holder.handle), None):
+        note += f" If the line means {classmate.course_id}, who has that name, give that id."
+    else:
         link = f"chess-ics roster link {entry.course_id} {holder.handle}"
         note += f" If the account is this student's own, run: {link}"
     return note

@@ -110,7 +110,7 @@ async def test_a_student_sees_only_their_own_grade(school):
     ann = await school.login("ann1", rows["ann1"]["password"])
     own = await ann.ask("grade")
     assert "Grade of ann: 6 of 100" in own and f"+{won}*  ={drawn}*" in own
-    assert "0 of the 20 games" in own
+    assert "0 of the 20 games" in own and "Games are listed by id" in own
     refused = await ann.ask("grade bob")
     assert "only your own" in refused and "8.25" not in own + refused
     assert "Only a registered player" in await (await school.server.guest()).ask("grade bob")

@@ -113,6 +113,7 @@ async def test_a_newcomer_whose_id_is_a_classmates_handle_is_someone_else(school
     await school.enrol("id,name\njdoe2,Jane")
     rows = await school.enrol("id,name\njdoe,John")
     assert (rows["jdoe"]["handle"], rows["jdoe"]["change"]) == ("jdoeB", "new")
+    assert "If the line means jdoe2" in school.said
 
 
 async def test_a_handle_that_is_not_valid_does_not_displace_the_id(school):
