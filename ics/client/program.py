@@ -85,6 +85,8 @@ class Program:
             name, equals, value = setting.partition("=")
             if not equals:
                 raise UserError(f"an option is written NAME=VALUE, not {setting!r}")
+            if name.strip().lower() in ("uci_variant", "uci_chess960"):
+                raise UserError(f"use --variant, which sets {name.strip()} and the rules with it")
             options[name.strip()] = value.strip()
         return replace(self, options=options)
 

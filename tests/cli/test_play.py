@@ -81,6 +81,7 @@ def test_a_crash_shows_the_traceback_and_the_game_goes_on(play, tmp_path):
         (["--fen", "hello"], "expected a FEN"),
         (["--start", "5"], "goes with --variant chess960"),
         (["--variant", "fr", "--start", "960"], "from 0 to 959"),
+        (["--option", "UCI_Variant=suicide"], "use --variant"),
         (["--level", "0"], "from 1 to 20"),
         (["--move-time", "nan"], "seconds"),
         (["NoSuchBach"], "cannot find"),
