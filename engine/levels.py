@@ -33,19 +33,19 @@ class Handicap:
 
 
 _HANDICAPS = {
-    1: Handicap(50, 400, 0.60),
-    2: Handicap(65, 340, 0.50),
-    3: Handicap(80, 280, 0.42),
+    1: Handicap(40, 600, 0.75),
+    2: Handicap(55, 430, 0.60),
+    3: Handicap(75, 320, 0.46),
     4: Handicap(100, 240, 0.35),
     5: Handicap(120, 200, 0.28),
     6: Handicap(145, 165, 0.22),
     7: Handicap(170, 135, 0.16),
     8: Handicap(200, 105, 0.11),
     9: Handicap(230, 80, 0.06),
-    10: Handicap(255, 55, 0.04),
-    11: Handicap(280, 35, 0.02),
-    12: Handicap(310, 15),
-    13: Handicap(600, 10),
+    10: Handicap(270, 55, 0.04),
+    11: Handicap(340, 35, 0.02),
+    12: Handicap(430, 15),
+    13: Handicap(700, 10),
     14: Handicap(1100),
     15: Handicap(2000),
     16: Handicap(4000),
@@ -58,7 +58,7 @@ _OPENING_PLIES = 12
 _OPENING_MATERIAL = 60  # a set-up ending may say that it is move 1
 _OPENING_NOISE = 25
 _FINISHING_NODES = 50_000
-_RESOLVE = 3
+_RESOLVE = 5
 
 
 def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
