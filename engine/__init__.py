@@ -3,8 +3,20 @@
 from engine import levels
 from engine.cache import is_compiled, warm_up
 from engine.player import Engine
-from engine.request import Answer, Clock, Request
+from engine.request import Answer, Clock, Request, Solution
+from engine.solver import Solver
 
-__all__ = ["VERSION", "Answer", "Clock", "Engine", "Request", "is_compiled", "levels", "warm_up"]
+__all__ = [
+    "VERSION",
+    "Answer",
+    "Clock",
+    "Engine",
+    "Request",
+    "Solution",
+    "Solver",
+    "is_compiled",
+    "levels",
+    "warm_up",
+]
 
 VERSION = "1.0"

@@ -57,6 +57,10 @@ def main() -> int:
             warm_up()
             if task == "bench":
                 benchmark.run(say)
+            else:
+                if not is_compiled("antichess", prove=True):
+                    print("Compiling losing chess and the solver.", file=sys.stderr)
+                warm_up("antichess", prove=True)
             return 0
         if sys.stdin.isatty():
             print(f"Bach {VERSION}. Type uci or xboard to begin, quit to end.", file=sys.stderr)

@@ -15,8 +15,14 @@ from pathlib import Path
 import platformdirs
 
 _CORE = Path(__file__).with_name("core")
-_READY = "ready"
+# A part is compiled only once it is needed. Each has a file to say so, and a module to `exercise`.
+_PARTS = {
+    "ready": "engine.searcher",
+    "ready-losing": "engine.losing.searcher",
+    "ready-solver": "engine.solving.prover",
+}
 _lock = threading.Lock()
+_loaded: set[str] = set()
 
 
 def _fingerprint() -> str:
@@ -25,11 +31,12 @@ def _fingerprint() -> str:
     Numba itself watches only the file of the function that it caches, not those of its callees.
     """
     numba = importlib.util.find_spec("numba")
-    stamped = [_CORE / "root.py", *([Path(numba.origin)] if numba and numba.origin else [])]
+    sources = sorted(_CORE.rglob("*.py"))
+    stamped = [*sources, *([Path(numba.origin)] if numba and numba.origin else [])]
     facts = [sys.version, platform.machine(), os.environ.get("NUMBA_BOUNDSCHECK")]
     facts += [f"{path} {path.stat().st_mtime}" for path in stamped]
     digest = hashlib.sha256(repr(facts).encode())
-    for source in sorted(_CORE.glob("*.py")):
+    for source in sources:
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -48,20 +55,29 @@ def folder() -> Path:
     return path
 
 
-def is_compiled() -> bool:
+def _parts(variant: str, prove: bool) -> list[str]:
+    player = "ready" if variant == "chess" else "ready-losing"
+    return [player, "ready-solver"] if prove else [player]
+
+
+def is_compiled(variant: str = "chess", *, prove: bool = False) -> bool:
     """Whether `warm_up` will only have to load the engine, which takes about a second."""
-    return (folder() / _READY).exists()
+    return all((folder() / part).exists() for part in _parts(variant, prove))
 
 
-def warm_up() -> None:
-    """Compile the engine, or load it from the cache. Any thread may call this, any time."""
-    with _lock:
-        _load()
+def warm_up(variant: str = "chess", *, prove: bool = False) -> None:
+    """Compile the engine, or load it from the cache. Any thread may call this, any time.
+
+    It gets ready for requests with this `variant` and `prove`. Both kinds of losing chess are one.
+    """
+    for part in _parts(variant, prove):
+        if part not in _loaded:  # one that is ready does not wait for another to compile
+            with _lock:
+                _load(part)
 
 
-@functools.cache
-def _load() -> None:
-    from engine.searcher import exercise
-
-    exercise()
-    (folder() / _READY).touch()
+def _load(part: str) -> None:
+    if part not in _loaded:
+        importlib.import_module(_PARTS[part]).exercise()
+        (folder() / part).touch()
+        _loaded.add(part)

@@ -55,7 +55,8 @@ class Deepening:
 
     def _is_settled(self, bests: list[Line], choices: int) -> bool:
         best, depth, sought = bests[-1], len(bests), self.request.mate
-        if sought is not None and 2 * sought - 1 <= min(depth, _MOST_THOROUGH):
+        exhaustive = self.request.variant == "chess"  # in losing chess a depth is not in plies
+        if sought is not None and exhaustive and 2 * sought - 1 <= min(depth, _MOST_THOROUGH):
             return True  # if there were such a mate, it would have been found
         if best.mate is not None:
             if sought is not None and 0 < best.mate <= sought:

@@ -31,6 +31,11 @@ class Handicap:
     noise: int = 0  # the most by which it misjudges a position, in centipawns
     blindness: float = 0  # the share of moves that it overlooks when it looks ahead
 
+    def within(self, nodes: int | None) -> "Handicap":
+        """The same, with no more than a request's nodes."""
+        limits = [limit for limit in (self.nodes, nodes) if limit is not None]
+        return replace(self, nodes=min(limits, default=None))
+
 
 _HANDICAPS = {
     1: Handicap(40, 600, 0.75),
@@ -73,5 +78,4 @@ def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
         held = replace(held, nodes=_RESOLVE * held.nodes)
     if request.seed is not None and ply < _OPENING_PLIES and ours + theirs >= _OPENING_MATERIAL:
         held = replace(held, noise=max(held.noise, _OPENING_NOISE))
-    limits = [nodes for nodes in (held.nodes, request.nodes) if nodes is not None]
-    return replace(held, nodes=min(limits, default=None))
+    return held.within(request.nodes)

@@ -11,7 +11,9 @@ import chess.gaviota
 import chess.polyglot
 import chess.syzygy
 
+from engine.boards import board_of
 from engine.levels import FULL_STRENGTH
+from engine.losing import book as losing_book
 from engine.request import MATE_SCORE, Answer, Request
 
 TABLEBASE_WIN = 20_000  # the score of a win whose distance to mate is not known
@@ -75,11 +77,15 @@ class Tablebases:
             names = (table.name.partition(".")[0].replace("v", "") for table in tables)
             self._most_pieces = max(self._most_pieces, *map(len, names))
 
+    def may_cover(self, pieces: int) -> bool:
+        """Whether a move from a position with so many pieces could lead to one in the tables."""
+        return pieces <= self._most_pieces + 1
+
     def outcomes(
         self, board: chess.Board, moves: Sequence[chess.Move], may_go_on: Callable[[], bool]
     ) -> dict[chess.Move, Outcome] | None:
         """What each move leads to, or None unless all are known in time."""
-        if board.occupied.bit_count() > self._most_pieces or board.castling_rights:
+        if not self.may_cover(board.occupied.bit_count()) or board.castling_rights:
             return None
         known = {}
         for move in moves:
@@ -132,18 +138,18 @@ def _sign(number: int) -> int:
 class Lore:
     def __init__(self, book: Path | None, tablebases: Sequence[Path]) -> None:
         self._book = Book(Path(book)) if book else None
-        self._tablebases = Tablebases([*map(Path, tablebases)]) if tablebases else None
+        self.tablebases = Tablebases([*map(Path, tablebases)]) if tablebases else None
 
     def consult(
         self, request: Request, ply: int, may_go_on: Callable[[], bool]
     ) -> Answer | tuple[str, ...]:
         """A whole answer, or else the moves to search among (none for all)."""
         wants_search = request.analysis or request.lines > 1 or request.only_moves
-        if wants_search or not (self._book or self._tablebases):
+        if request.variant != "chess" and not wants_search:
+            return losing_book.consult(request, ply) or ()
+        if wants_search or not (self._book or self.tablebases):
             return request.only_moves
-        board = chess.Board(" ".join(request.fen.split()), chess960=request.chess960)
-        for played in request.moves:
-            board.push(chess.Move.from_uci(played.lower()))
+        board = board_of(request)
 
         # A weak level knows as many moves of theory as its number.
         if self._book and (request.level == FULL_STRENGTH or ply < 2 * request.level):
@@ -152,7 +158,7 @@ class Lore:
                 return _answer(board.uci(move), 0, None, "book")
 
         moves = list(board.legal_moves)
-        outcomes = self._tablebases and self._tablebases.outcomes(board, moves, may_go_on)
+        outcomes = self.tablebases and self.tablebases.outcomes(board, moves, may_go_on)
         if not outcomes:
             return ()
         move, best = max(outcomes.items(), key=lambda item: item[1].rank)

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from engine.request import VARIANTS
+
 PIECE_LETTERS = "pnbrqk"
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 
 _SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
-_PROMOTIONS = {"": 0} | {letter: PIECE_LETTERS.index(letter) for letter in "nbrq"}
+_PROMOTIONS = {"": 0} | {letter: PIECE_LETTERS.index(letter) for letter in "nbrqk"}
 _CASTLING = 7
 _FEN = re.compile(
     r"(?P<board>\S+) (?P<turn>[wb])"
@@ -24,19 +26,25 @@ class Setup:
     en_passant: int  # a bitboard
     halfmoves: int
     move_number: int
+    variant: str
 
 
-def read_fen(fen: str, chess960: bool = False) -> Setup:
-    """Read a FEN, X-FEN or Shredder-FEN. Rights that the board rules out are dropped."""
+def read_fen(fen: str, chess960: bool = False, variant: str = "chess") -> Setup:
+    """Read a FEN, X-FEN or Shredder-FEN. Rights that the board or variant rules out are dropped."""
+    if variant not in VARIANTS:
+        raise ValueError(f"the variant must be one of {', '.join(VARIANTS)}, not {variant!r}")
+    losing = variant != "chess"
     fields = _FEN.fullmatch(" ".join(fen.split()))
     try:
         if not fields:
             raise ValueError("expected board, w or b, castling, en passant and two numbers")
-        squares = _read_board(fields["board"])
+        squares = _read_board(fields["board"].replace("~", ""))  # the mark of a promoted piece
+        if not losing and (squares.count("K") != 1 or squares.count("k") != 1):
+            raise ValueError("each side must have one king")
     except ValueError as error:
         raise ValueError(f"bad FEN {fen[:100]!r}: {error}") from None
     turn = "wb".index(fields["turn"])
-    rights = (fields["castling"] or "").strip("-")
+    rights = "" if losing else (fields["castling"] or "").strip("-")
     return Setup(
         squares,
         turn,
@@ -44,6 +52,7 @@ def read_fen(fen: str, chess960: bool = False) -> Setup:
         en_passant=_read_en_passant(squares, turn, fields["passant"] or "-"),
         halfmoves=min(int(fields["halfmoves"] or 0), 100),
         move_number=int(fields["number"] or 1),
+        variant=variant,
     )
 
 
@@ -54,8 +63,8 @@ def _read_board(text: str) -> str:
     squares = "".join(reversed(ranks))
     if strange := re.search("[^.pnbrqkPNBRQK]", squares):
         raise ValueError(f"{strange[0]!r} is not a piece")
-    if squares.count("K") != 1 or squares.count("k") != 1:
-        raise ValueError("each side must have one king")
+    if not squares.strip("."):
+        raise ValueError("the board is empty")
     if "p" in (ranks[0] + ranks[7]).lower():
         raise ValueError("a pawn stands on the first or last rank")
     if max(sum(map(str.isupper, squares)), sum(map(str.islower, squares))) > 16:

@@ -1,6 +1,7 @@
 """The engine as its callers see it."""
 
 import functools
+import math
 import random
 import threading
 from collections.abc import Callable, Sequence
@@ -10,16 +11,22 @@ from typing import TYPE_CHECKING
 
 from engine import levels
 from engine.cache import warm_up
+from engine.losing import levels as losing_levels
 from engine.notation import read_fen, write_move
-from engine.request import Answer, Request
+from engine.request import MATE_SCORE, Answer, Request, Solution
 from engine.timing import Timer
 
 if TYPE_CHECKING:
     from engine.searcher import Searcher
+    from engine.solving.prover import Prover
 
 MAX_HASH_MB = 65536
 MAX_THREADS = 64
 MOVE_OVERHEAD = 0.03
+PROOF_MB = 64  # for proof trees, beside the hash table. It is not touched until they need it.
+
+_PROVING = 0.5  # the share of a move's time or nodes that the solver may have
+_UNTIMED_PROOF_NODES = 3_000_000
 
 
 class Engine:
@@ -51,13 +58,22 @@ class Engine:
         self._lore = Lore(book, tablebases)
         self._table = Table(hash_mb)
         self._scratch = Table(1)
+        self._teams: dict[bool, list[Searcher]] = {}
+
+    def _searchers(self, request: Request) -> list["Searcher"]:
+        """One for each thread. The first leads."""
+        read_fen(request.fen, request.chess960, request.variant)  # before any compiling
+        warm_up(request.variant, prove=request.prove)
+        losing = request.variant != "chess"
+        if losing not in self._teams:
+            self._teams[losing] = _new_team(losing, self._threads)
+        return self._teams[losing]
 
     @functools.cached_property
-    def _searchers(self) -> list["Searcher"]:
-        warm_up()
-        from engine.searcher import Searcher
+    def _prover(self) -> "Prover":
+        from engine.solving.prover import Prover
 
-        return [Searcher() for _ in range(self._threads)]
+        return Prover(self._table, PROOF_MB, self._lore.tablebases)
 
     def think(
         self,
@@ -73,11 +89,36 @@ class Engine:
         `on_progress` gets the answer so far after each depth. If `ponder_hit` is given, the
         request's time limits start to run only when it is set.
         """
-        leader = self._searchers[0]
+        team = self._searchers(request)
         timer = Timer(request, self.move_overhead, ponder_hit)
-        ply = _set_up(leader, request)
-        if not leader.legal_moves():
-            return leader.verdict()
+        ply = _set_up(team[0], request)
+        if not request.prove or request.only_moves:
+            return self._choose(request, team, ply, timer, stop, on_progress)
+
+        solution = self._prover.prove(_share_for_proof(request, timer), stop)
+        if solution.line:
+            return replace(_answer_from(solution), seconds=timer.elapsed)
+        if request.nodes is not None:
+            request = replace(request, nodes=max(request.nodes - solution.nodes, 1))
+        answer = self._choose(request, team, ply, timer, stop, on_progress)
+        return replace(answer, proof=solution.proof, nodes=answer.nodes + solution.nodes)
+
+    def _choose(
+        self,
+        request: Request,
+        team: list["Searcher"],
+        ply: int,
+        timer: Timer,
+        stop: threading.Event | None,
+        on_progress: Callable[[Answer], None] | None,
+    ) -> Answer:
+        legal = team[0].legal_moves()
+        if not legal:
+            return team[0].verdict()
+        if request.variant != "chess" and not (request.analysis or request.only_moves):
+            whim = losing_levels.whim(request, [write_move(move, False) for move in legal])
+            if whim:
+                return Answer(whim, 0, None, depth=0, nodes=0, pv=(whim,), seconds=timer.elapsed)
 
         def may_go_on() -> bool:
             return not (stop and stop.is_set()) and not timer.is_enough(1)
@@ -86,11 +127,12 @@ class Engine:
         if isinstance(known, Answer):
             return replace(known, seconds=timer.elapsed)
         request = replace(request, only_moves=known)
-        return self._search(request, ply, timer, stop, on_progress)
+        return self._search(request, team, ply, timer, stop, on_progress)
 
     def _search(
         self,
         request: Request,
+        team: list["Searcher"],
         ply: int,
         timer: Timer,
         stop: threading.Event | None,
@@ -98,8 +140,11 @@ class Engine:
     ) -> Answer:
         from engine.deepening import Deepening
 
-        leader, table = self._searchers[0], self._table
-        handicap = levels.handicap(request, ply, leader.material())
+        leader, table = team[0], self._table
+        if request.variant == "chess":
+            handicap = levels.handicap(request, ply, leader.material())
+        else:
+            handicap = losing_levels.handicap(request, ply)
         if request.level < levels.FULL_STRENGTH:
             # Starting afresh, a level plays the same whatever was searched before it.
             table = self._scratch
@@ -108,7 +153,7 @@ class Engine:
         table.open()
         seed = 0 if request.seed is None else random.Random(request.seed + ply).getrandbits(63)
         # A search that is set in nodes is meant to be repeatable, which threads are not.
-        team = self._searchers if handicap.nodes is None else [leader]
+        team = team if handicap.nodes is None else [leader]
         for searcher in team:
             if searcher is not leader:
                 _set_up(searcher, request)
@@ -120,17 +165,28 @@ class Engine:
     def new_game(self) -> None:
         """Forget all earlier searches. This is only needed to make a search repeatable."""
         self._table.clear()
-        for searcher in self._searchers:
-            searcher.forget()
+        for team in self._teams.values():
+            for searcher in team:
+                searcher.forget()
 
     def perft(self, request: Request, depth: int) -> dict[str, int]:
         """For each legal move, how many lines of `depth` plies start with it."""
-        searcher = self._searchers[0]
+        searcher = self._searchers(request)[0]
         _set_up(searcher, request)
         return {
             write_move(move, request.chess960): searcher.perft(move, depth)
             for move in searcher.legal_moves()
         }
+
+
+def _new_team(losing: bool, threads: int) -> list["Searcher"]:
+    from engine.searcher import Searcher
+
+    if not losing:
+        return [Searcher() for _ in range(threads)]
+    from engine.losing.searcher import LosingSearcher
+
+    return [LosingSearcher(proof_mb=0 if helps else PROOF_MB) for helps in range(threads)]
 
 
 def _set_up(searcher: "Searcher", request: Request) -> int:
@@ -139,6 +195,26 @@ def _set_up(searcher: "Searcher", request: Request) -> int:
         raise ValueError(f"the level must be from 1 to 20, not {request.level!r}")
     if request.lines < 1:
         raise ValueError(f"the lines must number 1 or more, not {request.lines}")
-    setup = read_fen(request.fen, request.chess960)
+    setup = read_fen(request.fen, request.chess960, request.variant)
     searcher.set_position(setup, request.moves)
     return 2 * max(setup.move_number - 1, 0) + setup.turn + len(request.moves)
+
+
+def _share_for_proof(request: Request, timer: Timer) -> Request:
+    """The request with the limits that the solver gets."""
+    seconds = _PROVING * timer.usual if timer.usual < math.inf else None
+    nodes = _UNTIMED_PROOF_NODES if seconds is None else None
+    if request.nodes is not None:
+        nodes = int(_PROVING * request.nodes)
+    return replace(request, seconds=seconds, nodes=nodes)
+
+
+def _answer_from(solution: Solution) -> Answer:
+    from engine.lore import TABLEBASE_WIN
+
+    sign = {"win": 1, "loss": -1}.get(solution.proof or "", 0)
+    plies, line = solution.plies, solution.line
+    score = sign * (TABLEBASE_WIN if plies is None else MATE_SCORE - plies)
+    mate = None if plies is None else sign * ((plies + 1) // 2)
+    answer = Answer(line[0], score, mate, len(line), solution.nodes, line, solution.seconds)
+    return replace(answer, source="solver", proof=solution.proof)

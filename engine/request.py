@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 START_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+VARIANTS = ("chess", "suicide", "antichess")
 MATE_SCORE = 32000  # less one for each ply to the mate
 
 
@@ -40,6 +41,10 @@ class Request:
     """If given, the moves to choose among."""
     chess960: bool = False
     """Whether to read castling rights as Chess960's, and write castling as king takes rook."""
+    variant: str = "chess"
+    """`chess`, or losing chess: `suicide` or `antichess`, which differ only about stalemate."""
+    prove: bool = False
+    """Whether to spend part of the time on the solver, and fill in `Answer.proof`."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,10 @@ class Answer:
     score: int
     """In centipawns, for the side to move. Beyond 31,000 either way if `mate` is set."""
     mate: int | None
-    """Moves until mate: negative if the mover is being mated, and 0 if it already is."""
+    """Moves until mate: negative if the mover is being mated, and 0 if it already is.
+
+    In losing chess, moves until a forced win or loss; at 0 the sign of `score` tells which.
+    """
     depth: int
     nodes: int
     pv: tuple[str, ...]
@@ -57,4 +65,24 @@ class Answer:
     alternatives: tuple["Answer", ...] = ()
     """The next best moves in order, if the request asked for several lines."""
     source: str = "search"
-    """Where the move came from: `search`, `book` or `tablebase`."""
+    """Where the move came from: `search`, `book`, `tablebase` or `solver`."""
+    proof: str | None = None
+    """`win`, `draw` or `loss` for the side to move, if the request asked and it was proved."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    proof: str | None
+    """`win`, `draw` or `loss` for the side to move. None if nothing was proved."""
+    line: tuple[str, ...] = ()
+    """In UCI. Its first move wins, holds the draw or resists. Empty if the game is over."""
+    plies: int | None = None
+    """The most plies that a win or loss can take, where that is known."""
+    shortest: bool = False
+    """Whether it is proved that the winner has nothing quicker."""
+    method: str = ""
+    """How it was proved, in words."""
+    no_win_within: int = 0
+    """It is proved that the side to move cannot force a win in this many plies."""
+    nodes: int = 0
+    seconds: float = 0

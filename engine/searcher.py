@@ -1,6 +1,7 @@
 """Python's handle on the compiled search. Importing this imports Numba."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -13,7 +14,7 @@ from engine.core.jit import allocate, signed
 from engine.core.memory import Table
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
-from engine.request import MATE_SCORE, START_FEN, Answer
+from engine.request import MATE_SCORE, START_FEN, VARIANTS, Answer
 
 MAX_DEPTH = MAX_PLY - 26
 
@@ -51,7 +52,8 @@ class Searcher:
     def set_position(self, setup: Setup, moves: Sequence[str] = ()) -> None:
         squares: Any = np.array([_CODES[letter] for letter in setup.squares], np.int64)
         rights = int(signed(setup.castling)), setup.en_passant
-        if not root.set_up(self.state, squares, setup.turn, *rights, setup.halfmoves):
+        rules = VARIANTS.index(setup.variant)
+        if not root.set_up(self.state, rules, squares, setup.turn, *rights, setup.halfmoves):
             raise ValueError("bad FEN: the side that has just moved is in check")
         self.play(moves)
 
@@ -84,7 +86,8 @@ class Searcher:
 
     def verdict(self) -> Answer:
         """The answer when there is no legal move."""
-        score, mate = (-MATE_SCORE, 0) if self.in_check else (0, None)
+        result = root.root_result(self.state)
+        score, mate = result * MATE_SCORE, 0 if result else None
         return Answer(None, score, mate, depth=0, nodes=0, pv=(), seconds=0)
 
     def material(self) -> tuple[int, int]:
@@ -135,6 +138,38 @@ class Searcher:
         return Line(moves, int(found["score"]), int(found["nodes"]))
 
     @property
+    def turn(self) -> int:
+        return int(self._root["pos"]["turn"])
+
+    @property
+    def halfmoves(self) -> int:
+        return int(self._root["pos"]["halfmoves"])
+
+    @property
+    def pieces(self) -> int:
+        return int(np.bitwise_count(self._root["pos"]["sides"].view(np.uint64)).sum())
+
+    def history(self) -> list[int]:
+        """The keys of the positions that could yet come back. The last is the root's."""
+        return list(self.state["keys"][: self.state["past"] + 1].tolist())
+
+    @contextmanager
+    def budget(self, nodes: int) -> Iterator[None]:
+        """Within the block, stop after this many more nodes, and afterwards be ready to go on."""
+        s, limit = self.state, int(self.state["node_limit"])
+        s["node_limit"] = min(limit, self.nodes + nodes)
+        try:
+            yield
+        finally:
+            s["node_limit"] = limit
+            s["stopped"] = self.is_spent
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the search has been halted, or has used its nodes."""
+        return not self._table or self._table.is_halted or self.nodes >= self.state["node_limit"]
+
+    @property
     def nodes(self) -> int:
         return int(self.state["nodes"])
 
@@ -144,5 +179,6 @@ def exercise() -> None:
     searcher = Searcher()
     searcher.set_position(read_fen(START_FEN))
     searcher.perft(searcher.legal_moves()[0], 1)
+    searcher.verdict()
     searcher.begin(Table(1))
     searcher.deepen(1)

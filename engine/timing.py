@@ -12,9 +12,10 @@ _PATIENCE = 0.01  # how soon the watchdog notices a ponder hit, or that it is no
 _INSTANT = 0.001  # not worth starting a watchdog for
 
 
-def allot(clock: Clock, overhead: float) -> tuple[float, float]:
+def allot(clock: Clock, overhead: float, variant: str = "chess") -> tuple[float, float]:
     """The seconds that a move should usually take, and the most that it may."""
-    moves = min(max(clock.moves_to_go or 24, 1), 24)
+    ahead = 24 if variant == "chess" else 12  # losing chess is short, and much of it is forced
+    moves = min(max(clock.moves_to_go or ahead, 1), ahead)
     # Every move to come loses some time in transit, unless the increment covers it. On a busy
     # machine a few lose far more, so there is a reserve for eight moves that are never played.
     transit = max(overhead / 2 - clock.increment, 0) * (moves + 8)
@@ -33,7 +34,7 @@ class Timer:
         self._pondered = 0.0
         self._usual = self._most = math.inf
         if request.clock:
-            self._usual, self._most = allot(request.clock, overhead)
+            self._usual, self._most = allot(request.clock, overhead, request.variant)
         if request.seconds is not None:
             self._most = min(self._most, request.seconds)
 
@@ -51,6 +52,11 @@ class Timer:
             self._pondered = self.elapsed
             return math.inf
         return self._most - (self.elapsed - self._pondered)
+
+    @property
+    def usual(self) -> float:
+        """The seconds that an ordinary move would take."""
+        return min(self._usual, self._most)
 
     def is_enough(self, difficulty: float) -> bool:
         """Whether to move now, not start another iteration. Time spent pondering counts."""

@@ -3,6 +3,7 @@
 from engine.core import features as f
 from engine.core.bitboards import (
     BISHOP,
+    BLACK,
     DARK_SQUARES,
     FILE_A,
     FILE_H,
@@ -10,13 +11,14 @@ from engine.core.bitboards import (
     PAWN,
     QUEEN,
     ROOK,
+    WHITE,
     bit,
     distance,
     relative,
     several,
 )
-from engine.core.jit import inline, lsb, native, popcount
-from engine.core.position import Position, king_square, officers, owned
+from engine.core.jit import i64, inline, lsb, native, popcount
+from engine.core.position import CHESS, SUICIDE, Position, king_square, officers, owned
 from engine.core.tally import Tally, term
 
 FULL_SCALE = 64
@@ -39,6 +41,27 @@ def is_dead(pos: Position) -> bool:
     if pos.pieces[KNIGHT]:
         return not several(pos.pieces[KNIGHT] | bishops)
     return not bishops & DARK_SQUARES or not bishops & ~DARK_SQUARES
+
+
+@inline
+def is_dead_in_losing_chess(pos: Position) -> bool:
+    """Whether only bishops are left, and the two sides' can never meet."""
+    white, black = pos.sides[WHITE], pos.sides[BLACK]
+    if white | black != pos.pieces[BISHOP] or not white or not black:
+        return False
+    share_dark = white & DARK_SQUARES != 0 and black & DARK_SQUARES != 0
+    return not share_dark and not (white & ~DARK_SQUARES and black & ~DARK_SQUARES)
+
+
+@inline
+def final_result(pos: Position) -> int:
+    """What having no legal move means for the side to move: 1 a win, 0 a draw, -1 a loss."""
+    if pos.rules == CHESS:
+        return -1 if pos.checkers else 0
+    ours, theirs = popcount(pos.sides[pos.turn]), popcount(pos.sides[pos.turn ^ 1])
+    if pos.rules == SUICIDE:
+        return i64(ours < theirs) - i64(ours > theirs)
+    return 1 if theirs else -1
 
 
 @inline

@@ -119,6 +119,7 @@ if TYPE_CHECKING:
     def words_at(address: int) -> Array[int]: ...
     def load_shared(address: int) -> int: ...
     def prefetch(address: int) -> None: ...
+    def add_row(total: Array[int], rows: Array[int], row: int, times: int) -> None: ...
 
 else:
     i64 = np.int64
@@ -176,3 +177,26 @@ else:
             return context.get_dummy_value()
 
         return types.none(types.int64), emit
+
+    @intrinsic
+    def add_row(_context, total, rows, row, times):
+        """`total += rows[row] * times`, on a record's int32 arrays, in vector instructions.
+
+        Given a loop, LLVM unrolls it and then leaves it scalar.
+        """
+        width = total.shape[0]
+        vector = ir.VectorType(cgutils.int32_t, width)
+
+        def emit(context, builder, _signature, args):
+            def start(kind, value):
+                array = context.make_array(kind)(context, builder, value)
+                return builder.bitcast(array.data, vector.as_pointer())
+
+            target, source = start(total, args[0]), start(rows, args[1])
+            first = builder.insert_element(vector(None), args[3], cgutils.int32_t(0))
+            factor = builder.shuffle_vector(first, first, vector(None))
+            product = builder.mul(builder.load(builder.gep(source, [args[2]]), align=4), factor)
+            builder.store(builder.add(builder.load(target, align=4), product), target, align=4)
+            return context.get_dummy_value()
+
+        return types.none(total, rows, types.int64, types.int32), emit

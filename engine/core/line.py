@@ -59,7 +59,7 @@ def must_stop(s: Search) -> bool:
 
 
 @inline
-def _repeats(s: Search, ply: int) -> bool:
+def repeats(s: Search, ply: int) -> bool:
     """Whether the position stands for the third time, or for the second within the search.
 
     What could be repeated once in the search could be repeated again.
@@ -79,13 +79,19 @@ def is_draw(s: Search, ply: int) -> bool:
     if frame.pos.halfmoves >= 100:
         list_legal_moves(frame.pos, frame.candidates)
         return frame.candidates.count > 0 or not frame.pos.checkers  # mate comes first
-    return _repeats(s, ply) or is_dead(frame.pos)
+    return repeats(s, ply) or is_dead(frame.pos)
 
 
 @inline
 def _dice(s: Search, subject: int) -> int:
     """A number below 1024 that is the same for the same subject throughout a search."""
     return lsr(scramble(scramble(subject ^ s.seed)), 54)
+
+
+@inline
+def misjudgement(s: Search, pos: Position) -> int:
+    """By how much a weak level errs in evaluating a position."""
+    return (_dice(s, pos.key) - 512) * s.noise >> 9
 
 
 @inline
@@ -116,7 +122,7 @@ def appraise(s: Search, ply: int, known: Entry) -> tuple[int, int]:
     plain = known.evaluation if known.evaluation != UNKNOWN else evaluate(s.tally, pos)
     static = (plain * (256 - pos.halfmoves) >> 8) + correction(s, pos)  # fades without progress
     if s.noise:
-        static += (_dice(s, pos.key) - 512) * s.noise >> 9
+        static += misjudgement(s, pos)
     frame.static = static = min(max(static, 1 - DECISIVE), DECISIVE - 1)
     frame.improving = static > s.frames[ply - 2].static
     if abs(known.score) < DECISIVE and bears_on(known, static):

@@ -27,5 +27,9 @@ class Table:
         self.age = (self.age + 1) % AGES
         self._halt[0] = 0
 
+    @property
+    def is_halted(self) -> bool:
+        return bool(self._halt[0])
+
     def halt(self) -> None:
         self._halt[0] = 1

@@ -1,6 +1,7 @@
 """Move generation, in two layers: how the pieces move, and then whether the king is safe.
 
 The generators list candidates and `is_legal` judges the few that a search goes on to try.
+Losing chess has only the first layer, and the rule that a capture is compulsory.
 """
 
 from typing import Annotated
@@ -26,6 +27,7 @@ from engine.core.bitboards import (
 from engine.core.jit import Array, constants, i64, inline, lsb, native, unaliased
 from engine.core.position import (
     CASTLING,
+    CHESS,
     EN_PASSANT,
     Position,
     attackers,
@@ -43,7 +45,7 @@ from engine.core.position import (
 )
 
 MAX_MOVES = 448  # more than a king and fifteen queens could have
-_PLAIN = i64(0)
+_PLAIN, _ANYWHERE = i64(0), i64(-1)
 _THIRD_RANK = constants([0xFF << 16, 0xFF << 40])
 
 
@@ -117,20 +119,23 @@ def _may_castle(pos: Position, move: int) -> bool:
     return True
 
 
-@unaliased
-def add_noisy_moves(pos: Position, out: MoveList) -> None:
-    """Append the candidate captures and promotions."""
-    us = pos.turn & 1
-    enemies, pawns = pos.sides[us ^ 1], owned(pos, us, PAWN)
-    promoting = pawns & forward(us ^ 1, BACK_RANKS)
-    takers = pawns & ~promoting & pawn_attacks(us ^ 1, enemies | pos.en_passant)
+@inline
+def _add_promotions(pos: Position, out: MoveList, allowed: int, highest: int) -> None:
+    promoting = owned(pos, pos.turn, PAWN) & forward(pos.turn ^ 1, BACK_RANKS)
     while promoting:
-        targets = _pawn_targets(pos, lsb(promoting))
+        targets = _pawn_targets(pos, lsb(promoting)) & allowed
         while targets:
-            for kind in range(KNIGHT, QUEEN + 1):
+            for kind in range(KNIGHT, highest + 1):
                 _add(out, lsb(promoting), lsb(targets), kind)
             targets &= targets - 1
         promoting &= promoting - 1
+
+
+@inline
+def _add_plain_captures(pos: Position, out: MoveList) -> None:
+    us = pos.turn & 1
+    enemies, pawns = pos.sides[us ^ 1], owned(pos, us, PAWN) & ~forward(us ^ 1, BACK_RANKS)
+    takers = pawns & pawn_attacks(us ^ 1, enemies | pos.en_passant)
     while takers:
         origin = lsb(takers)
         _add_each(out, origin, PAWN_ATTACKS[us, origin] & enemies)
@@ -138,6 +143,21 @@ def add_noisy_moves(pos: Position, out: MoveList) -> None:
             _add(out, origin, lsb(pos.en_passant), EN_PASSANT)
         takers &= takers - 1
     _add_piece_moves(pos, out, enemies)
+
+
+@unaliased
+def add_noisy_moves(pos: Position, out: MoveList) -> None:
+    """Append the candidate captures and promotions."""
+    _add_promotions(pos, out, _ANYWHERE, QUEEN)
+    _add_plain_captures(pos, out)
+
+
+@unaliased
+def list_compulsory_moves(pos: Position, out: MoveList) -> None:
+    """In losing chess, the captures. If there are any, they are the legal moves."""
+    out.count = 0
+    _add_promotions(pos, out, pos.sides[pos.turn & 1 ^ 1], KING)
+    _add_plain_captures(pos, out)
 
 
 @inline
@@ -161,6 +181,13 @@ def add_quiet_moves(pos: Position, out: MoveList) -> None:
         if _may_castle(pos, encode(king_square(pos, us), lsb(rooks), CASTLING)):
             _add(out, king_square(pos, us), lsb(rooks), CASTLING)
         rooks &= rooks - 1
+
+
+@native
+def add_free_moves(pos: Position, out: MoveList) -> None:
+    """In losing chess, append the moves that are legal when nothing can be taken."""
+    _add_promotions(pos, out, _ANYWHERE, KING)
+    add_quiet_moves(pos, out)
 
 
 @native
@@ -198,6 +225,11 @@ def is_legal(pos: Position, move: int) -> bool:
 
 @native
 def list_legal_moves(pos: Position, out: MoveList) -> None:
+    if pos.rules != CHESS:
+        list_compulsory_moves(pos, out)
+        if not out.count and pos.sides[pos.turn ^ 1]:
+            add_free_moves(pos, out)
+        return
     out.count = 0
     add_noisy_moves(pos, out)
     add_quiet_moves(pos, out)

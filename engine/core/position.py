@@ -35,6 +35,7 @@ from engine.core.jit import Array, constants, i64, inline, lsb, native
 
 NO_MOVE = i64(0)
 EN_PASSANT, CASTLING = i64(6), i64(7)
+CHESS, SUICIDE, ANTICHESS = (i64(rules) for rules in range(3))  # as `request.VARIANTS` has them
 
 _random = random.Random(1685)
 
@@ -46,6 +47,7 @@ def _keys() -> list[int]:
 _PIECE_KEYS = constants([[*(_keys() for _ in range(EMPTY)), [0] * 64] for _ in (WHITE, BLACK)])
 _RIGHT_KEYS = constants(_keys())
 _TURN_KEY = i64(_random.getrandbits(63))
+RULES_KEYS = constants([0, *_keys()[:2]])  # so that the variants can share one table
 
 
 class Position:
@@ -59,6 +61,7 @@ class Position:
     key: int
     checkers: int
     pinned: int  # of the side to move
+    rules: int  # in losing chess the king is a piece like any other, and nothing is ever pinned
 
 
 @inline
@@ -161,6 +164,8 @@ def castled_squares(move: int) -> tuple[int, int]:
 @native
 def may_take_en_passant(pos: Position, origin: int, target: int) -> bool:
     """Whether the king is safe once both pawns have left their squares."""
+    if pos.rules != CHESS:
+        return True
     left = occupied(pos) ^ bit(origin) ^ bit(target ^ 8) | bit(target)
     return not attackers(pos, king_square(pos, pos.turn), left) & pos.sides[pos.turn ^ 1] & left
 
@@ -207,6 +212,8 @@ def offer_en_passant(pos: Position, target: int) -> None:
 @native
 def find_checks(pos: Position) -> None:
     """Work out who checks the side to move, and who shields its king."""
+    if pos.rules != CHESS:
+        return
     us = pos.turn & 1
     king, enemies = king_square(pos, us), pos.sides[us ^ 1]
     checkers = enemies & (

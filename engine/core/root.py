@@ -1,13 +1,16 @@
 """The top of the tree, and the few compiled functions that Python calls."""
 
 from engine.core.bitboards import BLACK, EMPTY
+from engine.core.endings import final_result
 from engine.core.jit import Array, entry, i64, inline, lsb, native
 from engine.core.line import appraise, descend, extend_pv
 from engine.core.movegen import MoveList, list_legal_moves
 from engine.core.ordering import QUIET, next_move, start_moves
 from engine.core.position import (
     CASTLING,
+    CHESS,
     NO_MOVE,
+    RULES_KEYS,
     Position,
     attackers,
     castled_squares,
@@ -33,7 +36,13 @@ _ROOT = i64(0)
 
 @entry
 def set_up(
-    s: Search, squares: Array[int], turn: int, castling: int, en_passant: int, halfmoves: int
+    s: Search,
+    rules: int,
+    squares: Array[int],
+    turn: int,
+    castling: int,
+    en_passant: int,
+    halfmoves: int,
 ) -> bool:
     """Put a position at the root. False if the side to move could take the king.
 
@@ -42,6 +51,7 @@ def set_up(
     root = s.frames[_ROOT]
     root.pos = s.frames[-1].pos  # a blank one
     pos = root.pos
+    pos.rules, pos.key = rules, RULES_KEYS[rules]
     for square in range(64):
         pos.board[square] = EMPTY
         if squares[square] != EMPTY:
@@ -55,6 +65,8 @@ def set_up(
     pos.halfmoves = halfmoves
     s.past = root.reversible = 0
     s.keys[0] = pos.key
+    if rules != CHESS:
+        return True
     return not attackers(pos, king_square(pos, turn ^ 1), occupied(pos)) & pos.sides[turn]
 
 
@@ -92,6 +104,12 @@ def advance_root(s: Search, written: Array[int], count: int) -> int:
         s.keys[s.past] = root.pos.key
     list_legal_moves(root.pos, s.choices)
     return count
+
+
+@entry
+def root_result(s: Search) -> int:
+    """How the game has ended, given that there is no legal move at the root."""
+    return final_result(s.frames[_ROOT].pos)
 
 
 @native
@@ -141,7 +159,7 @@ def _list_root_moves(s: Search) -> None:
 
 
 @inline
-def _promote(s: Search, index: int, first: int, score: int) -> None:
+def promote(s: Search, index: int, first: int, score: int) -> None:
     """Give a root move its score and line, and move it up to `first`."""
     root, spare = s.frames[_ROOT], s.root_moves[-1]
     s.root_moves[-1] = s.root_moves[index]
@@ -168,7 +186,7 @@ def _search_root(s: Search, first: int, depth: int, alpha: int, beta: int) -> in
         best = max(best, score)
         if score > alpha:
             alpha = score
-            _promote(s, index, first, score)
+            promote(s, index, first, score)
             if score >= beta:
                 break
     return best

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.levels import FULL_STRENGTH
 from engine.player import MAX_HASH_MB, MAX_THREADS, MOVE_OVERHEAD
+from engine.request import VARIANTS
 
 Value = int | bool | str
 
@@ -14,12 +15,17 @@ class Option:
     default: Value
     least: int = 0
     most: int = 0
+    choices: tuple[str, ...] = ()
 
     def read(self, text: str) -> Value:
         if isinstance(self.default, bool):
             if text.lower() not in ("true", "false", "1", "0"):
                 raise ValueError(f"{self.name} must be true or false, not {text!r}")
             return text.lower() in ("true", "1")
+        if self.choices:
+            if text.lower() not in self.choices:
+                raise ValueError(f"{self.name} must be {' or '.join(self.choices)}, not {text!r}")
+            return text.lower()
         if isinstance(self.default, str):
             return "" if text == "<empty>" else text.strip('"')
         if not (text.isdecimal() and len(text) < 10 and self.least <= int(text) <= self.most):
@@ -38,6 +44,7 @@ BOOK_FILE = Option("Book File", "")
 GAVIOTA_PATH = Option("GaviotaTbPath", "")
 SYZYGY_PATH = Option("SyzygyPath", "")
 CHESS960 = Option("UCI_Chess960", False)
+VARIANT = Option("UCI_Variant", "chess", choices=(*VARIANTS, "giveaway"))
 
 OPTIONS = (
     HASH,
@@ -51,6 +58,7 @@ OPTIONS = (
     GAVIOTA_PATH,
     SYZYGY_PATH,
     CHESS960,
+    VARIANT,
 )
 
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import chess
 
+from engine.boards import new_board
 from engine.cache import is_compiled, warm_up
 from engine.notation import read_fen
 from engine.player import Engine
@@ -50,6 +51,8 @@ class Session:
         self._lock = threading.RLock()
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._owed: list[threading.Event] = []
+        self.variant = "chess"
+        self._get_ready(self.warm, self.variant)
         threading.Thread(target=self._work, name="bach", daemon=True).start()
 
     def remark(self, text: str) -> None:
@@ -97,12 +100,23 @@ class Session:
         self._jobs.put(done.set)
 
     def announce_compiling(self) -> None:
-        if not is_compiled():
+        if not is_compiled(self.variant):
             self.remark("compiling; this takes about half a minute, and only the first time")
 
+    def set_variant(self, name: str) -> None:
+        """Get ready for a variant, so that it is not compiled or loaded on a clock."""
+        variant = "antichess" if name == "giveaway" else name
+        if variant != self.variant:
+            self.variant, self.warm = variant, Future()
+            if variant != "chess":
+                self.announce_compiling()
+            self._get_ready(self.warm, variant)
+
+    def _get_ready(self, warm: Future[None], variant: str) -> None:
+        self._jobs.put(lambda: warm_up(variant))
+        self._jobs.put(lambda: warm.set_result(None))
+
     def _work(self) -> None:
-        self._attempt(warm_up)
-        self.warm.set_result(None)
         while True:
             self._attempt(self._jobs.get())
 
@@ -122,18 +136,22 @@ class Session:
         if option in _BUILT_IN:
             self.engine = _build_engine(settings)
         self.settings = settings
+        if option is options.VARIANT:
+            self.set_variant(str(settings[option]))
 
     def request(self, board: chess.Board) -> Request:
         """A request, as yet without limits, for a board and the moves played on it."""
         level = int(self.settings[options.SKILL_LEVEL])
         varied = level < int(options.SKILL_LEVEL.most) or _book(self.settings)
+        own_book = board.uci_variant != "chess" and self.settings[options.OWN_BOOK]
         return Request(
             fen=board.root().fen(),
             moves=tuple(move.uci() for move in board.move_stack),
             level=level,
-            seed=random.getrandbits(62) if varied else None,
+            seed=random.getrandbits(62) if varied or own_book else None,
             lines=int(self.settings[options.MULTI_PV]),
             chess960=board.chess960,
+            variant=str(board.uci_variant),
         )
 
     def think(self, request: Request, thought: Thought, progress: Report, finish: Report) -> None:
@@ -190,10 +208,10 @@ def _build_engine(settings: dict[Option, Value]) -> Engine:
     )
 
 
-def read_board(fen: str, chess960: bool) -> chess.Board:
+def read_board(fen: str, chess960: bool, variant: str) -> chess.Board:
     """A board that the engine can play on, or a ValueError that says why not."""
-    read_fen(fen, chess960)
-    board = chess.Board(fen, chess960=chess960)
+    read_fen(fen, chess960, variant)
+    board = new_board(fen, chess960, variant)
     if board.was_into_check():
         raise ValueError("bad FEN: the side that has just moved is in check")
     return board

@@ -74,8 +74,11 @@ class Uci(Session):
         if parts[1].lower() == "clear hash":
             self.later(self.engine.new_game)
         else:
+            variant = self.variant
             self.set_option(options.find(parts[1]), parts[2] or "")
             self._position = []
+            if self.variant != variant:
+                self._set_position(["startpos"])
 
     def _new_game(self, _: list[str]) -> None:
         self.stop()
@@ -88,7 +91,8 @@ class Uci(Session):
         # A game's positions each extend the last, and replaying them all would cost clock time.
         if not (board and known and words[: len(known)] == known):
             known = words[: words.index("moves") + 1]
-            board = read_board(_fen_of(known[:-1]), bool(self.settings[options.CHESS960]))
+            chess960 = bool(self.settings[options.CHESS960])
+            board = read_board(_fen_of(known[:-1]), chess960, self.variant)
         for word in words[len(known) :]:
             board.push(_read_move(board, word))
         self._board, self._position = board, words
@@ -151,6 +155,8 @@ class Uci(Session):
 def _describe(option: Option) -> str:
     if isinstance(option.default, bool):
         return f"check default {str(option.default).lower()}"
+    if option.choices:
+        return " var ".join([f"combo default {option.default}", *option.choices])
     if isinstance(option.default, str):
         return f"string default {option.default or '<empty>'}"
     return f"spin default {option.default} min {option.least} max {option.most}"

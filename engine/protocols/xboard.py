@@ -11,17 +11,23 @@ from engine import VERSION
 from engine.protocols import options
 from engine.protocols.options import Option
 from engine.protocols.session import Command, Session, Thought, read_board, read_number
-from engine.request import Answer, Clock, Request
+from engine.request import START_FEN, Answer, Clock, Request
 
+_VARIANTS = {
+    "normal": "chess",
+    "fischerandom": "chess",
+    "suicide": "suicide",
+    "giveaway": "antichess",
+}
 _FEATURES = (
     "ping=1 setboard=1 playother=1 usermove=1 analyze=1 draw=1 colors=0 sigint=0 sigterm=0 "
-    'reuse=1 memory=1 smp=1 debug=1 egt="gaviota,syzygy" variants="normal,fischerandom"'
+    f'reuse=1 memory=1 smp=1 debug=1 egt="gaviota,syzygy" variants="{",".join(_VARIANTS)}"'
 )
 # XBoard has commands of its own for the other options.
 _OPTIONS = options.MULTI_PV, options.SKILL_LEVEL, options.OVERHEAD, options.BOOK_FILE
 _TABLEBASES = {"gaviota": options.GAVIOTA_PATH, "syzygy": options.SYZYGY_PATH}
 _IGNORED = ("xboard", "accepted", "rejected", "otim", "name", "rating", "ics", "computer", "bk")
-_MOVE = re.compile("[a-h][1-8][a-h][1-8][nbrq]?")
+_MOVE = re.compile("[a-h][1-8][a-h][1-8][nbrqk]?")
 _MATE_SCORE = 100_000
 _WORSE = -40  # a score at which a draw is welcome
 
@@ -177,19 +183,23 @@ class Xboard(Session):
 
     def _new(self, _: list[str]) -> None:
         self._board, self._refused, self._varied = chess.Board(), False, False
+        self.set_variant("chess")
         self._side = None if self._analysing else chess.BLACK
         self._remaining = self._depth = self._latest = None
         self.cancel()
         self.later(self.engine.new_game)
 
     def _variant(self, words: list[str]) -> None:
-        if words not in (["normal"], ["fischerandom"]):
+        name = " ".join(words)
+        if name not in _VARIANTS:
             raise ValueError("unsupported variant")
-        self._board = chess.Board(chess960=words == ["fischerandom"])
+        self.set_variant(_VARIANTS[name])
+        self._board = read_board(START_FEN, name == "fischerandom", self.variant)
 
     def _set_board(self, words: list[str]) -> None:
         try:
-            self._board, self._refused = read_board(" ".join(words), self._board.chess960), False
+            self._board = read_board(" ".join(words), self._board.chess960, self.variant)
+            self._refused = False
         except ValueError as problem:
             self._refused = True
             self.say(f"tellusererror Illegal position: {problem}")
@@ -275,6 +285,9 @@ class Xboard(Session):
         board = self._board
         if board.is_checkmate():
             self.say("0-1 {Black mates}" if board.turn else "1-0 {White mates}")
+        elif board.is_variant_win() or board.is_variant_loss():
+            why = "Stalemate" if all(board.occupied_co) else "All pieces given away"
+            self.say(f"{board.result()} {{{why}}}")
         elif board.is_stalemate():
             self.say("1/2-1/2 {Stalemate}")
         elif board.is_insufficient_material():

@@ -23,6 +23,7 @@ SUBCOMMANDS = {
     "connect": "play on a server with your own engine",
     "play": "play a game in the terminal, with no server",
     "arena": "play engines against each other and rate them",
+    "solve": "prove a position won, drawn or lost",
     "roster": "import a class list",
     "grades": "print the grades of the class",
     "api": "play through a server's JSON API",

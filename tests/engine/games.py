@@ -9,7 +9,8 @@ from engine import Request
 
 def request_for(board, **limits):
     moves = tuple(move.uci() for move in board.move_stack)
-    return Request(board.root().fen(), moves, chess960=board.chess960, **limits)
+    rules = {"chess960": board.chess960, "variant": board.uci_variant}
+    return Request(board.root().fen(), moves, **rules, **limits)
 
 
 def is_over(board):
@@ -20,7 +21,7 @@ def play_out(engine, board, white, black):
     """Play a game to its end. Each side is the keyword arguments of its requests."""
     while not is_over(board):
         board.push_uci(engine.think(request_for(board, **(white if board.turn else black))).move)
-    return board.result() if board.is_checkmate() else "1/2-1/2"
+    return board.result() if board.is_game_over() else "1/2-1/2"
 
 
 def random_boards(count, seed):

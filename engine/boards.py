@@ -1,0 +1,27 @@
+"""python-chess's boards, for the parts of the engine that are not in a hurry."""
+
+import chess
+import chess.variant
+
+from engine.request import Request
+
+_BOARDS: dict[str, type[chess.Board]] = {
+    "chess": chess.Board,
+    "suicide": chess.variant.SuicideBoard,
+    "antichess": chess.variant.AntichessBoard,
+}
+
+
+def new_board(fen: str, chess960: bool = False, variant: str = "chess") -> chess.Board:
+    board = _BOARDS[variant](" ".join(fen.split()), chess960=chess960)
+    if variant != "chess":
+        board.castling_rights = chess.BB_EMPTY
+    return board
+
+
+def board_of(request: Request) -> chess.Board:
+    """The position of a request that the engine has accepted, with its history."""
+    board = new_board(request.fen, request.chess960, request.variant)
+    for played in request.moves:
+        board.push(chess.Move.from_uci(played.lower()))
+    return board

@@ -1,0 +1,1 @@
+"""Losing chess's search and evaluation. The board, moves and table are those of ordinary chess."""

@@ -1,0 +1,1 @@
+"""The player of losing chess. Nothing here is public."""

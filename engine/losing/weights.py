@@ -1,0 +1,29 @@
+"""The network's weights: a JSON file with a row for each feature, and last the output's."""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.losing.evaluation import FEATURE_COUNT, NEURONS
+
+SHIPPED = Path(__file__).with_name("weights.json")
+SHAPE = FEATURE_COUNT + 1, NEURONS
+
+Weights = NDArray[np.int32]
+
+
+@functools.cache
+def read(path: Path = SHIPPED) -> Weights:
+    rows = np.array(json.loads(path.read_text(encoding="utf-8"))["weights"], np.int32)
+    if rows.shape != SHAPE:
+        raise ValueError(f"{path} needs {SHAPE[0]} rows of {SHAPE[1]} weights")
+    return rows
+
+
+def write(path: Path, weights: Weights, made_by: str) -> None:
+    body = ",\n  ".join(json.dumps(row, separators=(",", ":")) for row in weights.tolist())
+    text = f'{{\n "made_by": {json.dumps(made_by)},\n "weights": [\n  {body}\n ]\n}}\n'
+    path.write_text(text, encoding="utf-8")

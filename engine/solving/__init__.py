@@ -1,0 +1,1 @@
+"""The solver's inner workings. Nothing here is public; see `engine.Solver`."""
