@@ -27,6 +27,7 @@ from ics.formats import printable
 UCI_WAIT = 3  # of silence after `uci`, before we try XBoard as well
 GREETING_WAIT = 30
 READY_WAIT = 120  # time to load a network, or to compile
+COMPILE_WAIT = 900  # for our own engine, whose first start on a busy machine takes minutes
 HURRY_WAIT = 1
 QUIT_WAIT = 1
 
@@ -106,7 +107,8 @@ class Driver:
         rules = variant_of(variant.board(None))
         if reason := dialect.why_not(rules):
             raise UnknownVariant(f"{self.name} cannot play {variant.name}: {reason}")
-        async with self._deadline(READY_WAIT, f"was not ready for a game in {READY_WAIT} s"):
+        wait = COMPILE_WAIT if self.program.is_bach else READY_WAIT
+        async with self._deadline(wait, f"was not ready for a game in {wait} s"):
             await dialect.new_game(rules)
         return dialect
 
