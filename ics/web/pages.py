@@ -48,7 +48,8 @@ async def game(request: web.Request) -> web.Response:
 @routes.get("/play")
 async def play(request: web.Request) -> web.Response:
     site = request.app[SITE]
-    bots = sorted(site.settings.house_bots.items(), key=lambda bot: bot[1].rating)
+    house = site.settings.house_bots.items()
+    bots = sorted(house, key=lambda bot: ("chess" not in bot[1].plays, bot[1].rating))
     visit = await site.visits.of(request)
     chosen = request.query.get("opponent", "")
     response = render(request, visit, "play", bots=dict(bots), chosen=chosen)
