@@ -46,6 +46,14 @@ def test_a_level_and_a_bach_play_at_their_own_strengths(capsys):
     assert "level:18 vs BabyBach: +2 =0 -0" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("variant", ["suicide", "antichess960", "chess960"])
+def test_the_levels_play_the_variants(variant, tmp_path, capsys):
+    options = f"--variant {variant} --games 2 --nodes 3000 --seed 1 --pgn {tmp_path / 'g.pgn'}"
+    assert main(["arena", "level:20", "level:1", *options.split()]) == 0
+    assert "level:20 vs level:1: +2 =0 -0" in capsys.readouterr().out
+    assert all(game.end().board().is_game_over() for game in read_games(tmp_path / "g.pgn"))
+
+
 def test_forfeits_are_counted_by_cause_and_explained(tmp_path, quick, capsys):
     def player(name, body):
         return engines.python_file(tmp_path, body, name)

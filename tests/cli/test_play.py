@@ -50,6 +50,14 @@ def test_a_shuffled_start_is_chosen_by_its_number(play, tmp_path):
     assert "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1" in out
 
 
+def test_a_bach_plays_and_advises_by_the_rules_of_losing_chess(play):
+    fen = "8/2p5/8/8/3P4/8/8/8 b - - 0 1"
+    out = play("hint c5", "--variant", "antichess", "--fen", fen, "--move-time", "0.2")
+    assert "Hint: c5 (+M" in out
+    assert "BabyBach plays dxc5#." in out
+    assert "0-1 {Black wins by losing every piece}" in out
+
+
 def test_undo_returns_to_your_turn(play, tmp_path):
     out = play("undo e4 resign undo fen undo fen", "--python", engines.python_file(tmp_path))
     assert "You have no move to take back." in out
