@@ -1,7 +1,8 @@
 """How much the solver proves, and whether it ever contradicts a known result.
 
 It exits with 1 if it does. `endings` reads an EPD file with `max_dtm`; `gaviota` solves random
-three-piece positions without the tables, and checks them against the tables.
+three-piece positions without the tables, and checks them against the tables; `mates` takes those
+positions of an EPD file in which another engine sees a mate in five or fewer.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import chess
+import chess.engine
 import chess.gaviota
 
 from engine import Request, Solver, warm_up
@@ -50,6 +52,15 @@ def gaviota(args: argparse.Namespace) -> Iterator[Case]:
         yield f"{board.epd()} ({distance})", Request(board.fen()), result(distance)
 
 
+def mates(args: argparse.Namespace) -> Iterator[Case]:
+    with chess.engine.SimpleEngine.popen_uci(args.engine) as oracle:
+        for line in args.epd.read_text(encoding="utf-8").splitlines():
+            board = chess.Board(" ".join(line.split()[:4]))
+            score = oracle.analyse(board, chess.engine.Limit(nodes=50_000, mate=5))["score"]
+            if 0 < (moves := score.relative.mate() or 0) <= 5:
+                yield f"{board.epd()} (mate in {moves})", Request(board.fen()), "win"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=10, help="for each position")
@@ -58,6 +69,10 @@ def main() -> int:
     suite = suites.add_parser("endings")
     suite.add_argument("epd", type=Path)
     suite.set_defaults(cases=endings)
+    suite = suites.add_parser("mates")
+    suite.add_argument("epd", type=Path)
+    suite.add_argument("engine", help="a UCI engine")
+    suite.set_defaults(cases=mates)
     suite = suites.add_parser("gaviota")
     suite.add_argument("folder", type=Path)
     suite.add_argument("--each", type=int, default=10, help="positions for each ending")

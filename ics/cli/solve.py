@@ -9,6 +9,7 @@ import math
 import re
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -108,13 +109,14 @@ def read_move(board: chess.Board, word: str) -> chess.Move:
 def solve_with_progress(solver: Solver, request: Request) -> Solution:
     """Solve on a thread, so that Ctrl-C can end the work and still get its answer."""
     stop, known = threading.Event(), [Solution(None)]
+    began, seconds = time.monotonic(), 0.0
     with ThreadPoolExecutor(1) as pool:
         work = pool.submit(solver.solve, request, stop, on_progress=known.append)
         try:
-            while not wait([work], timeout=max(1, known[-1].seconds / 4)).done:
-                latest = known[-1]
+            while not wait([work], timeout=max(1, seconds / 4)).done:
+                latest, seconds = known[-1], time.monotonic() - began
                 state = "proved; seeking a shorter line" if latest.proof else "no proof yet"
-                tell(f"{latest.seconds:5.0f} s {latest.nodes:14,} nodes  {state}")
+                tell(f"{seconds:5.0f} s {latest.nodes:14,} nodes  {state}")
         except KeyboardInterrupt:
             stop.set()
         return work.result()

@@ -137,6 +137,7 @@ def test_the_book_holds_legal_moves_and_none_known_to_lose(bach):
     answers = [bach.think(Request(variant="antichess", seed=seed, depth=1)) for seed in range(30)]
     assert {answer.source for answer in answers} == {"book"}
     openers = {answer.move for answer in answers}
+    assert len(openers) > 1
     assert not openers & {"e2e4", "d2d4", "d2d3"}
 
 
