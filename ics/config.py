@@ -71,6 +71,8 @@ def _explain(fault: ErrorDetails) -> str:
     place = [str(part) for part in fault["loc"] if part != "[key]"]
     name = ".".join(place)
     if fault["type"] == "extra_forbidden":
+        if homes := [section for section in _keys_under([]) if place[-1] in _keys_under([section])]:
+            return f"there is no setting {name}; {place[-1]} belongs under [{homes[0]}]"
         return f"there is no setting {name}.{suggestion(place[-1], _keys_under(place[:-1]))}"
     if fault["type"] == "missing":
         return f"{name} must be given"
@@ -78,6 +80,8 @@ def _explain(fault: ErrorDetails) -> str:
         return f"{name}: {fault['ctx']['error']}"
     if fault["type"] in ("model_type", "dict_type"):
         return f"{name} should be a section, written [{name}]"
+    if fault["type"] == "string_pattern_mismatch" and name == "server.name":
+        return f"{name} is 1 to 60 letters, digits, spaces and . , ' & ( ) -"
     wanted = fault["msg"].partition(" ")[2]
     return f"{name} {wanted}, not {fault['input']!r:.60}"
 

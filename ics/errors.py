@@ -11,5 +11,8 @@ class UserError(Exception):
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error, with its leading space; empty if nothing is close."""
     by_key = {choice.lower(): choice for choice in choices}
-    close = get_close_matches(typed.lower()[:40], by_key, n=1, cutoff=0.6)
+    key = typed.lower()[:40]
+    # One wrong letter in three counts, but a different word that shares a few does not.
+    as_long = [choice for choice in by_key if len(choice) == len(key)]
+    close = get_close_matches(key, by_key, 1, 0.74) or get_close_matches(key, as_long, 1, 0.65)
     return f' Did you mean "{by_key[close[0]]}"?' if close else ""

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from ics.allowance import Allowance, is_loopback, network_of
 from ics.core.account import Account
+from ics.core.handles import check_not_official
 from ics.core.timers import TimeSource
 from ics.errors import UserError
 from ics.passwords import password_matches
@@ -47,6 +48,7 @@ class Logins:
         self._attempts: OrderedDict[tuple[str, int], Attempts] = OrderedDict()
 
     async def register(self, name: str, hashed: str, address: str) -> Account:
+        check_not_official(name)
         now, most, key = self._time.now(), self._limits.registrations_per_hour, network_of(address)
         allowance = self._registrations.setdefault(key, Allowance(most, most / 3600, now))
         if len(self._registrations) > MOST_REMEMBERED:
@@ -55,7 +57,9 @@ class Logins:
             raise UserError(f"Your address may register {most} accounts an hour. Try again later.")
         account_id = await self._accounts.create(name, hashed, self._time.wall())
         log.info("%s was registered from %s", name, address)
-        return await self._accounts.load(account_id)
+        account = await self._accounts.load(account_id)
+        account.address = address
+        return account
 
     async def check(self, login: Login, password: str, address: str) -> Account:
         """The account, if that is its password and it may come in."""
@@ -77,6 +81,7 @@ class Logins:
         if account.banned:
             log.warning("%s is banned, and was refused from %s", login.handle, address)
             raise UserError(f"{login.handle} is banned from this server.")
+        account.address = address
         return account
 
     def _attempts_on(self, login: Login, address: str) -> Attempts:

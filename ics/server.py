@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
 from ics.bots.house import HouseBot
+from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
 from ics.bots.thinker import Thinker, ThreadThinker
 from ics.commands.caller import Services
@@ -71,6 +72,7 @@ async def running(
         stack.push_async_callback(writer.close)
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_game_id=next_id, rng=rng)
+        await store.accounts.note_handles()
         writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)
@@ -106,7 +108,7 @@ async def _open_the_house(
     hall = services.hall
     services.scheduler = Scheduler(hall, thinker)
     for account, bot in bots.items():
-        HouseBot(hall, services.scheduler, account, bot)
+        (ProvingBot if bot.proves else HouseBot)(hall, services.scheduler, account, bot)
     hall.deliver()
 
 

@@ -153,6 +153,7 @@ class BotSettings(Section):
     level: Annotated[int, Field(ge=1, le=20)]
     rating: Annotated[int, Field(ge=100, le=4000)] = 1500
     plays: Annotated[list[VariantName], Field(min_length=1)] = ["chess", "chess960"]
+    proves: bool = False
     enabled: bool = True
 
 
@@ -165,6 +166,16 @@ BACHS = {
     "BachChoy": BotSettings(level=4, rating=1000),
     "BabyBach": BotSettings(level=1, rating=500),
 }
+LOSING_CHESS: list[VariantName] = ["suicide", "antichess", "antichess960"]
+HOUSE_BOTS = BACHS | {
+    "AntiBach": BotSettings(level=10, plays=LOSING_CHESS),
+    "BestChess": BotSettings(
+        level=20,
+        rating=BACHS["JSBach"].rating,
+        plays=["chess", "chess960", *LOSING_CHESS],
+        proves=True,
+    ),
+}
 
 
 class Settings(Section):
@@ -175,7 +186,7 @@ class Settings(Section):
     pool: PoolSettings = PoolSettings()
     engine: EngineSettings = EngineSettings()
     limits: LimitSettings = LimitSettings()
-    bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = BACHS
+    bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = HOUSE_BOTS
     tournaments: TournamentSettings = TournamentSettings()
     course: CourseSettings = CourseSettings()
 
@@ -191,10 +202,10 @@ class Settings(Section):
 
     @field_validator("bots", mode="before")
     @classmethod
-    def _on_top_of_the_bachs(cls, given: Any) -> Any:
+    def _on_top_of_the_usual(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        bots: dict[str, Any] = {name: bot.model_dump() for name, bot in BACHS.items()}
+        bots: dict[str, Any] = {name: bot.model_dump() for name, bot in HOUSE_BOTS.items()}
         for typed, bot in given.items():
             name = next((known for known in bots if known.lower() == typed.lower()), typed)
             bots[name] = bots.get(name, {}) | bot if isinstance(bot, dict) else bot

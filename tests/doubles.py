@@ -5,7 +5,7 @@ import heapq
 import itertools
 import random
 
-import chess
+import chess.variant
 
 from engine import Answer
 
@@ -58,7 +58,7 @@ class ScriptedThinker:
 
     def __init__(self):
         self.script = []
-        self.score = 0
+        self.score, self.proof = 0, None
         self.requests = []
         self.busy = 0
         self.compiled = asyncio.Event()
@@ -80,14 +80,16 @@ class ScriptedThinker:
         return lambda: None
 
     def answer(self, request):
-        board = chess.Board(request.fen)
+        board = chess.variant.find_variant(request.variant)(request.fen, chess960=request.chess960)
         for move in request.moves:
             board.push_uci(move)
         if self.script:
             move = board.parse_san(self.script.pop(0)).uci()
         else:
             move = self._rng.choice(list(board.legal_moves)).uci()
-        return Answer(move, self.score, None, depth=1, nodes=1, pv=(move,), seconds=0.0)
+        return Answer(
+            move, self.score, None, depth=1, nodes=1, pv=(move,), seconds=0.0, proof=self.proof
+        )
 
     async def close(self):
         pass

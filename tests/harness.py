@@ -14,7 +14,7 @@ import re
 
 from ics.passwords import hash_password
 from ics.server import running
-from ics.settings import BACHS, Settings
+from ics.settings import HOUSE_BOTS, Settings
 from tests.doubles import HandClock, ScriptedThinker
 
 PASSWORD = "secret"
@@ -30,7 +30,7 @@ def make_settings(folder, *, bots=False, **sections):
     sections["pool"] = {"house_games": 0} | sections.get("pool", {})
     # Time stands still here, so no allowance would ever refill.
     sections["limits"] = {"commands_at_once": 10**6} | sections.get("limits", {})
-    sections["bots"] = {name: {"enabled": bots} for name in BACHS}
+    sections["bots"] = {name: {"enabled": bots} for name in HOUSE_BOTS}
     return Settings.model_validate(sections)
 
 

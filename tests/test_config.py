@@ -55,6 +55,8 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
     ("text", "complaint"),
     [
         ("[server]\nprot = 1", 'there is no setting server.prot. Did you mean "port"?'),
+        ("house_games = 0", "house_games belongs under [pool]"),
+        ('[server]\nname = "<b>"', "server.name is 1 to 60 letters"),
         ("[poll]", 'there is no setting poll. Did you mean "pool"?'),
         ("[bots.Newt]\nlevle = 3", 'there is no setting bots.Newt.levle. Did you mean "level"?'),
         ("[bots.Newt]\nrating = 900", "bots.Newt.level must be given"),

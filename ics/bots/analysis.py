@@ -21,6 +21,7 @@ def request_for(position: Position) -> Request:
         fen=board.root().fen(),
         moves=tuple(move.uci() for move in board.move_stack),
         chess960=board.chess960,
+        variant=position.variant.rules,
     )
 
 

@@ -46,7 +46,8 @@ class Seat:
     game: Game
     job: Job | None = None
     rest: Timer | None = None
-    score: int | None = None
+    answer: Answer | None = None
+    """The engine's last."""
 
 
 class HouseBot:
@@ -63,7 +64,7 @@ class HouseBot:
         player.engine = f"Bach {engine.VERSION}"
         player.variants = tuple(VARIANTS[name] for name in settings.plays)
         hall.presence.make_ready(player)
-        if CHESS in player.variants:
+        if CHESS in player.variants and not settings.proves:
             hall.pool.add_house_bot(player)
         for terms in SEEKS:
             usual = replace(terms, variant=player.variants[0])
@@ -112,6 +113,7 @@ class HouseBot:
         request = replace(
             request_for(game.position),
             level=level,
+            prove=self._settings.proves,
             clock=clock,
             seconds=None if clock else allowance / 1000 / pace / 2,
             seed=self._hall.rng.getrandbits(32),
@@ -131,18 +133,23 @@ class HouseBot:
         game, job, seat.job = seat.game, seat.job, None
         if job is None or not self._to_move(game):
             return
+        if answer:
+            self._heed(seat, answer)
+        seat.answer = answer
         move = _legal_move(game, answer)
-        seat.score = answer.score if answer else None
         if not game.opponent_of(self.player).house:
-            self._hall.games.move(game, move)
+            self._play(game, move)
             return
         now = self._hall.now()
         rest = max(SHORTEST_REST_MS, (now - job.started) * (HOUSE_GAME_PACE - 1))
         seat.rest = self._hall.call_later(
-            max(0, min(rest, job.due - now)), lambda: self._move_after_rest(game, move)
+            max(0, min(rest, job.due - now)), lambda: self._play(game, move)
         )
 
-    def _move_after_rest(self, game: Game, move: chess.Move) -> None:
+    def _heed(self, seat: Seat, answer: Answer) -> None:
+        """For a bot that does more with the engine's answer than play its move."""
+
+    def _play(self, game: Game, move: chess.Move) -> None:
         if self._to_move(game):
             self._hall.games.move(game, move)
 
@@ -160,9 +167,9 @@ class HouseBot:
 
     def _wants_a_draw(self, game: Game) -> bool:
         """Never early in a level game, which would hand out half points for the asking."""
-        score = self._seats[game.number].score
+        answer = self._seats[game.number].answer
         late = game.position.board.fullmove_number >= LATE_MOVE
-        return score is not None and score <= (SLIGHTLY_BETTER if late else CLEARLY_LOSING)
+        return answer is not None and answer.score <= (SLIGHTLY_BETTER if late else CLEARLY_LOSING)
 
 
 def _legal_move(game: Game, answer: Answer | None) -> chess.Move:

@@ -38,6 +38,9 @@ class Thinker(Protocol):
 
 class ThreadThinker:
     def __init__(self, settings: EngineSettings) -> None:
+        for path in filter(None, (settings.book, *settings.tablebases)):
+            if not os.path.exists(path):  # noqa: PTH110 - Path's raises if forbidden
+                raise UserError(f"engine: there is no {path}")
         self._settings = settings
         self.threads = settings.threads or max(1, _cores() - 1)
         self._pool = ThreadPoolExecutor(LANES * self.threads, thread_name_prefix="engine")

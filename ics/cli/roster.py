@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _import(settings: Settings, args: argparse.Namespace) -> None:
-    entries = read_class_list(args.file, settings.course.manual_points)
+    entries = read_class_list(args.file, settings.course.manual_points, _say)
 
     def plan(register: Register) -> list[Change]:
         return plan_import(

@@ -24,7 +24,7 @@ def help_(caller: Caller, subject: str | None = None) -> Reply:
     if key in GUIDES:
         return GUIDES[key](caller.hall.settings)
     try:
-        return describe(catalog.find({"pool": "211"}.get(key, key)))
+        return describe(catalog.find({"pool": "211"}.get(key, key), admin=caller.account.admin))
     except catalog.UnknownCommand:
         hint = suggestion(key, [*COMMANDS, *GUIDES])
         raise UserError(f'There is no help on "{subject}".{hint}') from None
@@ -43,7 +43,7 @@ def footnote(command: Command) -> str:
 
 def _index(caller: Caller) -> list[str]:
     lines = [
-        'To move, type the move: e4, Nf3, e2e4, O-O. "help COMMAND" explains any of these:',
+        'To move, type the move: e4, Nf3, e2e4, O-O. "help COMMAND" explains these:',
         "",
     ]
     for title, commands in catalog.by_topic().items():
@@ -54,7 +54,7 @@ def _index(caller: Caller) -> list[str]:
     return [
         *lines,
         "",
-        f"There is also help on: {', '.join(GUIDES)}.",
+        f"Also: {', '.join(GUIDES)}.",
         "Most commands, and players' names, can be cut short: fin jack, obs 1.",
     ]
 

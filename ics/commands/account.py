@@ -52,7 +52,10 @@ async def password(caller: Caller, old: str | None = None, new: Rest | None = No
     login = await caller.store.accounts.login(caller.player.name)
     old = old or await caller.terminal.ask_secret("Present password: ")
     if login is None or not await password_matches(old, login.password_hash):
-        raise UserError("That is not your present password, which stays as it is.")
+        raise UserError(
+            "That is not your present password, which stays as it is. "
+            'If it has spaces, type "password" alone.'
+        )
     hashed = await hash_password(new or await _ask_new_password(caller))
     await caller.store.accounts.update(login.id, password_hash=hashed)
     log.info("%s changed their password", login.handle)

@@ -4,6 +4,7 @@ import logging
 
 import chess
 
+from ics.allowance import network_of
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import decide_stored
@@ -36,6 +37,8 @@ async def _subject(caller: Caller, name: str) -> Account:
     """The player with exactly that name: an abbreviation could hit the wrong one."""
     player = caller.hall.presence.get(name)
     account = player.account if player else await caller.store.accounts.named(name)
+    sanctioned = caller.hall.presence.sanctioned_guests.values()
+    account = account or next((g for g in sanctioned if g.name.lower() == name.lower()), None)
     if account is None:
         raise UserError(f'There is no player named "{name}". Here a name is typed in full.')
     if account.house:
@@ -46,7 +49,7 @@ async def _subject(caller: Caller, name: str) -> Account:
 async def _offender(caller: Caller, name: str) -> Account:
     account = await _subject(caller, name)
     if account.admin:
-        raise UserError(f"{account.name} is an administrator.")
+        raise UserError(f"{account.name} is an administrator; see: chess-ics user --help")
     return account
 
 
@@ -58,6 +61,8 @@ async def addplayer(caller: Caller, name: str, kind: str = "") -> Reply:
     password = new_password()
     hashed = await hash_password(password)
     await caller.store.accounts.create(name, hashed, caller.hall.wall(), computer=bool(kind))
+    if guest := caller.hall.presence.get(name):
+        caller.hall.presence.dismiss(guest, f"The name {name} has just been registered.")
     await record_deed(caller, f"addplayer {name} {kind}".strip())
     return f"{name} is registered, with the password {password}"
 
@@ -88,10 +93,12 @@ async def kick(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
 
 @command(rank=Rank.ADMIN)
 async def ban(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
-    """Disconnect a registered player, and refuse their logins."""
+    """Disconnect a player, and refuse their logins.
+
+    To ban or mute a guest is to do so to every guest who then comes from that
+    address, until the server restarts. Registered players there are not affected.
+    """
     account = await _offender(caller, name)
-    if account.guest:
-        raise UserError(f'{account.name} is a guest, with no account to ban. Use "kick".')
     _disconnect(caller, account, "banned")
     return await _mark(caller, account, "banned", True, f"ban {account.name} {reason}")
 
@@ -130,6 +137,8 @@ async def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: 
         raise UserError(f"{account.name} is {'already' if value else 'not'} {flag}.")
     setattr(account, flag, value)
     caller.hall.ledger.remember(account, flag)
+    if account.guest:
+        caller.hall.presence.sanctioned_guests[network_of(account.address)] = account
     state = f"{'now' if value else 'no longer'} {flag}"
     if player := caller.hall.presence.get(account.name):
         caller.hall.notify(player, f"You are {state}.")

@@ -128,11 +128,18 @@ class Caller:
         raise UserError(f"{player.name} is not playing a game.")
 
     def online(self, typed: str) -> Player:
+        presence = self.hall.presence
+        if player := presence.get(typed):
+            return player
+        bots = self.hall.settings.house_bots if self.services.scheduler is None else {}
+        # Or "tell ann" would go to Annabel whenever Ann is away.
+        absent = self.store.accounts.seen_handle(typed)
+        if absent and absent not in bots:
+            raise UserError(f'{absent} is not logged in. "message {absent} TEXT" leaves word.')
         try:
-            return self.hall.presence.find(typed)
+            return presence.find(typed)
         except UserError:
-            bots = self.hall.settings.house_bots
-            if self.services.scheduler is None and (bot := complete(typed, bots)):
+            if bot := complete(typed, bots):
                 raise UserError(f"{bot} will log in shortly, once the engine is ready.") from None
             raise
 

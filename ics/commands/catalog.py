@@ -1,8 +1,9 @@
 """Every module of commands, in the order that help lists them. To import one declares them."""
 
 import importlib
+import re
 
-from ics.commands.registry import ALIASES, COMMANDS, Command
+from ics.commands.registry import ALIASES, COMMANDS, Command, Rank
 from ics.errors import UserError, suggestion
 
 TOPICS = {
@@ -46,17 +47,21 @@ def by_topic() -> dict[str, list[Command]]:
     }
 
 
-def find(word: str) -> Command:
+def find(word: str, *, admin: bool) -> Command:
     """The command with that name or alias, or the only one that it abbreviates."""
     key = word.lower()
     if command := COMMANDS.get(key) or ALIASES.get(key):
         return command
-    starting = [command for name, command in COMMANDS.items() if name.startswith(key)]
-    shortenable = [command for command in starting if not command.in_full]
-    if len(shortenable) == 1:
-        return shortenable[0]
-    if shortenable:
-        names = ", ".join(sorted(command.name for command in starting))
-        raise AmbiguousCommand(f'"{word}" could be any of: {names}')
-    hint = f' Type "{starting[0].name}" in full.' if starting else suggestion(key, COMMANDS)
-    raise UnknownCommand(f"{word[:40]}: Command not found.{hint or ' Try: help'}")
+    names = [name for name, each in COMMANDS.items() if admin or each.rank is not Rank.ADMIN]
+    starting = sorted(name for name in names if name.startswith(key))
+    if len(starting) > 1:
+        raise AmbiguousCommand(f'"{word}" could be any of: {", ".join(starting)}')
+    if starting and not COMMANDS[starting[0]].in_full:
+        return COMMANDS[starting[0]]
+    if starting:
+        hint = f' Type "{starting[0]}" in full.'
+    elif re.search("[0-9]", key):
+        hint = ' If it was meant as a move, see "help notation".'
+    else:
+        hint = suggestion(key, names) or " Try: help"
+    raise UnknownCommand(f"{word[:40]}: Command not found.{hint}")

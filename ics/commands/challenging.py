@@ -127,7 +127,10 @@ def pending(caller: Caller) -> Reply:
         lines.append(f"Offers {direction} other players:")
         for offer in offers:
             other = offer.recipient if made else offer.sender
-            what = wording.challenge(offer) if isinstance(offer, Challenge) else offer.kind.value
+            if isinstance(offer, Challenge):
+                what = wording.challenge(offer)
+            else:
+                what = f"{offer.kind} {offer.plies or ''}".strip()
             lines.append(f" {offer.number:4}  {other.name}: {what}")
     return lines
 

@@ -55,7 +55,7 @@ def dispatch(
             code = MOVE
             return _move(caller, spelling, claimed)
         word, rest = (line[0], line[1:].lstrip()) if line[0] in SIGNS else split_word(line)
-        command = catalog.find(word)
+        command = catalog.find(word, admin=caller.account.admin)
         code = command.code
         _check_rank(caller, command)
         reply = command.handler(caller, *command.arguments(caller, rest))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import chess
 
 from engine import Answer
-from ics.bots.analysis import advise, check_not_in_play, request_for
+from ics.bots.analysis import OPENING_PLIES, advise, check_not_in_play, request_for
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
@@ -126,8 +126,8 @@ def unexamine(caller: Caller) -> None:
 async def hint(caller: Caller) -> Reply:
     """Ask the engine for a move in the position that you are examining.
 
-    It will not help with a game that is being played, or with one of yours that
-    is stored.
+    It will not help while you play, with a stored game, or with a position past
+    the opening that is on the board in anyone's game.
     """
     board, answer = await _consult(caller, 1)
     return f"Hint: {board.san(chess.Move.from_uci(answer.pv[0]))} ({_verdict(board, answer)})"
@@ -164,8 +164,11 @@ def _position_to_analyze(caller: Caller) -> Examination:
     position = examination.position
     if not any(position.board.legal_moves):
         raise UserError("There is no legal move in this position.")
-    if examination.source in hall.adjournments.of(caller.player.name):
-        raise UserError("The engine does not help with a game that you have yet to finish.")
+    own = (record.replay() for record in hall.adjournments.of(caller.player.name))
+    if examination.source.status in (Status.ADJOURNED, Status.INTERRUPTED) or any(
+        game.plies > OPENING_PLIES and game.diagram.key == position.diagram.key for game in own
+    ):
+        raise UserError("The engine does not help with a game that its players have yet to finish.")
     check_not_in_play(hall, position)
     return examination
 

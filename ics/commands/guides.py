@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from ics.commands.variables import variables_help
-from ics.settings import Settings
+from ics.core.variants import VARIANTS as ALL_VARIANTS
+from ics.settings import BotSettings, Settings
 
 NOTATION = """\
 To move, type the move by itself, in any of these spellings:
@@ -44,22 +45,50 @@ SPECIAL NOTE: all other channels are free for any use."""
 
 
 def _bots(settings: Settings) -> str:
-    ladder = sorted(settings.house_bots.items(), key=lambda bot: -bot[1].level)
+    def row(name: str, bot: BotSettings) -> str:
+        plays = "all variants" if len(set(bot.plays)) == len(ALL_VARIANTS) else ", ".join(bot.plays)
+        proves = "; says what it has proved" if bot.proves else ""
+        return f"    {name:<17} level {bot.level:2}   {plays}{proves}"
+
     return "\n".join(
         [
-            "The house bots accept every challenge, and play many games at once:",
+            "The house bots accept any challenge in their variants, and play many games at once:",
             "",
-            *(f"    {name:<17} level {bot.level:2}" for name, bot in ladder),
+            *(row(name, bot) for name, bot in settings.house_bots.items()),
             "",
-            '"who" shows their ratings, and "match NAME" starts a game. In a rated game they',
-            "decline aborts, adjournments, takebacks and added time. They accept a draw when",
-            "they are clearly losing, or from move 40 when they are no better.",
+            '"match NAME" starts a game, and "match NAME level 5" one at a level from 1 to 20.',
+            "In a rated game they decline aborts, adjournments, takebacks and added time. They",
+            "accept a draw when they are clearly losing, or from move 40 when no better.",
         ]
     )
 
 
+def _rules(settings: Settings) -> str:
+    first, back = settings.play.first_move_seconds, settings.play.reconnect_seconds
+    return f"""\
+Clocks      Each side's first move is free, but must come within {first:g} seconds.
+            The server calls flags itself. A flag against a side that could
+            never mate is a draw.
+Draws       A third repetition draws at once. So do 100 half moves with no pawn
+            move, capture or castling, and a lack of mating material.
+Aborting    Either side may abort until both have moved. In the pool and in
+            tournaments it takes both, and making no first move loses.
+Dropping    Your clock runs on. Log in again within {back:g} seconds, or you lose.
+            A guest loses at once.
+Restarts    A game that the server interrupts resumes by itself, with no time
+            lost, when both players are back. One with a guest is aborted."""
+
+
+RATINGS = """\
+Ratings are Glicko-2. You start at 1500, and your first games move you far. RD is
+how far the rating may be off: it shrinks with play, and grows each idle week.
+A game is rated if both players are registered, unless it is untimed or its start
+position or level was chosen. See also "help best", "help finger" and "help assess"."""
+
 GUIDES: dict[str, Callable[[Settings], str]] = {
     "notation": lambda _: NOTATION,
+    "rules": _rules,
+    "ratings": lambda _: RATINGS,
     "variants": lambda _: VARIANTS,
     "bots": _bots,
     "settings": lambda _: variables_help(),

@@ -9,6 +9,7 @@ from ics.commands.registry import BadArguments, Rank, Rest, command, split_word
 from ics.commands.replies import MoveList, Reply
 from ics.core.account import Account
 from ics.core.outcome import Outcome, Status
+from ics.core.ratings import Category
 from ics.core.record import GameRecord
 from ics.errors import UserError
 from ics.pgn import to_pgn
@@ -42,6 +43,8 @@ async def history(caller: Caller, name: str | None = None) -> Reply:
             f"{other.name:<13} {wording.type_box(record.terms)} --- {wording.end_code(record):<3} "
             f"{wording.date(record.ended_at or record.started_at)}"
         )
+        if record.terms.category is Category.POOL and caller.variables.style == 1:
+            lines[-1] += " 211"  # which explains the rating; programs expect nothing here
     return lines
 
 

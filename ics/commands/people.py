@@ -104,7 +104,11 @@ async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest(
     if player and not player.house:
         lines += [f"Timeseal {player.timeseal or 1} : {'On' if player.timeseal else 'Off'}", ""]
     lines += [Quote(f"{number:2}: ", note) for number, note in enumerate(account.notes, 1)]
-    if player:
+    if caller.account.admin:
+        states = [flag for flag in ("banned", "muted") if getattr(account, flag)]
+        facts = ", ".join([account.address or "unknown", *states])
+        last.append(f"Address (shown to administrators): {facts}")
+    if player and not account.muted:
         labels = {"Interface": player.interface, "Engine": player.engine, "Busy": player.busy}
         last += [Label(f"{label}: ", text) for label, text in labels.items() if text]
     return lines + last if lines[-1] or last else lines[:-1]

@@ -80,7 +80,8 @@ class Command:
             if word:
                 values.append(_convert(caller, parameter, word))
             elif parameter.required:
-                raise BadArguments(f"{parameter} is missing.")
+                named = str(parameter) in self.usage.split()
+                raise BadArguments(f"{parameter if named else 'Something'} is missing.")
         if line:
             raise BadArguments(f'"{line}" is more than {self.name} takes.')
         return values

@@ -9,6 +9,7 @@ from ics.commands.text import whole_number
 from ics.core.events import SeekPosted, SeeksRemoved
 from ics.core.offer import Seek
 from ics.core.seeks import suits
+from ics.core.variants import CHESS
 from ics.errors import UserError
 
 
@@ -113,7 +114,7 @@ def play(caller: Caller, which: str) -> None:
 
 @command(code=164)
 def getgame(caller: Caller) -> None:
-    """Start a game now, with the seeker closest to your rating.
+    """Start a game of ordinary chess now, with the seeker closest to your rating.
 
     A person is preferred to a house bot.
     """
@@ -126,7 +127,8 @@ def getgame(caller: Caller) -> None:
     me, usual = caller.player, caller.account.preferences
     if me.games:
         raise UserError("You are playing a game.")
-    takeable = [seek for seek in caller.hall.seeks if not seek.manual and suits(seek, me)]
+    seeks = (s for s in caller.hall.seeks if s.terms.variant is CHESS and not s.manual)
+    takeable = [seek for seek in seeks if suits(seek, me)]
     if not takeable:
         raise UserError('Nobody is seeking a game that you could take. "seek" posts your own.')
     caller.hall.seeks.take(min(takeable, key=distance), me)

@@ -201,7 +201,8 @@ def variables(caller: Caller, name: Player | None = None) -> Reply:
     if player is caller.player:
         cells += [f"{key}={getattr(caller.variables, key)}" for key in FOR_THIS_LOGIN]
     lines: list[Part] = [f"Variable settings of {player.name}:", "", *wording.columns(cells)]
-    lines += [Label(f"{key}: ", text) for key in LABELS if (text := getattr(player, key))]
+    if not player.account.muted:
+        lines += [Label(f"{key}: ", text) for key in LABELS if (text := getattr(player, key))]
     if player is caller.player and caller.ivars:
         lines.append(f"Interface variables that are on: {' '.join(sorted(caller.ivars))}")
     return lines

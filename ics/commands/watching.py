@@ -23,11 +23,7 @@ def games(caller: Caller, which: str = "") -> Reply:
     """
     tables = list(caller.hall.tables)
     if which.startswith("/"):
-        tables = [
-            table
-            for table in tables
-            if isinstance(table, Game) and wording.TYPE_LETTERS[table.terms.wire_name] in which
-        ]
+        tables = list(_of_types(caller, which[1:]))
     elif (number := whole_number(which)) is not None:
         tables = [table for table in tables if table.number == number]
     elif which:
@@ -56,12 +52,30 @@ def _row(table: Table) -> str:
     return f"{view.number:3} {white_side:<16} {black_side:<15} {box} {clocks} {material} {turn}"
 
 
-@command(code=80, aliases=["o"], usage=WHICH)
+@command(code=80, aliases=["o"], usage="[NUMBER | NAME | * | /TYPES]")
 def observe(caller: Caller, which: str | None = None) -> Reply:
-    """Watch a game. By itself, "observe" stops watching."""
+    """Watch a game. By itself, "observe" stops watching.
+
+    * picks the highest-rated game, and /TYPES the highest of those types, as
+    in "games".
+    """
     if which is None:
         return unobserve(caller)
-    return caller.hall.observers.start(caller.player, caller.table(which))
+    me = caller.player
+    if which[0] not in "*/":
+        return caller.hall.observers.start(me, caller.table(which))
+    choices = [
+        game for game in _of_types(caller, which[1:]) if game not in (*me.games, *me.observing)
+    ]
+    if not choices:
+        raise UserError("There is no such game to observe.")
+    top = max(choices, key=lambda game: sum(s.rating or 0 for s in game.record.sides.values()))
+    return caller.hall.observers.start(me, top)
+
+
+def _of_types(caller: Caller, letters: str) -> list[Game]:
+    games = (table for table in caller.hall.tables if isinstance(table, Game))
+    return [g for g in games if not letters or wording.TYPE_LETTERS[g.terms.wire_name] in letters]
 
 
 @command(code=138, usage=WHICH)

@@ -2,11 +2,13 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import chess
 
 from ics.core.ratings import Category, Rating
 from ics.core.record import GameRecord
+from ics.core.terms import Terms
 
 HISTORY_LENGTH = 20
 
@@ -39,6 +41,24 @@ class Lists:
     channel: set[str] = field(default_factory=set)
 
 
+class Series(NamedTuple):
+    """The rated games against a house bot on one clock, in which the server chose the colours.
+
+    Grades come from these, so their colours alternate whatever is played in between.
+    """
+
+    bot: str
+    variant: str
+    minutes: int
+    increment: int
+
+    @classmethod
+    def of(cls, opponent: "Account", terms: Terms) -> "Series | None":
+        if opponent.house and terms.rated and not terms.colors_picked:
+            return cls(opponent.name, terms.variant.name, terms.minutes, terms.increment)
+        return None
+
+
 @dataclass(slots=True, eq=False, weakref_slot=True)
 class Account:
     name: str
@@ -50,6 +70,8 @@ class Account:
     banned: bool = False
     muted: bool = False
     last_seen: float | None = None
+    address: str = ""
+    """Of the latest login since the server started."""
     ratings: dict[Category, Rating] = field(default_factory=dict)
     preferences: Preferences = field(default_factory=Preferences)
     lists: Lists = field(default_factory=Lists)
@@ -57,8 +79,8 @@ class Account:
     aliases: dict[str, str] = field(default_factory=dict)
     games_finished: int = 0
     """Also the history number of the last of them."""
-    last_color: dict[str, chess.Color] = field(default_factory=dict)
-    """The colour had in the last finished game against each opponent."""
+    last_color: dict[str | Series, chess.Color] = field(default_factory=dict)
+    """The colour had in the last finished game against each opponent, and in each series."""
     guest_history: deque[GameRecord] | None = None
 
     @property
@@ -77,13 +99,16 @@ class Account:
         self.games_finished += 1
         if self.guest or not opponent.guest:  # or a house bot would collect every guest's name
             self.last_color[opponent.name] = record.color_of(self.name)
+        if series := Series.of(opponent, record.terms):
+            self.last_color[series] = record.color_of(self.name)
         if self.guest:
             self.guest_history = self.guest_history or deque(maxlen=HISTORY_LENGTH)
             self.guest_history.append(record)
 
 
-def color_due(account: Account, opponent: Account) -> chess.Color | None:
+def color_due(account: Account, opponent: Account, terms: Terms) -> chess.Color | None:
     """The colour that alternates from the pair's last finished game, if they have had one."""
-    if opponent.name in account.last_color:
-        return not account.last_color[opponent.name]
+    for key in (Series.of(opponent, terms), opponent.name):
+        if key and key in account.last_color:
+            return not account.last_color[key]
     return opponent.last_color.get(account.name)

@@ -53,7 +53,7 @@ class Challenges:
         if sum(old.sender is sender and old is not earlier for old in mine) >= limit:
             raise UserError(f'You can have {limit} challenges open. "withdraw" takes one back.')
         if earlier:
-            offers.close(earlier, Fate.LAPSED, f"{sender.name} proposes other terms")
+            offers.close(earlier, Fate.LAPSED, "a new one takes its place")
         offers.post(challenge)
 
     def check_still_possible(self, challenge: Challenge) -> None:

@@ -41,6 +41,8 @@ class Game:
         """Whether the game has ended, and waits for that to be committed."""
         self._first_move_ms = round(rules.first_move_seconds * 1000)
         self._lag = {c: LagQuota(rules.lag_credit_ms, rules.lag_reserve_ms) for c in chess.COLORS}
+        self._gifts: list[tuple[int, chess.Color, int]] = []
+        """Time that was added: after how many plies, to whom, and how much."""
         self._time = time
         self._alarm = Alarm(time, lambda: on_deadline(self))
         self.begin_turn(time.now())
@@ -121,7 +123,18 @@ class Game:
             self.position.pop()
             self.record.plies.pop()
         self.clock.banked.update(clocks_after(self.terms, self.record.plies, self.turn))
+        played = len(self.record.plies)
+        for given_at, color, gift in self._gifts:
+            own_last_ply = played - (2 if color == self.turn else 1)
+            if given_at > own_last_ply:  # so the clock kept with that ply does not have it
+                self.clock.banked[color] += gift
+        self._gifts = [(min(at, played), color, gift) for at, color, gift in self._gifts]
         self.begin_turn(self._time.now())
+
+    def add_time(self, color: chess.Color, ms: int) -> None:
+        self.clock.banked[color] += ms
+        self._gifts.append((len(self.record.plies), color, ms))
+        self.watch_the_clock()
 
     def switch_sides(self) -> None:
         """The players change seats; each clock stays with its colour."""

@@ -50,7 +50,7 @@ class Games:
     ) -> Game:
         """Gives `player` that colour, or else the one that is due."""
         if color is None:
-            color = color_due(player.account, opponent.account)
+            color = color_due(player.account, opponent.account, terms)
         if color is None:
             color = self.hall.rng.choice(chess.COLORS)
         white, black = (player, opponent) if color == chess.WHITE else (opponent, player)

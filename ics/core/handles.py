@@ -7,6 +7,16 @@ from ics.errors import UserError
 
 # The clients' parsers take letters only.
 HANDLE = re.compile(r"[A-Za-z]{3,17}")
+OFFICIAL = {
+    "admin",
+    "administrator",
+    "instructor",
+    "moderator",
+    "root",
+    "server",
+    "staff",
+    "system",
+}
 
 
 def check_handle(name: str) -> None:
@@ -15,6 +25,12 @@ def check_handle(name: str) -> None:
         raise UserError("A handle is 3 to 17 letters, A to Z, with no digits or spaces.")
     if re.fullmatch(r"guest([a-z]{4})?", name.lower()):
         raise UserError("Handles such as GuestABCD are kept for guests.")
+
+
+def check_not_official(name: str) -> None:
+    """Refuses a stranger a name that would pass for the server's. An administrator may give it."""
+    if name.lower() in OFFICIAL:
+        raise UserError(f'The name "{name}" is kept for the staff.')
 
 
 def complete(typed: str, names: Iterable[str]) -> str | None:

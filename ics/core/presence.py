@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ics.allowance import network_of
 from ics.core.account import Account
 from ics.core.events import AvailabilityChanged, Dismissed, Notice, PresenceChanged
 from ics.core.handles import complete
@@ -26,6 +27,8 @@ class Presence:
         self._online: dict[str, Player] = {}
         self._awaited: dict[str, Player] = {}
         """Those who have left a game that goes on."""
+        self.sanctioned_guests: dict[str, Account] = {}
+        """By address, since a guest can come back under any name."""
         self._notified_of: defaultdict[str, set[Player]] = defaultdict(set)
 
     def __iter__(self) -> Iterator[Player]:
@@ -57,6 +60,12 @@ class Presence:
             if not self.seated(name):
                 return name
 
+    def new_guest(self, name: str, address: str) -> Account:
+        earlier = self.sanctioned_guests.get(network_of(address))
+        if earlier and earlier.banned:
+            raise UserError("From your address, guest connections have been prevented.")
+        return Account(name, muted=bool(earlier and earlier.muted), address=address)
+
     def arrive(self, account: Account, receiver: Receiver, *, timeseal: int = 0) -> Player:
         """Logs a player in, in place of anyone who holds the name."""
         hall, key = self.hall, account.name.lower()
@@ -68,6 +77,8 @@ class Presence:
         self._online[key] = player
         player.receiver, player.timeseal = receiver, timeseal
         player.interface = player.engine = player.busy = ""
+        account.last_seen = hall.wall()
+        hall.ledger.remember(account, "last_seen")
         player.arrived_at = player.active_at = hall.now()
         _cancel_timer(player)
         player.timer = hall.call_later(SETUP_MS, lambda: self.make_ready(player))
@@ -107,7 +118,8 @@ class Presence:
         _cancel_timer(player)
         hall.offers.drop_all(player, f"{player.name} has left")
         hall.seeks.remove(player.seeks)
-        hall.pool.leave(player)
+        if not player.games:  # or they keep their place for as long as the game waits
+            hall.pool.leave(player)
         hall.examinations.leave(player)
         hall.observers.follow(player, None)
         hall.observers.stop_all(player)
@@ -145,6 +157,7 @@ class Presence:
                 self.announce_availability(player)
         elif not player.games and self._awaited.get(player.name.lower()) is player:
             del self._awaited[player.name.lower()]
+            self.hall.pool.leave(player)
             _cancel_timer(player)
 
     def set_notify(self, player: Player, name: str, wanted: bool) -> None:

@@ -37,7 +37,7 @@ class Requests:
         self._check_allowed(game, kind, plies)
         if earlier := next((old for old in game.requests if old.kind is kind), None):
             if earlier.plies != plies:
-                offers.close(earlier, Fate.LAPSED, f"{player.name} proposes another number")
+                offers.close(earlier, Fate.LAPSED, "a new one takes its place")
             elif earlier.sender is player:
                 raise UserError(f"You have already asked {earlier.recipient.name} for that.")
             else:
@@ -106,7 +106,6 @@ class Requests:
             raise UserError(f"{opponent.name} declines added time in a rated game.")
         if game.clock.banked[color] + seconds * 1000 > FULLEST_CLOCK_MS:
             raise UserError("A clock can be filled to 9 hours at most.")
-        game.clock.banked[color] += seconds * 1000
-        game.watch_the_clock()
+        game.add_time(color, seconds * 1000)
         self.hall.games.tell_table(game, f"{player.name} gives {opponent.name} {seconds} seconds.")
         self.hall.games.changed(game, turn_begins=False)

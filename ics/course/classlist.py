@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -23,7 +24,8 @@ TITLES = {
     "last": "lastname surname familyname last",
     "email": "email emailaddress mail",
     "team": "team teamname",
-    "manual": "manual manualpoints",
+    "manual": "manual manualpoints manualpts manualscore",
+    "status": "status enrollmentstatus enrolmentstatus",
 }
 # Canvas writes a column as "manual (1234)", Blackboard as "manual [Total Pts: 10] |1234".
 TITLE_SUFFIX = re.compile(r"[(\[].*")
@@ -31,6 +33,7 @@ CANVAS_EXTRAS = {"points possible", "manual posting", "student, test"}
 FOOTER = re.compile(r"(grand )?(totals?|sum|count|average|mean)(:.*| .*:.*)?")
 # Taken for a name, any of these would make one team of all who have none.
 NO_TEAM = re.compile(r"[-\u2013\u2014?]+|#?n/?a|none|null|no team|tb[ad]|solo|unassigned")
+NOT_ENROLLED = re.compile(r"drop(ped)?|withdr[ae]wn?|wait[ -]?list(ed)?|inactive|deleted", re.I)
 COURSE_ID = re.compile(r"\w[\w.@+'/-]{0,63}")
 POINTS = re.compile(r"\+?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -58,8 +61,10 @@ def id_key(course_id: str) -> str:
     return (course_id.lstrip("0") or "0") if course_id.isdigit() else course_id.lower()
 
 
-def read_class_list(path: str, most_manual: float) -> list[Entry]:
-    """Raises one UserError that names the bad rows, if there are any."""
+def read_class_list(
+    path: str, most_manual: float, note: Callable[[str], None] = lambda _: None
+) -> list[Entry]:
+    """Raises one UserError that names any bad rows. `note` is told what was passed over."""
     sheet = read_sheet(path, _is_header)
     if not sheet:
         raise UserError(f"{path} has no header line with a column handle, username or id")
@@ -70,6 +75,11 @@ def read_class_list(path: str, most_manual: float) -> list[Entry]:
     if not 0 < len(lines) <= MOST_STUDENTS:
         raise UserError(f"{path} lists {len(lines)} students; a list has 1 to {MOST_STUDENTS}")
     columns = _columns(path, header)
+    if unread := [c for n, c in enumerate(header.cells) if c and n not in columns.values()]:
+        note(f"Columns that are not read: {', '.join(unread)[:300]}.")
+    if gone := [line for line in lines if _has_left(line, columns)]:
+        note(f"Left out for their status: line {', '.join(str(line.number) for line in gone)}.")
+        lines = [line for line in lines if line not in gone]
     entries, faults = [], []
     first_seen: dict[tuple[str, str], int] = {}
     for line in lines:
@@ -128,6 +138,11 @@ def _is_footer(line: Line) -> bool:
     """A label and its figures. Beside a name or a login, "Sum" or "Mean" is a student."""
     label, *rest = filter(None, line.cells)
     return bool(FOOTER.fullmatch(label.lower())) and not any(cell[0].isalpha() for cell in rest)
+
+
+def _has_left(line: Line, columns: dict[str, int]) -> bool:
+    status = line.cells[columns["status"] :][:1] if "status" in columns else []
+    return any(map(NOT_ENROLLED.fullmatch, status))
 
 
 def _first_cell(line: Line) -> str:

@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 from sqlalchemy import RowMapping, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from ics.core.account import Account
+from ics.core.account import Account, Series
 from ics.core.handles import check_handle
 from ics.core.ratings import Category, Rating
 from ics.core.variants import VARIANTS
@@ -15,7 +15,7 @@ from ics.errors import UserError
 from ics.settings import BotSettings
 from ics.store import rows
 from ics.store.database import Database
-from ics.store.tables import accounts, history, ratings
+from ics.store.tables import accounts, games, history, ratings
 
 HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
 
@@ -33,12 +33,23 @@ class Accounts:
     def __init__(self, database: Database, reserved: Collection[str]) -> None:
         self._database = database
         self._reserved = {name.lower() for name in reserved}
+        self._seen: dict[str, str] = {}
         self._held: WeakValueDictionary[int, Account] = WeakValueDictionary()
 
     async def login(self, name: str) -> Login | None:
         """Who answers to that handle or course id, in any letter case."""
         async with self._database.read() as connection:
-            return await find_login(connection, name)
+            login = await find_login(connection, name)
+        if login:
+            self._seen[login.handle.lower()] = login.handle
+        return login
+
+    async def note_handles(self) -> None:
+        self._seen = {handle.lower(): handle for handle in await self.handles()}
+
+    def seen_handle(self, name: str) -> str | None:
+        """Without a query, and so without those that a subcommand added and nobody has used."""
+        return self._seen.get(name.lower())
 
     async def named(self, name: str) -> Account | None:
         login = await self.login(name)
@@ -90,6 +101,7 @@ class Accounts:
     ) -> int:
         async with self._database.write() as connection:
             await self._check_available(connection, handle)
+            self._seen[handle.lower()] = handle
             return await insert_account(
                 connection,
                 handle,
@@ -147,11 +159,25 @@ async def _read(connection: AsyncConnection, row: RowMapping) -> Account:
     own, last = history.c.account_id == account.id, func.max(history.c.number)
     account.games_finished = await connection.scalar(select(last).where(own)) or 0
     if not account.house:  # its opponents remember for it
-        latest = select(last).where(own).group_by(history.c.opponent_id).correlate(None)
-        colors = await connection.execute(
-            select(accounts.c.handle, history.c.white)
-            .join(accounts, accounts.c.id == history.c.opponent_id)
-            .where(own, history.c.number.in_(latest))
-        )
-        account.last_color = dict(colors.all())
+        account.last_color = await _last_colors(connection, account)
     return account
+
+
+async def _last_colors(connection: AsyncConnection, account: Account) -> dict[str | Series, bool]:
+    own = history.c.account_id == account.id
+    against = history.join(accounts, accounts.c.id == history.c.opponent_id)
+    numbers = select(func.max(history.c.number)).where(own).correlate(None)
+    latest = history.c.number.in_(numbers.group_by(history.c.opponent_id))
+    query = select(accounts.c.handle, history.c.white).select_from(against).where(own, latest)
+    colors: dict[str | Series, bool] = dict((await connection.execute(query)).all())
+
+    with_games = against.join(games, games.c.id == history.c.game_id)
+    series = (accounts.c.handle, games.c.variant, games.c.minutes, games.c.increment)
+    in_a_series = numbers.select_from(with_games).group_by(*series)
+    in_a_series = in_a_series.where(accounts.c.house, games.c.rated, ~games.c.colors_picked)
+    result = await connection.execute(
+        select(history.c.white, *series)
+        .select_from(with_games)
+        .where(own, history.c.number.in_(in_a_series))
+    )
+    return colors | {Series(*key): white for white, *key in result}

@@ -11,7 +11,8 @@ from ics.commands.replies import Part
 from ics.commands.text import clean
 from ics.commands.variables import INTERFACE_VARIABLES
 from ics.core.account import Account
-from ics.core.handles import check_handle
+from ics.core.handles import check_handle, check_not_official
+from ics.core.outcome import Status
 from ics.errors import UserError
 from ics.logins import WrongPassword
 from ics.store.accounts import Login
@@ -76,16 +77,19 @@ async def _identify(visitor: Visitor, services: Services, name: str) -> Account 
         return await _registered(visitor, services, login)
     if not services.hall.settings.server.guests:
         raise UserError(
-            "That is not a registered name, and guest connections have been prevented.\nTry again."
+            "That is not a registered name, and guest connections have been prevented.\n"
+            "An administrator can make you an account.  Try again."
         )
+    name = services.hall.presence.guest_name() if anonymous else name
+    guest = services.hall.presence.new_guest(name, visitor.address)
     if anonymous:
-        name = services.hall.presence.guest_name()
         visitor.say(f'\nLogging you in as "{name}"; you may use this name to play unrated games.\n')
     else:
         try:
             check_handle(name)
+            check_not_official(name)
         except UserError as fault:
-            raise UserError(f"{fault}  Try again.") from None
+            raise UserError(f"No account has that name or id. {fault}  Try again.") from None
         visitor.say(
             f'\n"{name}" is not a registered name.  You may use this name to play unrated games.\n'
         )
@@ -93,7 +97,7 @@ async def _identify(visitor: Visitor, services: Services, name: str) -> Account 
     # Only now: PyChess hangs if it is refused any sooner.
     if services.hall.presence.seated(name) or services.store.accounts.is_reserved(name):
         raise UserError(f"Sorry, {name} is already logged in.")
-    return Account(name)
+    return guest
 
 
 async def _registered(visitor: Visitor, services: Services, login: Login) -> Account | None:
@@ -132,7 +136,10 @@ async def greeting(services: Services, account: Account) -> list[Part]:
     if not account.guest and (unread := await services.store.messages.unread(account)):
         lines += [f'You have {wording.count(unread, "unread message")}. Type "messages".', ""]
     if stored := services.hall.adjournments.of(account.name):
-        lines += [f'You have {wording.count(len(stored), "stored game")}. Type "stored".', ""]
+        lines.append(f'You have {wording.count(len(stored), "stored game")}. Type "stored".')
+        if any(record.status is Status.INTERRUPTED for record in stored):
+            lines.append("A game that the server interrupted resumes once both players are here.")
+        lines.append("")
     if company := sorted(name for name in account.lists.notify if presence.get(name)):
         lines += [f"Present company includes: {wording.fit_on_a_line(company)}.", ""]
     return lines

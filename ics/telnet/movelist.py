@@ -26,7 +26,7 @@ def move_list(listing: MoveList, dialect: Dialect) -> str:
         full = terms.initial_ms
         view = View(listing.number or 0, white.name, black.name, terms, start, full, full, 0, False)
         lines += [style_12(view, Role.READER, False, dialect), ""]
-    elif terms.fen and dialect.style == 1:
+    elif terms.fen:
         lines += [f"From the position {terms.fen}", ""]
     lines += [f"Move  {white.name:<23} {black.name}", f"----  {'-' * 21}   {'-' * 21}"]
     half_moves = [(d.san, ply.spent) for d, ply in zip(diagrams, record.plies, strict=True)]

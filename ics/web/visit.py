@@ -37,9 +37,9 @@ OWN_AFFAIRS = (
 
 class Visit:
     def __init__(
-        self, services: Services, account: Account | None, password_hash: str | None
+        self, services: Services, account: Account | None, password_hash: str | None, address: str
     ) -> None:
-        self._services, self._hall = services, services.hall
+        self._services, self._hall, self.address = services, services.hall, address
         self.account = account
         """None for a guest who has yet to arrive."""
         self.password_hash = password_hash
@@ -97,7 +97,7 @@ class Visit:
         if account is None or (
             account.guest and presence.seated(account.name) and not self.awaited
         ):
-            account = self.account = Account(presence.guest_name())
+            account = self.account = presence.new_guest(presence.guest_name(), self.address)
         player = self._player = presence.arrive(account, self)
         player.interface, player.may_return = "Browser", True
         presence.make_ready(player)

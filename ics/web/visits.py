@@ -50,7 +50,7 @@ class Visits:
         idle = (key for key, visit in visits.items() if not (visit.outlets or visit.player))
         for key in list(itertools.islice(idle, max(0, len(visits) + 1 - MOST_VISITS))):
             del visits[key]
-        visits[token] = Visit(self._services, account, password_hash)
+        visits[token] = Visit(self._services, account, password_hash, request.remote or "?")
         response.set_cookie(
             _cookie_name(request),
             token,

@@ -137,3 +137,32 @@ async def test_a_bot_takes_on_only_so_many_games(unstarted):
     assert heard.count("ReBach is in 1 games, its limit.") == 2
     await first.ask("resign")
     assert "Creating:" in await second.ask("match ReBach")
+
+
+async def test_games_in_between_do_not_steer_the_colours_of_graded_ones(house):
+    async def white_in(terms):
+        ann = await house.login("Ann")
+        return re.search(r"Creating: (\w+)", await ann.ask(f"match BachChoy {terms}", "resign"))[1]
+
+    whites = [await white_in("3 2")]
+    for between in ("unrated black", "1 0 black", "3 2 rated black"):
+        await white_in(between)
+        if between == "1 0 black":
+            await house.restart()
+        whites.append(await white_in("3 2"))
+    assert whites[:2] == whites[2:] and whites[0] != whites[1]
+
+
+async def test_each_bot_plays_its_own_variants(house):
+    ann = await house.login("Ann")
+    assert "JackBach plays only chess, chess960." in await ann.ask("match jack suicide")
+    assert "AntiBach plays only suicide, " in await ann.ask("match anti chess")
+    for typed, rules, shuffled in (
+        ("jack wild fr", "chess", True),
+        ("anti level 1", "suicide", False),
+        ("anti antichess960", "antichess", True),
+    ):
+        start = last_board(await move(house, ann, f"match {typed} black"))[1]
+        request = house.thinker.requests[-1]
+        assert (request.variant, request.fen[:8], start != "rnbqkbnr") == (rules, start, shuffled)
+        await ann.ask("abort")

@@ -45,7 +45,7 @@ async def test_accounts_are_made_and_reset_without_a_password_in_the_audit_log(s
 async def test_kick_needs_the_whole_name_and_spares_administrators(server, admin):
     ann = await server.login("Ann")
     assert "typed in full" in await admin.ask("kick an")
-    assert "Root is an administrator." in await admin.ask("kick root")
+    assert "Root is an administrator;" in await admin.ask("kick root")
     await admin.ask("kick ann flooding")
     assert "You have been disconnected by an administrator." in await ann.until_closed()
     assert "Starting" in await try_login(server, "Ann", PASSWORD)
@@ -145,3 +145,26 @@ async def test_a_shutdown_counts_down_and_can_be_cancelled(server, admin):
     assert not server.running.stopping.is_set()
     await server.advance(0.1)
     assert server.running.stopping.is_set()
+
+
+async def test_a_guest_does_not_shed_a_mute_or_a_ban_with_the_name(server, admin):
+    await server.guest("Troll")
+    assert "(shown to administrators): 127.0.0.1, muted" in await admin.ask("mute troll", "f troll")
+    again = await server.guest("Ogre", "set busy rude")
+    assert "You are muted" in await again.ask("shout rude")
+    ann = await server.login("Ann")
+    assert not re.search("rude|127", await ann.ask("finger ogre", "variables ogre"))
+
+    await admin.ask("ban Ogre")
+    refused = await server.connect()
+    refused.send("guest")
+    await refused.expect("guest connections have been prevented")
+    assert "(shouted to" in await (await server.login("Ann")).ask("shout hi")
+    await admin.ask("unban ogre", "unmute ogre")
+    assert "(shouted to" in await (await server.guest()).ask("shout sorry")
+
+
+async def test_a_guest_gives_way_to_an_account_of_that_name(server, admin):
+    guest = await server.guest("Troll")
+    await admin.ask("addplayer Troll")
+    assert "has just been registered" in await guest.until_closed()

@@ -107,7 +107,7 @@ async def test_the_same_challenge_back_accepts_and_a_different_one_counters(pair
     ann, bob = pair
     await ann.ask("match Bob 5 0")
     assert "Creating" not in await bob.ask("match Ann 1 0")
-    assert "Your match offer to Bob is gone: Bob proposes other terms." in await ann.heard()
+    assert "Your match offer to Bob is gone: a new one takes its place." in await ann.heard()
     assert "Creating rated lightning match." in await ann.ask("match Bob 1 0")
 
 

@@ -172,4 +172,6 @@ async def test_the_engine_never_helps_with_an_unfinished_game(server):
     assert "being played right now" in await friend.ask("examine", *moves.split(), "hint")
     await ann.ask("adjourn"), await bob.ask("adjourn")
     assert "yet to finish" in await ann.ask("examine Bob", "forward 99", "analyze")
+    assert "yet to finish" in await ann.ask("examine", *moves.split(), "hint")
+    assert "yet to finish" in await friend.ask("examine Ann Bob", "forward 99", "hint")
     assert server.thinker.requests == []

@@ -263,3 +263,13 @@ async def test_a_game_takes_the_lowest_free_number_but_a_new_id(server):
     await ann.ask("resign")
     await server.start_game(ann, bob)
     assert {game.number: game.record.id for game in server.hall.games.live.values()} == {1: 3, 2: 2}
+
+
+async def test_a_takeback_does_not_take_back_a_gift_of_time(server):
+    ann, bob = await server.start_game(terms="1 0", moves="e4 e5")
+    await bob.ask("moretime 10")
+    await server.play(ann, bob, "Nf3 Nc6")
+    await ann.ask("moretime 5")
+    for plies in (1, 1, 2):
+        await ann.ask(f"takeback {plies}")
+        assert clocks(await bob.ask("accept")) == (70_000, 65_000)

@@ -1,6 +1,7 @@
 import re
 
 from ics.core.ratings import Category, Rating
+from ics.settings import BACHS
 
 
 async def test_a_seek_is_advertised_listed_and_taken(server):
@@ -60,7 +61,7 @@ async def test_a_seek_waits_for_a_person_and_getgame_prefers_one(house):
     ann, bob, cyd = [await house.login(name) for name in ("Ann", "Bob", "Cyd")]
     assert "Creating" not in await ann.ask("seek 3 2")
     assert "Ann (----)" in re.search("Creating: .*", await bob.ask("getgame"))[0]
-    closest = min(house.settings.house_bots.items(), key=lambda bot: abs(bot[1].rating - 1500))[0]
+    closest = min(BACHS.items(), key=lambda bot: abs(bot[1].rating - 1500))[0]
     assert closest in re.search("Creating: .* blitz 3 2", await cyd.ask("getgame"))[0]
 
 
@@ -130,3 +131,14 @@ async def test_a_lone_entrant_gets_the_nearest_house_bot_after_a_short_wait(hous
     assert await ann.heard() == ""
     await house.advance(4)
     assert re.search("Creating: .*JackBach.* rated blitz 3 2", await ann.heard())
+
+
+async def test_a_place_in_the_pool_lasts_as_long_as_the_game_waits(server):
+    white, black = await pool_game(server, enter="211 stay")
+    await server.play(white, black, "e4 e5")
+    await server.drop(white), await server.drop(black)
+    await server.advance(30)
+    white = await server.login(white.name)
+    await server.advance(30)
+    assert f"1 player waiting.\n{white.name}" in await white.ask("211 who")
+    assert len(server.hall.pool.entries) == 1

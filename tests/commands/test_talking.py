@@ -115,3 +115,12 @@ async def test_a_full_box_refuses_and_loses_nothing(unstarted):
     assert "Bob's message box is full" in await ann.ask("message bob one", "message bob two")
     assert ": one\n" in await bob.ask("messages")
     assert "Only a registered player" in await (await server.guest()).ask("message bob hi")
+
+
+async def test_a_tell_for_someone_who_is_away_does_not_go_to_a_longer_name(server):
+    await server.register("Ann")
+    await server.restart()
+    annabel, bob = await server.login("Annabel"), await server.login("Bob")
+    assert (await bob.ask("tell ann secret", "match ANN")).count("Ann is not logged in.") == 2
+    assert await annabel.heard() == ""
+    assert "(told Annabel)" in await bob.ask("tell anna hi")

@@ -78,3 +78,13 @@ async def test_starting_a_game_ends_observing_unless_told_not_to(server):
 async def test_flip_turns_the_board_round(server):
     ann, bob = await server.start_game()
     assert [last_board(await player.ask("flip"))[30] for player in (ann, bob)] == ["1", "0"]
+
+
+async def test_a_star_observes_the_highest_rated_game(server):
+    ann, bob = await server.start_game(terms="1 0")
+    await ann.ask("resign")
+    await server.start_game("Cyd", "Dee"), await server.start_game(ann, bob, "1 0")
+    eve = await server.login("Eve")
+    assert "now observing game 2." in await eve.ask("o *")
+    assert "There is no such game" in await eve.ask("o /l")
+    assert "now observing game 1." in await eve.ask("o /b")

@@ -99,3 +99,10 @@ def test_any_name_survives_any_separator(tmp_path_factory, names, separator):
     csv.writer(text, delimiter=separator).writerows([("id", "name"), *enumerate(names)])
     entries = read(tmp_path_factory.getbasetemp(), text.getvalue())
     assert [entry.details["name"] for entry in entries] == names
+
+
+def test_what_is_passed_over_is_named(tmp_path):
+    path, notes = tmp_path / "list.csv", []
+    path.write_text("id,Group,Status\nann,1,Enrolled\nbob,1,Dropped\ncyd,2,Wait List\ndee")
+    assert [e.course_id for e in read_class_list(str(path), 10, notes.append)] == ["ann", "dee"]
+    assert notes == ["Columns that are not read: Group.", "Left out for their status: line 3, 4."]
