@@ -1,5 +1,6 @@
 """The solver's proofs, against known results and against brute force."""
 
+import doctest
 import random
 import threading
 
@@ -15,6 +16,7 @@ from engine.notation import read_fen
 from engine.request import START_FEN
 from engine.solving.tree import ProofTree
 from tests.engine.games import is_over, request_for
+from tests.engine.talk import ROOT
 from tests.outside import data_file
 
 QUEEN_ENDING = "8/8/8/8/8/2k5/8/K2Q4 w - - {} 90"
@@ -25,6 +27,11 @@ PAWN_DRAW = "k7/8/K7/P7/8/8/8/8 b - - 0 1"
 @pytest.fixture(scope="module")
 def solver():
     return Solver(memory_mb=128)
+
+
+def test_the_manuals_example_holds():
+    results = doctest.testfile(str(ROOT / "docs" / "solver.md"), module_relative=False)
+    assert (results.failed, results.attempted) == (0, 3)
 
 
 def follow(request, line):
