@@ -14,6 +14,7 @@ from engine.timing import Timer, difficulty
 
 _USUALLY_THOROUGH, _MOST_THOROUGH = 3, 7  # plies: mate in two, mate in four
 _FORCED = 0.05  # the share of the usual time that an only move gets, for the sake of its score
+_WON = 0.2  # the share that goes to shortening a forced win in losing chess
 
 
 @dataclass
@@ -63,6 +64,8 @@ class Deepening:
                 return True
             if self.request.clock and depth >= 2 * abs(best.mate) + 8:
                 return self.timer.is_enough(0)  # a shorter mate would have shown by now
+            if not exhaustive and best.mate > 0:
+                return self.timer.is_enough(_WON)
         if choices == 1:
             return self.timer.is_enough(_FORCED)
         recent = [line.moves[0] for line in bests[-6:]]

@@ -30,6 +30,7 @@ class Handicap:
     nodes: int | None = None
     noise: int = 0  # the most by which it misjudges a position, in centipawns
     blindness: float = 0  # the share of moves that it overlooks when it looks ahead
+    contempt: int = 0  # what it would give to avoid a draw, in centipawns
 
     def within(self, nodes: int | None) -> "Handicap":
         """The same, with no more than a request's nodes."""
@@ -47,10 +48,10 @@ _HANDICAPS = {
     7: Handicap(170, 135, 0.16),
     8: Handicap(200, 105, 0.11),
     9: Handicap(230, 80, 0.06),
-    10: Handicap(270, 55, 0.04),
-    11: Handicap(340, 35, 0.02),
-    12: Handicap(430, 15),
-    13: Handicap(700, 10),
+    10: Handicap(260, 55, 0.04),
+    11: Handicap(290, 35, 0.02),
+    12: Handicap(320, 15),
+    13: Handicap(600, 10),
     14: Handicap(1100),
     15: Handicap(2000),
     16: Handicap(4000),
@@ -64,11 +65,14 @@ _OPENING_MATERIAL = 60  # a set-up ending may say that it is move 1
 _OPENING_NOISE = 25
 _FINISHING_NODES = 50_000
 _RESOLVE = 5
+_CONTEMPT = 150
 
 
 def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
     """What holds the engine back on a move. `material` is its own and the opponent's, in pawns."""
     held = _HANDICAPS[request.level]
+    if held.noise:  # it cannot tell a small disadvantage from none, so it plays on
+        held = replace(held, contempt=_CONTEMPT)
     ours, theirs = material
     if held.nodes and (theirs == 0 or theirs <= min(3, ours - 4)):
         # Nobody enjoys being chased around the board by an opponent that cannot finish.

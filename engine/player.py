@@ -159,7 +159,8 @@ class Engine:
                 _set_up(searcher, request)
             if request.only_moves:
                 searcher.restrict(request.only_moves)
-            searcher.begin(table, handicap.nodes, seed, handicap.noise, handicap.blindness)
+            quirks = handicap.noise, handicap.blindness, handicap.contempt
+            searcher.begin(table, handicap.nodes, seed, *quirks)
         return Deepening(request, team, table, timer).run(stop, on_progress)
 
     def new_game(self) -> None:

@@ -116,6 +116,7 @@ class Searcher:
         seed: int = 0,
         noise: int = 0,
         blindness: float = 0,
+        contempt: int = 0,
     ) -> None:
         s = self.state
         self._table = table  # compiled code holds only its address
@@ -124,6 +125,7 @@ class Searcher:
         s["nodes"] = s["stopped"] = s["root_count"] = 0
         s["node_limit"] = _NO_LIMIT if nodes is None else min(nodes, _NO_LIMIT)
         s["seed"], s["noise"], s["blindness"] = seed, noise, round(blindness * 1024)
+        s["contempt"] = contempt
 
     def deepen(self, depth: int, lines: int = 1, thorough: bool = False) -> bool:
         """Search the best `lines` moves to a depth. False if the search was stopped first."""

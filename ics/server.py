@@ -8,10 +8,10 @@ import time
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 
-from ics.bots.house import HouseBot
+from ics.bots.house import HouseBot, skills_of
 from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
-from ics.bots.thinker import Thinker, ThreadThinker
+from ics.bots.thinker import Skill, Thinker, ThreadThinker
 from ics.commands.caller import Services
 from ics.core.account import Account
 from ics.core.closing import Countdown
@@ -104,12 +104,20 @@ async def running(
 async def _open_the_house(
     services: Services, thinker: Thinker, bots: dict[Account, BotSettings]
 ) -> None:
-    await thinker.prepare()
-    hall = services.hall
-    services.scheduler = Scheduler(hall, thinker)
-    for account, bot in bots.items():
-        (ProvingBot if bot.proves else HouseBot)(hall, services.scheduler, account, bot)
-    hall.deliver()
+    """Each bot logs in as soon as the engine has the skills that it needs."""
+    hall, scheduler = services.hall, Scheduler(services.hall, thinker)
+    needs = {account: skills_of(bot) for account, bot in bots.items()}
+    for skill in Skill:
+        if skill is Skill.PROVING and not needs:  # the others also serve for analysis
+            continue
+        await thinker.prepare(skill)
+        scheduler.skills.add(skill)
+        services.scheduler = scheduler
+        for account in [each for each, skills in needs.items() if skills <= scheduler.skills]:
+            del needs[account]
+            bot = bots[account]
+            (ProvingBot if bot.proves else HouseBot)(hall, scheduler, account, bot)
+        hall.deliver()
 
 
 def _declare_gauges(services: Services, writer: Writer, listener: Listener) -> None:

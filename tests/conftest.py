@@ -1,13 +1,34 @@
 import logging
+import subprocess
+import sys
 
 import pytest
 from hypothesis import settings
 
+import engine
+from ics.bots.thinker import Skill
 from tests.harness import TestServer
 
 # The same examples on every run, and no deadline for a loaded machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Compiles the engine once, and not in each worker against a test's timeout."""
+    if hasattr(session.config, "workerinput"):
+        return
+    missing = [
+        (variant, prove)
+        for variant, prove in (skill.value for skill in Skill)
+        if not engine.is_compiled(variant, prove=prove)
+    ]
+    if missing:
+        print("Compiling the engine, once...", flush=True)
+        calls = "; ".join(
+            f"engine.warm_up({variant!r}, prove={prove})" for variant, prove in missing
+        )
+        subprocess.run([sys.executable, "-c", f"import engine; {calls}"], check=True)
 
 
 @pytest.fixture

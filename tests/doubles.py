@@ -8,6 +8,7 @@ import random
 import chess.variant
 
 from engine import Answer
+from ics.bots.thinker import Skill
 
 CHRISTMAS = 1_798_175_400.0  # Fri Dec 25, 05:10 UTC 2026
 
@@ -63,10 +64,12 @@ class ScriptedThinker:
         self.busy = 0
         self.compiled = asyncio.Event()
         self.compiled.set()
+        self.slow_to_compile = set(Skill)
         self._rng = random.Random(1)
 
-    async def prepare(self):
-        await self.compiled.wait()
+    async def prepare(self, skill):
+        if skill in self.slow_to_compile:
+            await self.compiled.wait()
 
     def start(self, request, done):
         def finish():

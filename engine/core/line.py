@@ -83,6 +83,11 @@ def is_draw(s: Search, ply: int) -> bool:
 
 
 @inline
+def draw_score(s: Search, ply: int) -> int:
+    return s.contempt if ply & 1 else -s.contempt
+
+
+@inline
 def _dice(s: Search, subject: int) -> int:
     """A number below 1024 that is the same for the same subject throughout a search."""
     return lsr(scramble(scramble(subject ^ s.seed)), 54)

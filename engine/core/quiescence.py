@@ -1,7 +1,15 @@
 """Quiescence: past the horizon, play out the captures before trusting the evaluation."""
 
 from engine.core.jit import i64, native
-from engine.core.line import anticipate, appraise, descend, is_draw, must_stop, overlooks
+from engine.core.line import (
+    anticipate,
+    appraise,
+    descend,
+    draw_score,
+    is_draw,
+    must_stop,
+    overlooks,
+)
 from engine.core.movegen import checks_directly, is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
 from engine.core.position import NO_MOVE
@@ -18,7 +26,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     pos = frame.pos
     frame.pv_length = 0
     if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
-        return DRAW
+        return draw_score(s, ply)
     known = probe(s, pos.key, ply)
     if beta - alpha == 1 and bears_on(known, beta) and pos.halfmoves < 90:
         return known.score

@@ -7,7 +7,16 @@ or above `beta` a lower bound. Once `s.stopped` is set, scores mean nothing and 
 from engine.core.exchange import wins_at_least
 from engine.core.history import learn_correction, learn_from_cutoff
 from engine.core.jit import i64, inline, native, step
-from engine.core.line import anticipate, appraise, descend, extend_pv, is_draw, must_stop, overlooks
+from engine.core.line import (
+    anticipate,
+    appraise,
+    descend,
+    draw_score,
+    extend_pv,
+    is_draw,
+    must_stop,
+    overlooks,
+)
 from engine.core.movegen import is_legal
 from engine.core.ordering import next_move, start_moves
 from engine.core.position import NO_MOVE, is_quiet
@@ -39,7 +48,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     # 1. The line may end here, or be too long to beat a mate that is already known.
     frame.pv_length = 0
     if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
-        return DRAW
+        return draw_score(s, ply)
     alpha, beta = max(alpha, ply - MATE), min(beta, MATE - ply - 1)
     if alpha >= beta:
         return alpha

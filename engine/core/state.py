@@ -84,6 +84,7 @@ class Search:
     seed: int
     noise: int  # the most by which an evaluation is misjudged, in centipawns
     blindness: int  # the chance in 1024 of overlooking a move
+    contempt: int  # what the side at the root would give to avoid a draw, in centipawns
 
     past: int  # how many of `keys` come before the root
     keys: Annotated[Array[int], np.int64, MAX_PAST + MAX_PLY + 2]

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from engine import Answer, Request
 from ics.bots.scheduler import Job, Scheduler
+from ics.bots.thinker import Skill
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.position import Position
@@ -35,7 +36,7 @@ async def advise(hall: Hall, scheduler: Scheduler | None, request: Request) -> A
 async def consult(
     hall: Hall, scheduler: Scheduler | None, request: Request, patience_ms: int
 ) -> Answer | None:
-    if scheduler is None:
+    if scheduler is None or not Skill.needed_for(request.variant) <= scheduler.skills:
         raise UserError("The engine is not ready yet.")
     search: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()
     due = hall.now() + patience_ms + round((request.seconds or 0) * 1000)

@@ -9,6 +9,7 @@ import engine
 from engine import Answer, Clock
 from ics.bots.analysis import request_for
 from ics.bots.scheduler import FULL_STRENGTH, Job, Scheduler
+from ics.bots.thinker import Skill
 from ics.core.account import Account
 from ics.core.events import (
     BoardShown,
@@ -48,6 +49,11 @@ class Seat:
     rest: Timer | None = None
     answer: Answer | None = None
     """The engine's last."""
+
+
+def skills_of(bot: BotSettings) -> set[Skill]:
+    rules = (VARIANTS[name].rules for name in bot.plays)
+    return {skill for each in rules for skill in Skill.needed_for(each, prove=bot.proves)}
 
 
 class HouseBot:

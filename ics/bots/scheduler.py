@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from engine import Answer, Request
-from ics.bots.thinker import Thinker
+from ics.bots.thinker import Skill, Thinker
 from ics.core.hall import Hall
 from ics.core.timers import Timer
 
@@ -38,6 +38,8 @@ class Job:
 class Scheduler:
     def __init__(self, hall: Hall, thinker: Thinker) -> None:
         self._deep, self._quick = Lane(hall, thinker), Lane(hall, thinker)
+        self.skills: set[Skill] = set()
+        """Those that are ready. A request for another would stall its lane while it compiled."""
         self.advising = 0
         """How many of the jobs are advice for people."""
 

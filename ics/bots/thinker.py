@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from enum import Enum
 from typing import Protocol
 
 import engine
@@ -19,13 +20,26 @@ log = logging.getLogger(__name__)
 LANES = 2  # see ics.bots.scheduler
 
 
+class Skill(Enum):
+    """The parts of the engine that are compiled separately, in the order that they are wanted."""
+
+    CHESS = ("chess", False)
+    LOSING_CHESS = ("suicide", False)
+    PROVING = ("chess", True)
+
+    @classmethod
+    def needed_for(cls, rules: str, *, prove: bool = False) -> "set[Skill]":
+        player = cls.CHESS if rules == "chess" else cls.LOSING_CHESS
+        return {player, cls.PROVING} if prove else {player}
+
+
 class Thinker(Protocol):
     @property
     def threads(self) -> int:
         """How many searches each lane of the scheduler may run at once."""
 
-    async def prepare(self) -> None:
-        """Returns once searches can start."""
+    async def prepare(self, skill: Skill) -> None:
+        """Returns once searches that need that skill can start."""
 
     def start(self, request: Request, done: Callable[[Answer | None], None]) -> Callable[[], None]:
         """Starts a search, and returns a function that cuts it short.
@@ -47,12 +61,20 @@ class ThreadThinker:
         self._local = threading.local()
         self._stops: set[threading.Event] = set()
 
-    async def prepare(self) -> None:
-        if not engine.is_compiled():
-            log.info("compiling the engine, once; the house bots will log in when it is done")
-            await _compile_in_another_process()
+    async def prepare(self, skill: Skill) -> None:
+        def load() -> None:
+            engine.warm_up(variant, prove=prove)
+            self._engine()
+
+        variant, prove = skill.value
+        if not engine.is_compiled(variant, prove=prove):
+            what = skill.name.lower().replace("_", " ")
+            log.info("compiling the engine for %s, once; its bots log in when that is done", what)
+            await _run_in_another_process(
+                f"import engine; engine.warm_up({variant!r}, prove={prove})"
+            )
         try:
-            await asyncio.get_running_loop().run_in_executor(self._pool, self._engine)
+            await asyncio.get_running_loop().run_in_executor(self._pool, load)
         except (OSError, ValueError) as error:
             raise UserError(f"the engine cannot start: {error}") from None
 
@@ -85,7 +107,6 @@ class ThreadThinker:
         """This thread's own."""
         own: Engine | None = getattr(self._local, "engine", None)
         if own is None:
-            engine.warm_up()
             settings = self._settings
             own = self._local.engine = Engine(
                 hash_mb=settings.hash_mb, book=settings.book, tablebases=settings.tablebases
@@ -93,10 +114,9 @@ class ThreadThinker:
         return own
 
 
-async def _compile_in_another_process() -> None:
-    """Fills the cache. A thread would stall the event loop, and could not be stopped by Ctrl-C."""
+async def _run_in_another_process(code: str) -> None:
+    """To fill the cache. A thread would stall the event loop, and outlast a Ctrl-C."""
     quiet = asyncio.subprocess.DEVNULL  # a failure recurs when we load it, and is reported then
-    code = "import engine; engine.warm_up()"
     child = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-c", code, stdin=quiet, stdout=quiet, stderr=quiet
     )

@@ -131,7 +131,7 @@ class Caller:
         presence = self.hall.presence
         if player := presence.get(typed):
             return player
-        bots = self.hall.settings.house_bots if self.services.scheduler is None else {}
+        bots = [bot for bot in self.hall.settings.house_bots if not presence.get(bot)]
         # Or "tell ann" would go to Annabel whenever Ann is away.
         absent = self.store.accounts.seen_handle(typed)
         if absent and absent not in bots:

@@ -8,6 +8,7 @@ from http import HTTPStatus
 import chess
 
 from ics.bots.analysis import consult, positions_in_play, request_for
+from ics.bots.thinker import Skill
 from ics.commands.caller import Services
 from ics.core.outcome import Status
 from ics.core.position import Position
@@ -46,7 +47,11 @@ class Evaluations:
         if record.id in hall.games.live or record.status not in (Status.FINISHED, Status.ABORTED):
             raise Refusal(HTTPStatus.CONFLICT, "game is not over")
         if record.id not in self._kept:
-            if self._services.scheduler is None or len(self._tasks) >= MOST_WAITING:
+            scheduler, skills = (
+                self._services.scheduler,
+                Skill.needed_for(record.terms.variant.rules),
+            )
+            if not (scheduler and skills <= scheduler.skills) or len(self._tasks) >= MOST_WAITING:
                 return {"scores": [], "complete": False}
             self._begin(record)
         self._kept.move_to_end(record.id)

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from ics.bots.thinker import Skill
 from ics.errors import UserError
 from tests.harness import FOOLS_MATE, last_board
 
@@ -166,3 +167,16 @@ async def test_each_bot_plays_its_own_variants(house):
         request = house.thinker.requests[-1]
         assert (request.variant, request.fen[:8], start != "rnbqkbnr") == (rules, start, shuffled)
         await ann.ask("abort")
+
+
+async def test_the_bachs_play_while_losing_chess_is_still_compiling(unstarted):
+    unstarted.thinker.compiled.clear()
+    unstarted.thinker.slow_to_compile = {Skill.LOSING_CHESS}
+    server = await unstarted.start(bots=True, wait_for_bots=False)
+    guest = await server.guest()
+    heard = await guest.ask("match anti", "match BestChess", "examine suicide", "hint")
+    assert heard.count("will log in shortly") == 2 and "The engine is not ready yet." in heard
+    assert "Creating:" in await guest.ask("match bachchoy")
+    server.thinker.compiled.set()
+    await server.running.house
+    assert "Creating:" in await guest.ask("abort", "match BestChess")
