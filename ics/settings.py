@@ -108,6 +108,17 @@ class EngineSettings(Section):
     tablebases: list[Annotated[Path, BeforeValidator(_beside_the_file)]] = []
 
 
+class ClusterSettings(Section):
+    scheduler: str = ""
+    authority: OptionalPath = None
+    certificate: OptionalPath = None
+    key: OptionalPath = None
+
+
+class DatabaseSettings(Section):
+    url: str = ""
+
+
 class LimitSettings(Section):
     login_seconds: Seconds = 120
     login_attempts: Count = 5
@@ -185,6 +196,8 @@ class Settings(Section):
     play: PlaySettings = PlaySettings()
     pool: PoolSettings = PoolSettings()
     engine: EngineSettings = EngineSettings()
+    cluster: ClusterSettings = ClusterSettings()
+    database: DatabaseSettings = DatabaseSettings()
     limits: LimitSettings = LimitSettings()
     bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = HOUSE_BOTS
     tournaments: TournamentSettings = TournamentSettings()
