@@ -17,12 +17,12 @@ OPENING_PLIES = 10  # so early a position is in many games, and tells nobody any
 
 def request_for(position: Position) -> Request:
     """At full strength, and as yet with no limit."""
-    board = position.board
+    terms = position.terms
     return Request(
-        fen=board.root().fen(),
-        moves=tuple(move.uci() for move in board.move_stack),
-        chess960=board.chess960,
-        variant=position.variant.rules,
+        fen=terms.variant.board(terms.fen).fen(),
+        moves=tuple(move.uci() for move in position.moves),
+        chess960=position.board.chess960,
+        variant=terms.variant.rules,
     )
 
 

@@ -5,13 +5,17 @@ import logging
 import re
 from collections.abc import Awaitable
 
+import chess
+
 from ics.commands import catalog
 from ics.commands.caller import Caller, NotPlaying
 from ics.commands.examining import step_forward, try_move
 from ics.commands.registry import BadArguments, Command, Rank, split_word
 from ics.commands.replies import Quote, Reply, Response
 from ics.commands.text import LONGEST_LINE, clean
-from ics.core.notation import Spelling, read_move, spelling_of
+from ics.core.game import Game
+from ics.core.notation import COORDINATE_MOVES, Spelling, read_move, spelling_of
+from ics.core.player import Player
 from ics.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -44,6 +48,9 @@ def dispatch(
     command: Command | None = None
     code = NO_COMMAND
     try:
+        if (move := COORDINATE_MOVES.get(line)) and (game := _game_allowing(caller.player, move)):
+            caller.services.hall.games.move(game, move, claimed)
+            return MOVED
         line = clean(line)
         if line.startswith("$"):
             line = line.lstrip("$ ")
@@ -71,6 +78,15 @@ async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> R
         return Response(command.code, await reply, command.open_ended)
     except Exception as error:
         return _refusal(caller, command.code, command, error)
+
+
+def _game_allowing(player: Player, move: chess.Move) -> Game | None:
+    """The quick way, for most of the moves that programs send."""
+    if player.games and player.ready:
+        game = player.games[0]
+        if game.players[game.turn] is player and not game.settling:
+            return game if game.position.plainly_allows(move) else None
+    return None
 
 
 def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:

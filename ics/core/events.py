@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
 
 import chess
 
@@ -18,7 +17,8 @@ from ics.core.record import GameRecord
 from ics.core.terms import Terms
 
 
-class View(NamedTuple):
+@dataclass(slots=True, eq=False)
+class View:
     """A game or an examination at one instant."""
 
     number: int
@@ -30,6 +30,8 @@ class View(NamedTuple):
     black_ms: int
     spent: int
     ticking: bool
+    rendered: tuple[Hashable, str, str] | None = None
+    """For a front end to keep what it can use again for another role."""
 
 
 class Role(Enum):
@@ -43,9 +45,10 @@ class Role(Enum):
     ONLOOKER = auto()  # asked for this one position
     READER = auto()  # of a move list that starts from it
 
-    @staticmethod
-    def playing(color: chess.Color) -> Role:
-        return Role.WHITE if color == chess.WHITE else Role.BLACK
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every board is looked up
+
+
+PLAYING = {chess.WHITE: Role.WHITE, chess.BLACK: Role.BLACK}
 
 
 @dataclass(slots=True, eq=False)

@@ -86,8 +86,7 @@ class Examination:
     def backward(self, plies: int) -> int:
         """To back out of a variation is to return to the main line."""
         plies = min(plies, self.position.plies)
-        for _ in range(plies):
-            self.position.pop()
+        self.position.take_back(plies)
         if self._branch is not None and self.position.plies <= self._branch:
             self._line, self._branch = self._main, None
         return plies

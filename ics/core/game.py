@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import chess
 
 from ics.core.clock import Clock, LagQuota
-from ics.core.events import Role, View
+from ics.core.events import PLAYING, Role, View
 from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player, Receiver
 from ics.core.record import GameRecord, Ply, clocks_after
@@ -32,6 +32,7 @@ class Game:
         self.number, self.record, self.players = number, record, players
         self.terms = record.terms
         self.position = record.replay()
+        self.turn = self.position.board.turn
         self.clock = Clock(record.terms, record.clocks)
         self.observers: set[Player] = set()
         self.gallery: set[Receiver] = set()
@@ -48,10 +49,6 @@ class Game:
         self.begin_turn(time.now())
 
     @property
-    def turn(self) -> chess.Color:
-        return self.position.board.turn
-
-    @property
     def both_have_moved(self) -> bool:
         return len(self.record.plies) >= 2
 
@@ -63,20 +60,25 @@ class Game:
 
     def role_of(self, player: Player) -> Role:
         if self in player.games:
-            return Role.playing(self.color_of(player))
+            return PLAYING[self.color_of(player)]
         return Role.OBSERVER if player in self.observers else Role.ONLOOKER
 
     def view(self) -> View:
-        record, clock, now = self.record, self.clock, self._time.now()
+        sides, plies, clock, now = (
+            self.record.sides,
+            self.record.plies,
+            self.clock,
+            self._time.now(),
+        )
         return View(
             self.number,
-            record.white.name,
-            record.black.name,
+            sides[chess.WHITE].name,
+            sides[chess.BLACK].name,
             self.terms,
             self.position.diagram,
             clock.remaining(chess.WHITE, now),
             clock.remaining(chess.BLACK, now),
-            record.plies[-1].spent if record.plies else 0,
+            plies[-1].spent if plies else 0,
             clock.running,
         )
 
@@ -119,9 +121,9 @@ class Game:
         return True
 
     def take_back(self, plies: int) -> None:
-        for _ in range(plies):
-            self.position.pop()
-            self.record.plies.pop()
+        self.position.take_back(plies)
+        del self.record.plies[self.position.plies :]
+        self.turn = self.position.board.turn
         self.clock.banked.update(clocks_after(self.terms, self.record.plies, self.turn))
         played = len(self.record.plies)
         for given_at, color, gift in self._gifts:
@@ -143,6 +145,7 @@ class Game:
         self.watch_the_clock()
 
     def begin_turn(self, now: int) -> None:
+        self.turn = self.position.board.turn
         self.clock.begin_turn(self.turn, now, running=self.terms.timed and self.both_have_moved)
         self.watch_the_clock()
 

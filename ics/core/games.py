@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import chess
 
 from ics.core.account import Account, color_due
-from ics.core.events import BoardShown, GameEnded, GameStarted, Notice, Role
+from ics.core.events import PLAYING, BoardShown, GameEnded, GameStarted, Notice, Role
 from ics.core.game import Game
 from ics.core.outcome import Ending, Outcome, Status
 from ics.core.player import Player
@@ -118,7 +118,7 @@ class Games:
     def introduce(self, game: Game, player: Player, *, resumed: bool) -> None:
         """Tells a player of a game that is theirs."""
         color = game.color_of(player)
-        board = BoardShown(game.view(), Role.playing(color), turn_begins=color == game.turn)
+        board = BoardShown(game.view(), PLAYING[color], turn_begins=color == game.turn)
         sealed = bool(game.players[chess.WHITE].timeseal), bool(game.players[chess.BLACK].timeseal)
         self.hall.send(player, GameStarted(game.number, game.record, resumed, board, sealed))
 
@@ -145,7 +145,7 @@ class Games:
         for color in (turn, not turn):
             if (player := game.players[color]).ready:
                 begins = turn_begins and color == turn
-                hall.send(player, BoardShown(view, Role.playing(color), begins))
+                hall.send(player, BoardShown(view, PLAYING[color], begins))
         if game.observers or game.gallery:
             hall.broadcast([*game.observers, *game.gallery], BoardShown(view, Role.OBSERVER))
 

@@ -58,10 +58,6 @@ def read_move(
     `bc3` is a pawn move and `Bc3` a bishop move. Unless `strict_case` is set, each stands for
     the other where only that is legal.
     """
-    # The quick way, for the spelling that programs use. A king's move may be castling.
-    move = COORDINATE_MOVES.get(spelling.string)
-    if move and not board.kings >> move.from_square & 1 and board.is_legal(move):
-        return move
     if promote_to == chess.KING and board.one_king:
         promote_to = chess.QUEEN
     if spelling["castles"]:

@@ -1,25 +1,29 @@
 """A board with its history, refereed by python-chess."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import chess
 
+from ics.core import plain_moves
 from ics.core.outcome import Ending, Outcome
 from ics.core.terms import Terms
 
-PIECE_VALUES = {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
+BLACK_VALUES = dict.fromkeys("-PNBRQKk", 0) | {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
+WHITE_VALUES = {letter.swapcase(): value for letter, value in BLACK_VALUES.items()}
 QUIET_PLIES_TO_DRAW = 100
 
+Castling = tuple[bool, bool, bool, bool]
 
-class Diagram(NamedTuple):
+
+@dataclass(slots=True)
+class Diagram:
     """One position as it is shown, with the move that led to it."""
 
     squares: str
     """A letter or "-" for each of a1, b1, ... h8."""
     turn: chess.Color
-    castling: tuple[bool, bool, bool, bool]
+    castling: Castling
     """White short, White long, Black short, Black long."""
     double_step_file: int | None
     quiet_plies: int
@@ -31,95 +35,112 @@ class Diagram(NamedTuple):
     san: str | None
     key: Hashable
     """Equal for positions that count as a repetition."""
+    occurrence: int
 
 
 class Position:
-    __slots__ = ("_seen", "board", "diagrams", "variant")
+    """It keeps its moves but no earlier boards, which would be most of the server's memory."""
+
+    __slots__ = ("_quick", "_seen", "board", "diagram", "moves", "terms")
 
     def __init__(self, terms: Terms, moves: Iterable[chess.Move] = ()) -> None:
-        self.variant = terms.variant
-        self.board = board = terms.variant.board(terms.fen)
-        self.diagrams: list[Diagram] = []
-        self._seen: Counter[Hashable] = Counter()
+        self.terms, self._quick = terms, terms.variant.rules == "chess"
+        self._replay(moves)
+
+    def _replay(self, moves: Iterable[chess.Move]) -> None:
+        self.board = board = self.terms.variant.board(self.terms.fen)
+        """Its move stack stays empty."""
+        self.moves: list[chess.Move] = []
+        self._seen: dict[Hashable, int] = {}
+        """Since the last move that cannot be undone."""
         squares = _squares(board)
-        self._add(squares, _castling(board), board.halfmove_clock, _material(squares), None, None)
+        self._show(squares, _castling(board), board.halfmove_clock, _material(squares), None, None)
         for move in moves:
             self.push(move)
 
     @property
-    def diagram(self) -> Diagram:
-        return self.diagrams[-1]
-
-    @property
     def plies(self) -> int:
-        return len(self.diagrams) - 1
+        return len(self.moves)
+
+    def plainly_allows(self, move: chess.Move) -> bool:
+        """A quick test, which most legal moves pass and no illegal one does."""
+        return self._quick and plain_moves.is_legal(self.board, move)
 
     def push(self, move: chess.Move) -> None:
         """Plays a legal move."""
-        board, before, rights = self.board, self.diagrams[-1], self.board.castling_rights
-        source, target = move.from_square, move.to_square
-        piece = before.squares[source]
-        san = board.san_and_push(move)
-        castles, captures, pawn = san[0] == "O", "x" in san, piece in "Pp"
-        if castles or move.promotion or (captures and before.squares[target] == "-"):
+        board, before, rights = self.board, self.diagram, self.board.castling_rights
+        source, target, squares = move.from_square, move.to_square, before.squares
+        piece, taken = squares[source], squares[target]
+        san = plain_moves.play(board, move, piece, taken) if self._quick else None
+        if san is None:
+            san = board.san_and_push(move)
+            board.clear_stack()
+        castles, captures = san[0] == "O", "x" in san
+        if castles or move.promotion or (captures and taken == "-"):
             squares = _squares(board)
+            material = _material(squares)
         else:  # the usual case, some ten times quicker than reading the board
-            squares = before.squares[:source] + "-" + before.squares[source + 1 :]
-            squares = squares[:target] + piece + squares[target + 1 :]
-        self._add(
-            squares,
-            before.castling if board.castling_rights == rights else _castling(board),
-            0 if pawn or captures or castles else before.quiet_plies + 1,
-            _material(squares) if captures or move.promotion else before.material,
-            move,
-            san,
-        )
+            squares = f"{squares[:source]}-{squares[source + 1 :]}"
+            squares = f"{squares[:target]}{piece}{squares[target + 1 :]}"
+            material = before.material
+            if captures:
+                material = material[0] - WHITE_VALUES[taken], material[1] - BLACK_VALUES[taken]
+        quiet_plies = before.quiet_plies + 1
+        if captures or castles or piece in "Pp":
+            quiet_plies, self._seen = 0, {}
+        self.moves.append(move)
+        castling = before.castling if board.castling_rights == rights else _castling(board)
+        self._show(squares, castling, quiet_plies, material, move, san)
 
-    def pop(self) -> None:
-        self.board.pop()
-        self._seen[self.diagrams.pop().key] -= 1
+    def take_back(self, plies: int) -> None:
+        self._replay(self.moves[: self.plies - plies])
 
     def outcome(self) -> Outcome | None:
         """The end of the game, if this is it. Mate outranks the draws by counting."""
-        if outcome := self.variant.outcome(self.board):
+        diagram, board = self.diagram, self.board
+        calm = self._quick and diagram.san and diagram.san[-1] not in "+#"
+        goes_on = calm and plain_moves.has_pawn_step(board)
+        if not goes_on and (outcome := self.terms.variant.outcome(board)):
             return outcome
-        diagram = self.diagrams[-1]
-        if self._seen[diagram.key] >= 3:
+        if diagram.occurrence >= 3:
             return Outcome(Ending.REPETITION)
         if diagram.quiet_plies >= QUIET_PLIES_TO_DRAW:
             return Outcome(Ending.HUNDRED_PLIES)
         return None
 
-    def _add(
+    def _show(
         self,
         squares: str,
-        castling: tuple[bool, bool, bool, bool],
-        quiet_plies: int,
+        castling: Castling,
+        quiet: int,
         material: tuple[int, int],
         move: chess.Move | None,
         san: str | None,
     ) -> None:
-        board, passed = self.board, self.board.ep_square
-        file = None if passed is None else chess.square_file(passed)
+        board, turn = self.board, self.board.turn
+        file = None if board.ep_square is None else chess.square_file(board.ep_square)
         usable = file if file is not None and board.has_legal_en_passant() else None
-        key = (squares, board.turn, castling, usable)
-        self._seen[key] += 1
+        key = (squares, turn, castling, usable)
+        seen = self._seen[key] = self._seen.get(key, 0) + 1
         number = board.fullmove_number
-        self.diagrams.append(
-            Diagram(
-                squares, board.turn, castling, file, quiet_plies, number, material, move, san, key
-            )
+        self.diagram = Diagram(
+            squares, turn, castling, file, quiet, number, material, move, san, key, seen
         )
 
 
 def _squares(board: chess.Board) -> str:
     squares = ["-"] * 64
-    for square, piece in board.piece_map().items():
-        squares[square] = piece.symbol()
+    for color in chess.COLORS:
+        for kind in chess.PIECE_TYPES:
+            letter = chess.piece_symbol(kind).upper() if color else chess.piece_symbol(kind)
+            for square in chess.scan_reversed(board.pieces_mask(kind, color)):
+                squares[square] = letter
     return "".join(squares)
 
 
-def _castling(board: chess.Board) -> tuple[bool, bool, bool, bool]:
+def _castling(board: chess.Board) -> Castling:
+    if not board.castling_rights:
+        return False, False, False, False
     return (
         board.has_kingside_castling_rights(chess.WHITE),
         board.has_queenside_castling_rights(chess.WHITE),
@@ -129,7 +150,4 @@ def _castling(board: chess.Board) -> tuple[bool, bool, bool, bool]:
 
 
 def _material(squares: str) -> tuple[int, int]:
-    return (
-        sum(squares.count(piece.upper()) * value for piece, value in PIECE_VALUES.items()),
-        sum(squares.count(piece) * value for piece, value in PIECE_VALUES.items()),
-    )
+    return sum(map(WHITE_VALUES.__getitem__, squares)), sum(map(BLACK_VALUES.__getitem__, squares))

@@ -1,12 +1,13 @@
 """A game as it is kept: plain data, the same while it is played and once it is stored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import chess
 
 from ics.core.outcome import Outcome, Status
-from ics.core.position import Position
+from ics.core.position import Diagram, Position
 from ics.core.ratings import shown_rating
 from ics.core.terms import Terms
 
@@ -70,6 +71,14 @@ class GameRecord:
 
     def replay(self) -> Position:
         return Position(self.terms, (ply.move for ply in self.plies))
+
+    def diagrams(self) -> Iterator[Diagram]:
+        """The start, and the position after each ply."""
+        position = Position(self.terms)
+        yield position.diagram
+        for ply in self.plies:
+            position.push(ply.move)
+            yield position.diagram
 
 
 def clocks_after(terms: Terms, plies: list[Ply], turn: chess.Color) -> dict[chess.Color, int]:

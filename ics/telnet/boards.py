@@ -1,26 +1,34 @@
 """A board as style 12, for programs, and as style 1, for people."""
 
+from itertools import product
+
 import chess
 
 from ics.commands import wording
-from ics.core.events import BoardShown, Role, View
+from ics.core.events import PLAYING, BoardShown, Role, View
 from ics.core.position import Diagram
 from ics.core.terms import Terms
 from ics.telnet.dialect import Dialect
 
-RELATIONS = {
-    Role.OBSERVER: 0,
-    Role.EXAMINER: 2,
-    Role.EXAMINATION_OBSERVER: -2,
-    Role.ONLOOKER: -3,
-    Role.READER: -4,
+RELATIONS = {  # with Black to move, and with White
+    Role.WHITE: ("-1", "1"),
+    Role.BLACK: ("1", "-1"),
+    Role.OBSERVER: ("0", "0"),
+    Role.EXAMINER: ("2", "2"),
+    Role.EXAMINATION_OBSERVER: ("-2", "-2"),
+    Role.ONLOOKER: ("-3", "-3"),
+    Role.READER: ("-4", "-4"),
+}
+BITS = "01"
+CASTLING = {
+    rights: " ".join(BITS[held] for held in rights) for rights in product((False, True), repeat=4)
 }
 EDGE = "       " + "-" * 33
 RULE = "       |" + "+".join(["---"] * 8) + "|"
 
 
 def board(shown: BoardShown, dialect: Dialect) -> str:
-    black_below = (shown.role is Role.BLACK) != dialect.flip
+    black_below = (shown.role is PLAYING[chess.BLACK]) != dialect.flip
     if dialect.style == 12:
         return style_12(shown.view, shown.role, black_below, dialect)
     return style_1(shown.view, black_below)
@@ -37,23 +45,26 @@ def moves_left_out(terms: Terms, dialect: Dialect) -> int:
 
 
 def style_12(view: View, role: Role, black_below: bool, dialect: Dialect) -> str:
+    if view.rendered is None or view.rendered[0] != dialect.ivars:
+        view.rendered = dialect.ivars, *_around_the_relation(view, dialect)
+    _, before, after = view.rendered
+    relation = RELATIONS[role][view.diagram.turn]
+    return f"{before} {relation} {after} {BITS[black_below]} {BITS[view.ticking]} 0"
+
+
+def _around_the_relation(view: View, dialect: Dialect) -> tuple[str, str]:
+    """The two runs of fields that are the same for both players and the observers."""
     diagram, terms, s = view.diagram, view.terms, view.diagram.squares
     ms, move_number = "ms" in dialect.ivars, diagram.move_number - moves_left_out(terms, dialect)
-    relation = RELATIONS.get(role)
-    if relation is None:
-        relation = 1 if (role is Role.WHITE) == diagram.turn else -1
-    white_short, white_long, black_short, black_long = diagram.castling
     file = -1 if diagram.double_step_file is None else diagram.double_step_file
     unit = 1 if ms else 1000
     return (
         f"<12> {s[56:]} {s[48:56]} {s[40:48]} {s[32:40]} {s[24:32]} {s[16:24]} {s[8:16]} {s[:8]} "
-        f"{'W' if diagram.turn else 'B'} {file} "
-        f"{white_short:d} {white_long:d} {black_short:d} {black_long:d} {diagram.quiet_plies} "
-        f"{view.number} {view.white} {view.black} {relation} {terms.minutes} {terms.increment} "
-        f"{diagram.material[0]} {diagram.material[1]} "
+        f"{'W' if diagram.turn else 'B'} {file} {CASTLING[diagram.castling]} "
+        f"{diagram.quiet_plies} {view.number} {view.white} {view.black}",
+        f"{terms.minutes} {terms.increment} {diagram.material[0]} {diagram.material[1]} "
         f"{view.white_ms // unit} {view.black_ms // unit} {move_number} "
-        f"{_long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'} "
-        f"{black_below:d} {view.ticking:d} 0"
+        f"{_long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'}",
     )
 
 

@@ -1,6 +1,7 @@
 """Bytes in, lines out. The lines are the same however the bytes are split."""
 
 import re
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ IAC, DONT, DO, WONT, WILL, SUBNEGOTIATION, END_OF_SUBNEGOTIATION = 255, 254, 253
 ECHO, TIMING_MARK = 1, 6
 HIDE_TYPING, SHOW_TYPING = bytes([IAC, WILL, ECHO]), bytes([IAC, WONT, ECHO])
 LINE_END = re.compile(rb"[\r\n]")
+ONE_LINE = re.compile(rb"([^\r\n\0]{1,%d})(\r)?\n" % LONGEST_LINE)
 SECOND_HALVES = {ord("\r"): b"\n\0", ord("\n"): b"\r"}  # of a line end that has two bytes
 LONGEST_SUBNEGOTIATION = 256
 
 
-class Line(NamedTuple):
+@dataclass(slots=True)
+class Line:
     text: str
     stamp: int | None = None
     """By a timeseal client's clock."""
@@ -37,17 +40,20 @@ class State(Enum):
 class TelnetFilter:
     """Takes telnet commands out of the stream."""
 
-    __slots__ = ("_skipped", "_state", "_verb", "answers")
+    __slots__ = ("_in_text", "_skipped", "_state", "_verb", "answers")
 
     def __init__(self) -> None:
         self._state, self._verb, self._skipped = State.TEXT, 0, 0
+        self._in_text = True
         self.answers = b""
         """What the client is waiting to be sent."""
 
     def feed(self, data: bytes) -> bytes:
-        if self._state is State.TEXT and IAC not in data:
+        if self._in_text and IAC not in data:
             return data
-        return bytes([byte for byte in data if self._is_text(byte)])
+        text = bytes([byte for byte in data if self._is_text(byte)])
+        self._in_text = self._state is State.TEXT
+        return text
 
     def _is_text(self, byte: int) -> bool:
         state, self._state = self._state, State.TEXT
@@ -87,6 +93,10 @@ class Decoder:
 
     def feed(self, data: bytes) -> list[Line | Acknowledgement]:
         data = self.telnet.feed(data)
+        if (whole := ONE_LINE.fullmatch(data)) and not (self._partial or self._overflowing):
+            self._second_half = b"" if whole[2] else SECOND_HALVES[data[-1]]  # as most packets are
+            item = self._finish(whole[1])
+            return [item] if item else []
         items: list[Line | Acknowledgement] = []
         start = 0
         while start < len(data):

@@ -13,7 +13,7 @@ from ics.telnet.dialect import Dialect
 def move_list(listing: MoveList, dialect: Dialect) -> str:
     record, ms = listing.record, "ms" in dialect.ivars
     terms, white, black = record.terms, record.white, record.black
-    start, *diagrams = record.replay().diagrams
+    start, *diagrams = record.diagrams()
     lines = [] if listing.number is None else [f"Movelist for game {listing.number}:", ""]
     lines += [
         f"{white.name} ({white.points or 'UNR'}) vs. {black.name} ({black.points or 'UNR'}) "

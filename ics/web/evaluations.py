@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
@@ -24,12 +25,13 @@ MOST_KEPT, MOST_WAITING = 200, 20
 
 @dataclass(slots=True)
 class Evaluation:
-    position: Position
+    keys: list[Hashable]
+    """Of its positions."""
     scores: list[Json | None] = field(default_factory=list)
 
     @property
     def complete(self) -> bool:
-        return len(self.scores) > self.position.plies
+        return len(self.scores) == len(self.keys)
 
 
 class Evaluations:
@@ -56,9 +58,9 @@ class Evaluations:
             self._begin(record)
         self._kept.move_to_end(record.id)
         evaluation, in_play = self._kept[record.id], positions_in_play(hall)
-        scores = zip(evaluation.scores, evaluation.position.diagrams, strict=False)
+        scores = zip(evaluation.scores, evaluation.keys, strict=False)
         return {
-            "scores": [None if diagram.key in in_play else score for score, diagram in scores],
+            "scores": [None if key in in_play else score for score, key in scores],
             "complete": evaluation.complete,
         }
 
@@ -68,7 +70,7 @@ class Evaluations:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _begin(self, record: GameRecord) -> None:
-        evaluation = self._kept[record.id] = Evaluation(record.replay())
+        evaluation = self._kept[record.id] = Evaluation([each.key for each in record.diagrams()])
         if len(self._kept) > MOST_KEPT:
             self._kept.popitem(last=False)
         task = asyncio.create_task(self._work_through(record, evaluation))

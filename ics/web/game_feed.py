@@ -9,7 +9,7 @@ from ics.core.events import BoardShown, Event, GameEnded, Notice, Speech, Voice
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.position import Position
-from ics.core.record import GameRecord
+from ics.core.record import GameRecord, Ply
 from ics.web import views
 from ics.web.outlet import Outlet, encode
 
@@ -18,10 +18,45 @@ REMARKS_KEPT = 30  # for a page that is reloaded
 Viewer = Callable[[], Account | None]
 
 
-def game_message(
-    record: GameRecord, position: Position, game: Game | None, now: int, first: int = 0
-) -> str:
+class Steps:
+    """Each position of a game, with the move that led to it. The start is number 0."""
+
+    def __init__(self, record: GameRecord) -> None:
+        self.record, self.position = record, Position(record.terms)
+        self.shown = [self._step(record.terms.initial_ms)]
+        self._plies: list[Ply] = []
+        self.catch_up()
+
+    def catch_up(self) -> int:
+        """Returns the number of the last position that is as it was."""
+        plies = self.record.plies
+        kept = min(len(self._plies), len(plies))
+        while kept and self._plies[kept - 1] is not plies[kept - 1]:
+            kept -= 1
+        if kept < len(self._plies):
+            self.position.take_back(len(self._plies) - kept)
+            del self._plies[kept:], self.shown[kept + 1 :]
+        for ply in plies[kept:]:
+            self.position.push(ply.move)
+            self._plies.append(ply)
+            self.shown.append(self._step(ply.clock))
+        return kept
+
+    def _step(self, clock: int) -> views.Json:
+        board, diagram = self.position.board, self.position.diagram
+        return {
+            "fen": board.fen(),
+            "san": diagram.san,
+            "uci": diagram.last_move and diagram.last_move.uci(),
+            "check": board.is_check(),
+            "material": diagram.material[0] - diagram.material[1],
+            "clock": clock,
+        }
+
+
+def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> str:
     """The state of a game, with its positions from number `first` on."""
+    record, position = steps.record, steps.position
     playable = game is not None and not game.settling
     return encode(
         {
@@ -30,7 +65,7 @@ def game_message(
             "caption": views.caption(record.terms),
             "binding": record.terms.binding,
             "first": first,
-            "steps": views.steps(record, position, first),
+            "steps": steps.shown[first:],
             "legalMoves": [move.uci() for move in position.board.legal_moves] if playable else [],
             "clocks": views.running_clocks(record, game),
             "now": now,
@@ -51,7 +86,9 @@ class GameFeed:
     def __init__(self, hall: Hall, game: Game) -> None:
         self._hall, self._game = hall, game
         self._viewers: dict[Outlet, Viewer] = {}
-        self._shown = list(game.position.diagrams)
+        self._steps = Steps(game.record)
+        self._first = len(game.record.plies)
+        """The last position that every viewer has."""
         self._remarks: deque[Speech] = deque(maxlen=REMARKS_KEPT)
         self._stale = False
         game.gallery.add(self)
@@ -63,9 +100,9 @@ class GameFeed:
         )
 
     def add(self, outlet: Outlet, viewer: Viewer) -> None:
-        game = self._game
+        self._first = min(self._first, self._steps.catch_up())
         self._viewers[outlet] = viewer
-        outlet.send(game_message(game.record, game.position, game, self._hall.now()))
+        outlet.send(game_message(self._steps, self._game, self._hall.now()))
         for remark in self._remarks:
             if self._hears(viewer(), remark):
                 outlet.send(speech_message(remark))
@@ -104,14 +141,10 @@ class GameFeed:
             self._show(self._game)
 
     def _show(self, live: Game | None) -> None:
-        record, position = self._game.record, self._game.position
-        # A takeback leaves only some of the positions that were shown.
-        first = min(len(self._shown) - 1, position.plies)
-        while self._shown[first] is not position.diagrams[first]:
-            first -= 1
-        self._shown[first:] = position.diagrams[first:]
         if self._viewers:
-            self._tell_all(game_message(record, position, live, self._hall.now(), first))
+            first = min(self._first, self._steps.catch_up())
+            self._first = self._steps.position.plies
+            self._tell_all(game_message(self._steps, live, self._hall.now(), first))
 
     def _tell_all(self, message: str) -> None:
         for outlet in self._viewers:

@@ -20,7 +20,7 @@ from ics.core.events import Voice
 from ics.core.game import Game
 from ics.core.notation import spelling_of
 from ics.errors import UserError
-from ics.web.game_feed import GameFeed, game_message
+from ics.web.game_feed import GameFeed, Steps, game_message
 from ics.web.outlet import Outlet, encode
 from ics.web.refusals import Body, Refusal, parse
 from ics.web.site import SITE, Site
@@ -66,7 +66,7 @@ async def live(request: web.Request) -> web.WebSocketResponse:
             feed.add(outlet, lambda: visit.account if visit else None)
             stack.callback(feed.remove, outlet)
         elif record:
-            outlet.send(game_message(record, record.replay(), None, site.hall.now()))
+            outlet.send(game_message(Steps(record), None, site.hall.now()))
         page = Page(request, visit, outlet, record.id if record else None)
         stack.callback(page.drop_hint)
         site.hall.deliver()

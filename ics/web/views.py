@@ -9,7 +9,6 @@ from ics.commands import wording
 from ics.core.account import Account
 from ics.core.game import Game
 from ics.core.outcome import Ending, Outcome, Status
-from ics.core.position import Position
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating, shown_rating
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
@@ -156,27 +155,6 @@ def running_clocks(record: GameRecord, game: Game | None) -> Json | None:
     if clocks and game and game.clock.running:
         clocks |= {"running": color_name(game.turn), "since": game.clock.turn_began}
     return clocks
-
-
-def steps(record: GameRecord, position: Position, first: int) -> list[Json]:
-    """Each position from number `first` on, with the move that led to it. The start is 0."""
-    board = position.board.copy(stack=position.plies - first + 1)
-    found = []
-    for number in range(position.plies, first - 1, -1):
-        diagram = position.diagrams[number]
-        found.append(
-            {
-                "fen": board.fen(),
-                "san": diagram.san,
-                "uci": diagram.last_move and diagram.last_move.uci(),
-                "check": board.is_check(),
-                "material": diagram.material[0] - diagram.material[1],
-                "clock": record.plies[number - 1].clock if number else record.terms.initial_ms,
-            }
-        )
-        if number:
-            board.pop()
-    return found[::-1]
 
 
 def rating(rating: Rating, rd: float) -> Json:

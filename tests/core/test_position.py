@@ -16,19 +16,23 @@ def test_random_games_with_takebacks_agree_with_python_chess(variant):
     rng, endings = random.Random(7), set()
     for _ in range(12):
         position = Position(Terms(variant=variant).dealt(rng))
-        board, quiet = position.board, [0]
+        board, quiet = position.board.copy(), [0]
         while not (outcome := position.outcome()):
             assert not (board.is_game_over() and quiet[-1] == board.halfmove_clock)
             assert not board.is_repetition(3)
             if position.plies and rng.random() < 0.1:
-                position.pop(), quiet.pop()
+                position.take_back(1), board.pop(), quiet.pop()
             else:
                 moves = list(board.legal_moves)
                 special = [m for m in moves if board.is_castling(m) or board.is_en_passant(m)]
                 move = rng.choice(special or moves)
                 resets = board.is_zeroing(move) or board.is_castling(move)
                 quiet.append(0 if resets else quiet[-1] + 1)
+                check_the_quick_test(position, board, moves)
                 position.push(move)
+                assert position.diagram.san == board.san_and_push(move)
+            assert position.board == board and position.moves == board.move_stack
+            assert position.board.fen(en_passant="fen") == board.fen(en_passant="fen")
             check_diagram(position.diagram, board, quiet[-1])
         endings.add(outcome.ending)
         if outcome.ending is Ending.REPETITION:
@@ -38,6 +42,33 @@ def test_random_games_with_takebacks_agree_with_python_chess(variant):
         else:
             assert outcome.result == board.result()
     assert endings - {Ending.REPETITION, Ending.HUNDRED_PLIES}
+
+
+def check_the_quick_test(position, board, legal):
+    theirs = chess.msb(board.occupied_co[not board.turn])
+    sources = [*chess.SquareSet(board.occupied_co[board.turn]), theirs, chess.D4]
+    tried = (chess.Move(source, target) for source in sources for target in chess.SQUARES)
+    plain = {
+        move
+        for move in legal
+        if not (move.promotion or board.is_castling(move) or board.is_en_passant(move))
+    }
+    allowed = set(filter(position.plainly_allows, tried))
+    assert allowed == (plain if position.terms.variant.rules == "chess" else set())
+
+
+@pytest.mark.parametrize(
+    ("fen", "move", "ending"),
+    [
+        ("k7/1p6/1P6/8/8/8/7B/4K2Q w - - 0 1", "e1e2", Ending.STALEMATE),
+        ("7k/5Kp1/8/8/4B3/8/8/8 w - - 0 1", "e4d3", None),
+        ("7k/5Kp1/8/8/4B3/8/1B6/8 w - - 0 1", "e4d3", Ending.STALEMATE),  # the pawn is pinned
+        ("6k1/p4ppp/8/8/8/8/8/3RK3 w - - 0 1", "d1d8", Ending.CHECKMATE),  # with a pawn free
+    ],
+)
+def test_a_pawn_that_could_step_hides_no_ending(fen, move, ending):
+    outcome = Position(Terms(fen=fen), [chess.Move.from_uci(move)]).outcome()
+    assert (outcome and outcome.ending) == ending
 
 
 def check_diagram(diagram, board, quiet_plies):
