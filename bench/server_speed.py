@@ -68,16 +68,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--accounts", type=int, default=0, help="play rated, as so many players")
+    parser.add_argument("--alone", action="store_true", help="leave the relay out")
     args, options = parser.parse_known_args()
     ours, relays = [], []
     for run in range(args.runs):
         print(f"run {run + 1} of {args.runs}", file=sys.stderr)
         ours.append(figures(run_server(options, args.accounts)))
-        relays.append(figures(run_relay(options)))
-    print(f"{'':24}{'server':>10}{'relay':>10}{'ratio':>8}")
+        if not args.alone:
+            relays.append(figures(run_relay(options)))
+    print(f"{'':24}{'server':>10}" + f"{'relay':>10}{'ratio':>8}" * bool(relays))
     for key in ours[0]:
-        server, relay = (statistics.median(each[key] for each in runs) for runs in (ours, relays))
-        print(f"{key:24}{server:10.1f}{relay:10.1f}{server / relay:8.2f}")
+        server = statistics.median(run[key] for run in ours)
+        print(f"{key:24}{server:10.1f}", end="" if relays else "\n")
+        if relays:
+            relay = statistics.median(run[key] for run in relays)
+            print(f"{relay:10.1f}{server / relay:8.2f}")
     return 0
 
 

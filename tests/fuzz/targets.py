@@ -1,0 +1,209 @@
+"""What is fuzzed. Each target takes any bytes, and raises only if it has found a fault."""
+
+import asyncio
+import contextlib
+import logging
+import tempfile
+from pathlib import Path
+
+import chess
+
+from engine.protocols.uci import Uci
+from engine.protocols.xboard import Xboard
+from ics.client import uci, xboard
+from ics.client.dialect import Limits
+from ics.client.failures import IllegalMove
+from ics.client.online import wire
+from ics.commands.registry import ALIASES, COMMANDS
+from ics.commands.text import LONGEST_LINE
+from ics.core.variants import CHESS
+from ics.telnet import timeseal
+from ics.telnet.decoder import Decoder, Line
+from tests.harness import FOOLS_MATE, TestServer
+from tests.telnet.hostile import BOARD
+from tests.telnet.sealed import Version2, seal
+from tests.telnet.test_any_input import ENDS_THE_SESSION, MOVES, WORDS
+
+NUMBERS = ["0", "1", "-1", "2", "20", "256", "1e18", "-1e18", "nan", "0.5", "²", "9" * 4400]
+FENS = [
+    chess.STARTING_FEN,
+    "k7/7P/8/8/8/8/8/K7 w - - 99 900",
+    "7k/5Q2/6K1/8/8/8/8/8 b - - 0 1",
+    "r3k2r/8/8/3pP3/8/8/8/R3K2R w KQkq d6 0 1",
+    "8/8/8/8/8/8/1p6/R7 b - -",
+]
+ENGINE_WORDS = [*NUMBERS, *FENS, "e2e4", "e7e5", "e1g1", "e1h1", "h7h8q", "b2a1k", "e5d6", "0000"]
+ENGINE_WORDS += ["true", "suicide", "giveaway", "fischerandom", "Skill Level", "MultiPV", "O-O"]
+ENGINE_WORDS += ["Threads", "Book File", "SyzygyPath", "UCI_Variant", "UCI_Chess960", "Ponder"]
+UCI_WORDS = """
+uci isready setoption name value ucinewgame position startpos fen moves go stop ponderhit movetime
+nodes depth mate wtime btime winc binc movestogo perft infinite ponder searchmoves"""
+XBOARD_WORDS = """
+protover new variant setboard usermove undo remove force result go playother white black analyze
+exit ping ? . hint draw level st sd time random post hard easy cores egtpath gaviota option"""
+ANSWER_WORDS = """
+id name option type spin min max var uciok readyok info string score cp mate depth multipv bestmove
+ponder feature done=1 done=0 option=" " -spin myname= ping=1 san=1 pong move resign tellics"""
+
+
+def lines_from(data, words):
+    """A byte over 127 stands for a whole word, so that the fuzzer soon gets past the keywords."""
+    vocabulary = [f"{word} " for word in words] + ["\n"] * (len(words) // 6)
+    pieces, page = [], 0
+    for byte in data:
+        if byte < 4:
+            page = byte  # for a vocabulary of more than 128
+        elif byte < 128:
+            pieces.append(chr(byte))
+        else:
+            pieces.append(vocabulary[(page * 128 + byte - 128) % len(vocabulary)])
+    return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
+
+
+def telnet(data):
+    """The lines are the same however the bytes are split, and none is past the limit."""
+    size, stream = 1 + sum(data[:1]), data[2:]
+    if sum(data[1:2]) % 2:
+        stream = seal(Version2.HELLO.encode(), 0) + stream
+    decoder = Decoder()
+    pieces = (stream[start : start + size] for start in range(0, len(stream), size))
+    items = [item for piece in pieces for item in decoder.feed(piece)]
+    assert items == Decoder().feed(stream)
+    assert all(len(item.text) <= LONGEST_LINE for item in items if isinstance(item, Line))
+
+
+def sealed(data):
+    """Any frame is read or refused, and any plain text comes back as it was sealed."""
+    timeseal.unseal(data)
+    text, stamp = bytes(byte for byte in data if 32 <= byte < 127), int.from_bytes(data[:3])
+    assert timeseal.unseal(seal(text, stamp, stamp % 50)[:-1]) == (text, stamp)
+
+
+class Faults(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.found = []
+        self.emit = lambda record: self.found.append(self.format(record))
+
+
+class Commands:
+    """Two players of a real server type the lines in turn. Nothing is logged as an error."""
+
+    names = sorted(
+        w for w, each in (COMMANDS | ALIASES).items() if each.name not in ENDS_THE_SESSION
+    )
+
+    def __enter__(self):
+        self._stack = stack = contextlib.ExitStack()
+        self._server = TestServer(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+        self._runner, self._faults = stack.enter_context(asyncio.Runner()), Faults()
+        logging.getLogger().addHandler(self._faults)
+        stack.callback(logging.getLogger().removeHandler, self._faults)
+        self._runner.run(self._set_up())
+        stack.callback(lambda: self._runner.run(self._server.close()))
+        return lambda data: self._runner.run(self._type(data))
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    async def _set_up(self):
+        await self._server.start(bots=True)
+        self._clients = await self._server.start_game(moves=FOOLS_MATE)
+
+    async def _type(self, data):
+        for line in lines_from(data, [*self.names, *WORDS, *MOVES]):
+            client = self._clients[len(line) % 2]
+            # Those that end the session, ask a question or change how the answer is framed.
+            if not any(word in line.lower() for word in ("q", "exi", "log", "pas", "reg", "ise")):
+                await client.ask(line)
+        await self._server.advance(1)
+        assert not self._faults.found, self._faults.found
+
+
+def engine_session(protocol, data, words):
+    """Has the engine obey the lines, with each search stopped as soon as it starts."""
+    jobs, said = [], []
+
+    class Hurried(protocol):
+        later = staticmethod(jobs.append)
+
+        def _work(self):
+            pass
+
+        def _perft(self, request, depth):
+            super()._perft(request, min(depth, 1) if depth < 64 else depth)
+
+    session = Hurried(said.append)
+    for line in lines_from(data, [*words.split(), *ENGINE_WORDS]):
+        if any(word in line.lower() for word in ("bench", "hash", "memory")):  # slow, or gigabytes
+            continue
+        said.clear()
+        session.hear(line)
+        while jobs:
+            session.stop()
+            jobs.pop(0)()
+        yield line, said
+
+
+def engine_uci(data):
+    """Every `go` is answered once, whatever else is on its line."""
+    for line, said in engine_session(Uci, data, UCI_WORDS):
+        if line.split()[0] == "go" and "perft" not in line:
+            assert sum(each.startswith("bestmove") for each in said) == 1, (line, said)
+
+
+def engine_xboard(data):
+    for line, said in engine_session(Xboard, data, XBOARD_WORDS):
+        assert sum(each.startswith("move ") for each in said) <= 1, (line, said)
+
+
+class Recital:
+    """An engine's process that says the lines, whatever it is told."""
+
+    def __init__(self, lines):
+        self._lines = lines
+
+    def send(self, *lines):
+        assert not any("\n" in line for line in lines)
+
+    async def read(self):
+        if not self._lines:
+            raise EOFError
+        return self._lines.pop(0)
+
+
+def answers(data):
+    """Whatever someone's engine says, in either protocol, gives a legal move or a complaint."""
+
+    async def converse(dialect):
+        board = chess.Board(FENS[3])
+        await dialect.greet()
+        await dialect.new_game(CHESS)
+        while True:
+            dialect.ask(board, Limits(depth=2))
+            if move := (await dialect.answer(board)).move:
+                assert board.is_legal(move)
+                board.push(move)
+
+    lines = lines_from(data, [*ANSWER_WORDS.split(), *ENGINE_WORDS])
+    for kind in (uci.Uci, xboard.XBoard):
+        with contextlib.suppress(EOFError, IllegalMove):
+            asyncio.run(converse(kind(Recital(list(lines)))))
+
+
+def server_lines(data):
+    """What `connect` reads from a server."""
+    words = [BOARD, *BOARD.split(), *NUMBERS, "{Game", "(Ann vs. Bob)", "Creating", "rated"]
+    words += ["blitz", "match.}", "<pf>", "<pr>", "w=Bob", "t=match", "p=", "1-0", "1.", "e4"]
+    lines = lines_from(data, words)
+    for line in lines:
+        if isinstance(offer := wire.parse(line), wire.Offer):
+            assert offer.clock is None or min(offer.clock) >= 0
+    wire.read_move_list("\n".join(lines))
+    wire.read_history("\n".join(lines))
+
+
+TARGETS = {"commands": Commands} | {
+    target.__name__: lambda target=target: contextlib.nullcontext(target)
+    for target in (telnet, sealed, engine_uci, engine_xboard, answers, server_lines)
+}
