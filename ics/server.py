@@ -65,7 +65,7 @@ async def running(
 ) -> AsyncIterator[Server]:
     """A server that is listening. Leaving the block stores its games and stops it."""
     clock, tls = time_source or LoopTime(), tls_context(settings.tls)
-    thinker = thinker or ThreadThinker(settings.engine)
+    thinker = thinker or _thinker_for(settings)
     async with contextlib.AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings, serving=True))
         writer = Writer(store.database)
@@ -96,9 +96,17 @@ async def running(
         web_port = await website.listen(port, tls_port) if settings.web.enabled else None
         house = asyncio.create_task(_open_the_house(services, thinker, bots))
         stack.push_async_callback(_cancel, house)
-        _declare_gauges(services, writer, listener)
+        _declare_gauges(services, writer, listener, thinker)
         stack.push_async_callback(_cancel, asyncio.create_task(services.metrics.watch_the_loop()))
         yield Server(services, writer, listener, port, tls_port, web_port, stopping, house)
+
+
+def _thinker_for(settings: Settings) -> Thinker:
+    if not settings.cluster.scheduler:
+        return ThreadThinker(settings.engine)
+    from ics.cluster.thinker import ClusterThinker
+
+    return ClusterThinker(settings.cluster, settings.engine)
 
 
 async def _open_the_house(
@@ -120,7 +128,9 @@ async def _open_the_house(
         hall.deliver()
 
 
-def _declare_gauges(services: Services, writer: Writer, listener: Listener) -> None:
+def _declare_gauges(
+    services: Services, writer: Writer, listener: Listener, thinker: Thinker
+) -> None:
     hall, gauge = services.hall, services.metrics.gauge
     gauge("players", "Players logged in, house bots included", lambda: len(hall.presence))
     gauge("connections", "Open telnet connections", lambda: listener.door.inside)
@@ -133,6 +143,7 @@ def _declare_gauges(services: Services, writer: Writer, listener: Listener) -> N
         "Requests to think that wait for a thread",
         lambda: services.scheduler.waiting if services.scheduler else 0,
     )
+    gauge("bot_threads", "Threads to think on, a cluster's included", lambda: thinker.places(True))
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:

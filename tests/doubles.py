@@ -67,6 +67,9 @@ class ScriptedThinker:
         self.slow_to_compile = set(Skill)
         self._rng = random.Random(1)
 
+    def places(self, deep):
+        return self.threads
+
     async def prepare(self, skill):
         if skill in self.slow_to_compile:
             await self.compiled.wait()

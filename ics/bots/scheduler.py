@@ -8,15 +8,16 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine import Answer, Request
-from ics.bots.thinker import Skill, Thinker
+from engine import Answer, Request, levels
+from ics.bots.thinker import Lost, Result, Skill, Thinker, is_deep
 from ics.core.hall import Hall
 from ics.core.timers import Timer
 
 log = logging.getLogger(__name__)
 
-FULL_STRENGTH = 20
+FULL_STRENGTH = levels.FULL_STRENGTH
 SHORTEST_SEARCH_MS = 10
+WATCH_AGAIN_MS = 100
 QUIET_LOG_MS = 60_000
 
 
@@ -37,7 +38,7 @@ class Job:
 
 class Scheduler:
     def __init__(self, hall: Hall, thinker: Thinker) -> None:
-        self._deep, self._quick = Lane(hall, thinker), Lane(hall, thinker)
+        self._deep, self._quick = Lane(hall, thinker, deep=True), Lane(hall, thinker, deep=False)
         self.skills: set[Skill] = set()
         """Those that are ready. A request for another would stall its lane while it compiled."""
         self.advising = 0
@@ -55,12 +56,12 @@ class Scheduler:
         self._lane(job).cancel(job)
 
     def _lane(self, job: Job) -> "Lane":
-        return self._deep if job.request.level == FULL_STRENGTH else self._quick
+        return self._deep if is_deep(job.request) else self._quick
 
 
 class Lane:
-    def __init__(self, hall: Hall, thinker: Thinker) -> None:
-        self._hall, self._thinker = hall, thinker
+    def __init__(self, hall: Hall, thinker: Thinker, *, deep: bool) -> None:
+        self._hall, self._thinker, self._deep = hall, thinker, deep
         self._waiting: list[Job] = []
         self._running: list[Job] = []
         self._logged_at = -QUIET_LOG_MS
@@ -86,7 +87,10 @@ class Lane:
 
     def _enqueue(self, job: Job) -> None:
         self._waiting.append(job)
-        halfway = max(0, job.due - self._hall.now()) // 2
+        self._watch(job, soonest=0)
+
+    def _watch(self, job: Job, soonest: int) -> None:
+        halfway = max(soonest, (job.due - self._hall.now()) // 2)
         job.watchdog = self._hall.call_later(halfway, lambda: self._make_room(job))
 
     def _dequeue(self, job: Job) -> None:
@@ -97,13 +101,17 @@ class Lane:
     def _make_room(self, job: Job) -> None:
         """The job has waited half of its time, so the search that has run longest is cut short."""
         job.background = False
+        self._dispatch()  # the thinker may have gained places since it was last asked
+        if job not in self._waiting:
+            return
+        self._watch(job, WATCH_AGAIN_MS)  # a place on a worker may go with the search that had it
         longest = min(self._running, key=lambda other: other.started)
         if longest.stop and longest.due > job.due:
             longest.stop()
             self._note_overload()
 
     def _dispatch(self) -> None:
-        while self._waiting and len(self._running) < self._thinker.threads:
+        while self._waiting and len(self._running) < self._thinker.places(self._deep):
             job = min(self._waiting, key=lambda job: (job.background, job.due))
             self._dequeue(job)
             self._start(job)
@@ -111,27 +119,28 @@ class Lane:
     def _start(self, job: Job) -> None:
         job.started = self._hall.now()
         budget = job.due - job.started
-        if job.request.level == FULL_STRENGTH:  # it would take all that it is given, so it shares
+        if self._deep:  # it would take all that it is given, so it shares
             rivals = sum(not other.background for other in self._waiting)
-            budget //= 1 + rivals // self._thinker.threads
+            budget //= 1 + rivals // self._thinker.places(self._deep)
         seconds = max(budget, SHORTEST_SEARCH_MS) / 1000
         if budget < SHORTEST_SEARCH_MS:
             self._note_overload()
         request = replace(job.request, seconds=min(seconds, job.request.seconds or seconds))
         self._running.append(job)
         job.stop = self._thinker.start(
-            request, lambda answer: self._hall.run(lambda: self._finish(job, answer))
+            request, lambda result: self._hall.run(lambda: self._finish(job, result))
         )
 
-    def _finish(self, job: Job, answer: Answer | None) -> None:
+    def _finish(self, job: Job, result: Result) -> None:
         self._running.remove(job)
-        job.stop = None
-        again, job.displaced = job.displaced and not job.cancelled, False
-        if again:
-            self._enqueue(job)
-        self._dispatch()
-        if not (again or job.cancelled):
-            job.done(answer)
+        displaced, job.displaced, job.stop = job.displaced, False, None
+        if job.cancelled:
+            self._dispatch()
+        elif displaced or isinstance(result, Lost):
+            self.submit(job)
+        else:
+            self._dispatch()
+            job.done(result)
 
     def _note_overload(self) -> None:
         if self._hall.now() - self._logged_at >= QUIET_LOG_MS:

@@ -8,10 +8,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from enum import Enum
-from typing import Protocol
+from typing import Final, Protocol
 
 import engine
 from engine import Answer, Engine, Request
+from engine.levels import FULL_STRENGTH
 from ics.errors import UserError
 from ics.settings import EngineSettings
 
@@ -33,18 +34,30 @@ class Skill(Enum):
         return {player, cls.PROVING} if prove else {player}
 
 
+class Lost:
+    """A search that came to nothing through no fault of its request, and may be started again."""
+
+
+LOST: Final = Lost()
+Result = Answer | Lost | None
+
+
+def is_deep(request: Request) -> bool:
+    """Which of the scheduler's two lanes it belongs in."""
+    return request.level == FULL_STRENGTH
+
+
 class Thinker(Protocol):
-    @property
-    def threads(self) -> int:
-        """How many searches each lane of the scheduler may run at once."""
+    def places(self, deep: bool) -> int:
+        """How many searches that lane may run at once, just now. At least one."""
 
     async def prepare(self, skill: Skill) -> None:
         """Returns once searches that need that skill can start."""
 
-    def start(self, request: Request, done: Callable[[Answer | None], None]) -> Callable[[], None]:
+    def start(self, request: Request, done: Callable[[Result], None]) -> Callable[[], None]:
         """Starts a search, and returns a function that cuts it short.
 
-        `done` is called later, on the event loop; with None if the search failed.
+        `done` is called once, later, on the event loop; with None if the search failed.
         """
 
     async def close(self) -> None: ...
@@ -56,10 +69,13 @@ class ThreadThinker:
             if not os.path.exists(path):  # noqa: PTH110 - Path's raises if forbidden
                 raise UserError(f"engine: there is no {path}")
         self._settings = settings
-        self.threads = settings.threads or max(1, _cores() - 1)
-        self._pool = ThreadPoolExecutor(LANES * self.threads, thread_name_prefix="engine")
+        self._threads = settings.threads or max(1, _cores() - 1)
+        self._pool = ThreadPoolExecutor(LANES * self._threads, thread_name_prefix="engine")
         self._local = threading.local()
         self._stops: set[threading.Event] = set()
+
+    def places(self, deep: bool) -> int:
+        return self._threads
 
     async def prepare(self, skill: Skill) -> None:
         def load() -> None:

@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import contextlib
 import itertools
+import logging
 import os
 import random
 import sys
@@ -16,11 +17,12 @@ from pathlib import Path
 import chess
 
 from ics.arena.contest import Contest, pairings, schedule
-from ics.arena.entrants import DEFAULT_LIMITS, parse_entrants, parse_limits
+from ics.arena.entrants import DEFAULT_LIMITS, Entrant, parse_entrants, parse_limits
 from ics.arena.openings import file_openings, own_openings
 from ics.arena.referee import Forfeit, Rules
 from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
+from ics.arena.venue import LocalVenue, Venue
 from ics.client.interrupts import on_interrupt
 from ics.client.record import Record, append_pgn
 from ics.client.rules import VARIANT_HELP, Ending, find_variant
@@ -34,6 +36,11 @@ LIMITS = {
     "move-time": "seconds a move",
     "nodes": "nodes a move",
     "depth": "plies a move",
+}
+TLS_FILES = {
+    "authority": "for a tls:// cluster: the authority that signed its certificates, in PEM",
+    "certificate": "this machine's certificate",
+    "key": "its key, unless that is in the certificate's file",
 }
 
 
@@ -54,7 +61,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--openings", type=Path, metavar="FILE", help="EPD, FEN or PGN (default: built in)")
     add("--in-order", action="store_true", help="take the file's openings from the top")
     add("--seed", type=int, metavar="N", help="choose the same openings as another run")
-    add("--concurrency", type=int, metavar="N", help="games at a time (default: half the cores)")
+    add(
+        "--concurrency",
+        type=int,
+        metavar="N",
+        help="games at a time (default: half the cores, or all of a cluster's threads)",
+    )
+    add("--cluster", metavar="ADDRESS", help="play on the workers of this Dask scheduler")
+    for key, meaning in TLS_FILES.items():
+        add(f"--cluster-{key}", dest=key, type=Path, metavar="FILE", help=meaning)
     add("--gauntlet", action="store_true", help="the first player meets each of the others")
     add("--adjudicate", action="store_true", help="end games that both engines think decided")
     add("--margin", type=float, default=0, metavar="S", help="seconds a clock may be overstepped")
@@ -83,6 +98,7 @@ def run(args: argparse.Namespace) -> int:
     entrants = parse_entrants(args.players, parse_limits(given) or DEFAULT_LIMITS, args.option)
     games = (GAMES_FOR_A_TEST if args.sprt else GAMES) if args.games is None else args.games
     check_numbers(args, games, len(entrants))
+    venue = choose_venue(args, entrants, variant)
     meetings = pairings(entrants, args.gauntlet)
     fixtures = schedule(meetings, choose_openings(args, variant, games // 2), games)
     standings = Standings(entrants, Sprt(*args.sprt) if args.sprt else None)
@@ -101,11 +117,9 @@ def run(args: argparse.Namespace) -> int:
         if isinstance(ending, Forfeit):
             tell(ending.story)
 
-    rules = Rules(args.adjudicate, args.margin, args.hang_after)
-    contest = Contest(standings, variant, rules, on_game)
-    concurrency = min(args.concurrency or max(1, (os.cpu_count() or 1) // 2), games * len(meetings))
     try:
-        finished = asyncio.run(until_interrupted(contest, fixtures, concurrency))
+        with news_of_the_cluster(args.quiet):
+            finished = asyncio.run(until_interrupted(Contest(standings, venue, on_game), fixtures))
     finally:
         if standings.games:
             report(standings, args.format)
@@ -125,6 +139,34 @@ def check_numbers(args: argparse.Namespace, games: int, players: int) -> None:
         raise UserError("--sprt takes two Elo differences within 1000, the lower first: 0 20")
 
 
+def choose_venue(args: argparse.Namespace, entrants: list[Entrant], variant: Variant) -> Venue:
+    rules = Rules(args.adjudicate, args.margin, args.hang_after)
+    files = {key: vars(args)[key] for key in TLS_FILES if vars(args)[key]}
+    if args.cluster is None:
+        if files:
+            raise UserError(f"--cluster-{next(iter(files))} goes with --cluster")
+        boards = args.concurrency or max(1, (os.cpu_count() or 1) // 2)
+        return LocalVenue(entrants, variant, rules, boards)
+    from ics.cluster.venue import ClusterVenue
+    from ics.settings import ClusterSettings
+
+    settings = ClusterSettings(scheduler=args.cluster, **files)
+    return ClusterVenue(settings, entrants, variant, rules, args.concurrency)
+
+
+@contextlib.contextmanager
+def news_of_the_cluster(quiet: bool) -> Iterator[None]:
+    log, handler = logging.getLogger("ics.cluster"), logging.StreamHandler()
+    level = log.level
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
+
+
 def choose_openings(
     args: argparse.Namespace, variant: Variant, count: int
 ) -> Iterable[chess.Board]:
@@ -142,10 +184,8 @@ def choose_openings(
     return openings
 
 
-async def until_interrupted(
-    contest: Contest, fixtures: Iterator[Fixture], concurrency: int
-) -> bool:
-    games = asyncio.create_task(contest.run(fixtures, concurrency))
+async def until_interrupted(contest: Contest, fixtures: Iterator[Fixture]) -> bool:
+    games = asyncio.create_task(contest.run(fixtures))
     with on_interrupt(lambda _: games.cancel()), contextlib.suppress(asyncio.CancelledError):
         await games
         return True

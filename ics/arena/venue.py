@@ -1,0 +1,106 @@
+"""Where games are played. Here: between processes on this machine."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol
+
+from ics.arena.entrants import Entrant
+from ics.arena.referee import Forfeit, Referee, Rules
+from ics.arena.standings import Fixture
+from ics.client.dialect import Limits
+from ics.client.driver import Driver
+from ics.client.failures import EngineFailure
+from ics.client.record import Record
+from ics.client.rules import Ending
+from ics.core.variants import Variant
+from ics.errors import UserError
+
+# Left to themselves, some engines take every core, or play from a book of their own.
+LEVEL_FIELD = {"Threads": "1", "OwnBook": "false"}
+TERMINATIONS = {"time": "time forfeit", "illegal move": "rules infraction"}
+
+Played = tuple[Ending, Record]
+Board = Callable[[Fixture], Awaitable[Played]]
+
+
+class Venue(Protocol):
+    async def prepare(self) -> None:
+        """Raises UserError if no game could be played."""
+
+    async def free_board(self) -> Board:
+        """Waits for one. It is the caller's for one game."""
+
+    async def close(self) -> None:
+        """No engine is left running."""
+
+
+class LocalVenue:
+    def __init__(
+        self, entrants: Sequence[Entrant], variant: Variant, rules: Rules, boards: int
+    ) -> None:
+        self._entrants, self._variant, self._rules = entrants, variant, rules
+        self._boards = asyncio.Semaphore(boards)
+        self._idle: dict[Entrant, list[Driver]] = defaultdict(list)
+        self._drivers: list[Driver] = []
+
+    async def prepare(self) -> None:
+        for entrant in self._entrants:
+            await self._inspect(entrant)
+
+    async def free_board(self) -> Board:
+        await self._boards.acquire()
+        return self._play
+
+    async def close(self) -> None:
+        await asyncio.gather(*(driver.close() for driver in self._drivers))
+
+    async def _inspect(self, entrant: Entrant) -> None:
+        """An engine that cannot even start is a mistake in the command, not a string of losses."""
+        driver = self._take(entrant)
+        try:
+            await driver.new_game(self._variant)
+        except EngineFailure as failure:
+            raise UserError(failure.explain(entrant.name)) from None
+        if entrant.limits.nodes and driver.protocol != "UCI":
+            raise UserError(f"{entrant.name} speaks {driver.protocol}, which has no limit on nodes")
+        self._idle[entrant].append(driver)
+
+    def _take(self, entrant: Entrant) -> Driver:
+        if self._idle[entrant]:
+            return self._idle[entrant].pop()
+        self._drivers.append(Driver(entrant.program, defaults=LEVEL_FIELD))
+        return self._drivers[-1]
+
+    async def _play(self, fixture: Fixture) -> Played:
+        record = new_record(fixture)
+        drivers = {color: self._take(entrant) for color, entrant in fixture.sides.items()}
+        ending = await Referee(record, fixture.sides, drivers, self._rules).play()
+        for color, entrant in fixture.sides.items():
+            self._idle[entrant].append(drivers[color])
+        if isinstance(ending, Forfeit):
+            record.tags["Termination"] = TERMINATIONS.get(ending.cause, "abandoned")
+        elif ending.reason.endswith("adjudication"):
+            record.tags["Termination"] = "adjudication"
+        self._boards.release()
+        return ending, record
+
+
+def time_control(limits: Limits) -> str:
+    if not (clock := limits.clock):
+        return "-"
+    period = f"{clock.period}/" if clock.period else ""
+    return f"{period}{clock.mine:g}" + (f"+{clock.increment:g}" if clock.increment else "")
+
+
+def new_record(fixture: Fixture) -> Record:
+    white, black = time_control(fixture.white.limits), time_control(fixture.black.limits)
+    clocks = {"WhiteTimeControl": white, "BlackTimeControl": black}
+    return Record(
+        fixture.opening,
+        Event="chess-ics arena",
+        Round=str(fixture.number),
+        White=fixture.white.name,
+        Black=fixture.black.name,
+        **({"TimeControl": white} if white == black else clocks),
+    )

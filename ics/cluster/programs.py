@@ -1,0 +1,56 @@
+"""Takes an engine that was named on one machine, and finds it again on another."""
+
+import contextlib
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from ics.client.program import DEBIAN_GAMES, PYTHON_MODULE, Program
+from ics.errors import UserError
+
+
+@dataclass(frozen=True)
+class PackedProgram:
+    program: Program
+    where: str = ""
+    """A full path, or a name to look for on the PATH."""
+    source: bytes = b""
+    """A Python file's, which travels with it."""
+
+    @classmethod
+    def pack(cls, program: Program) -> Self:
+        if program.is_bach:
+            return cls(program)
+        if program.is_python_file:
+            path = program.command[-1]
+            try:
+                return cls(program, path, Path(path).read_bytes())
+            except OSError as error:
+                raise UserError(f"cannot read {path}: {error.strerror}") from None
+        name, path = program.label, program.command[0]
+        # Only what the PATH gave may be looked for by name: new/engine is not old/engine.
+        by_name = path == (shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES))
+        return cls(program, name if by_name else str(Path(path).absolute()))
+
+    def unpack(self, scratch: Path) -> Program:
+        """Raises UserError if it is not on this machine."""
+        if self.program.is_bach:
+            command: tuple[str, ...] = (*PYTHON_MODULE, "engine")
+        elif self.program.is_python_file:
+            command = Program.from_python_file(str(self._python_file(scratch))).command
+        elif found := shutil.which(self.where) or shutil.which(self.where, path=DEBIAN_GAMES):
+            command = (found, *self.program.command[1:])
+        else:
+            raise UserError(f"it does not have the engine {self.where}")
+        return replace(self.program, command=command)
+
+    def _python_file(self, scratch: Path) -> Path:
+        """The original if it is here too, since it may need the files beside it; else a copy."""
+        with contextlib.suppress(OSError):
+            if Path(self.where).read_bytes() == self.source:
+                return Path(self.where)
+        copy = Path(tempfile.mkdtemp(dir=scratch), f"{self.program.label}.py")
+        copy.write_bytes(self.source)
+        return copy
