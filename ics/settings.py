@@ -116,7 +116,8 @@ class ClusterSettings(Section):
 
 
 class DatabaseSettings(Section):
-    url: str = ""
+    # It may hold a password, so it is in no repr, and no complaint about its type quotes it.
+    url: Annotated[str, BeforeValidator(str), Field(repr=False)] = ""
 
 
 class LimitSettings(Section):

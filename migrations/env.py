@@ -1,4 +1,4 @@
-"""Alembic's entry point. ics.store.database hands over a connection that is in a transaction."""
+"""Alembic's entry point. ics.store.schema hands over a connection that is in a transaction."""
 
 from alembic import context
 

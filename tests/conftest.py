@@ -8,6 +8,7 @@ from hypothesis import settings
 import engine
 from ics.bots.thinker import Skill
 from tests.harness import TestServer
+from tests.store.postgres import new_database
 
 # The same examples on every run, and no deadline for a loaded machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -32,9 +33,19 @@ def pytest_sessionstart(session):
 
 
 @pytest.fixture
-async def unstarted(tmp_path, caplog):
+async def database_url(request):
+    """Empty, which is SQLite, unless the test is marked `on_both` or `on_postgres`."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        yield ""
+    else:
+        async with new_database() as url:
+            yield url
+
+
+@pytest.fixture
+async def unstarted(tmp_path, database_url, caplog):
     """A server for a test to start with settings of its own. An error in its log fails the test."""
-    server = TestServer(tmp_path / "data")
+    server = TestServer(tmp_path / "data", database_url)
     server.errors_expected = False
     yield server
     await server.close()

@@ -1,4 +1,4 @@
-"""A real server in this process, on a loopback port and SQLite, with time moved by hand.
+"""A real server in this process, on a loopback port and a real database, with time moved by hand.
 
 async def test_something(server):  # the fixture of conftest.py
     ann, bob = await server.start_game("Ann", "Bob", moves="e4 e5")
@@ -11,11 +11,14 @@ import contextlib
 import itertools
 import random
 import re
+import sqlite3
 
 from ics.passwords import hash_password
 from ics.server import running
 from ics.settings import HOUSE_BOTS, Settings
+from ics.store.database import DATABASE_FILE
 from tests.doubles import HandClock, ScriptedThinker
+from tests.store.postgres import query
 
 PASSWORD = "secret"
 PATIENCE = 30  # real seconds, after which a test gives up on an answer
@@ -32,6 +35,11 @@ def make_settings(folder, *, bots=False, **sections):
     sections["limits"] = {"commands_at_once": 10**6} | sections.get("limits", {})
     sections["bots"] = {name: {"enabled": bots} for name in HOUSE_BOTS}
     return Settings.model_validate(sections)
+
+
+def run_sql(folder, statement):
+    with contextlib.closing(sqlite3.connect(folder / DATABASE_FILE)) as connection, connection:
+        return connection.execute(statement).fetchall()
 
 
 def boards(text):
@@ -102,15 +110,15 @@ def as_text(data):
 class TestServer:
     __test__ = False
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, database_url=""):
+        self.folder, self.database_url = folder, database_url
         self.clock, self.thinker = HandClock(), ScriptedThinker()
         self._stack = contextlib.AsyncExitStack()
         self._clients = []
 
     async def start(self, *, wait_for_bots=True, **settings):
         self._options = settings
-        self.settings = make_settings(self.folder, **settings)
+        self.settings = make_settings(self.folder, database={"url": self.database_url}, **settings)
         self.running = await self._stack.enter_async_context(
             running(
                 self.settings, time_source=self.clock, thinker=self.thinker, rng=random.Random(1)
@@ -134,6 +142,18 @@ class TestServer:
         await self.stop()
         for client in self._clients:
             client.writer.close()
+
+    def shell_options(self, toml=""):
+        """What points a subcommand at this server's database, with any other settings."""
+        config = self.folder.parent / "config.toml"
+        config.write_text(f'{toml}\n[database]\nurl = "{self.database_url}"\n')
+        return ["--data", str(self.folder), "--config", str(config)]
+
+    async def sql(self, statement):
+        """The rows of a statement that is run and committed from outside the server."""
+        if self.database_url:
+            return await query(self.database_url, statement)
+        return await asyncio.to_thread(run_sql, self.folder, statement)
 
     async def settle(self):
         """Returns once the bots have moved, and all is committed."""

@@ -1,8 +1,9 @@
-"""Copy the database to a file, as it stands at one instant. It works while games are played."""
+"""Copy the SQLite database to a file, as it stands at one instant. Games go on meanwhile."""
 
 import argparse
 import contextlib
 import os
+import shlex
 import sqlite3
 import sys
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
 from ics.errors import UserError
+from ics.store.address import name_of
 from ics.store.database import DATABASE_FILE, check_exists
 
 LARGE = 100_000_000  # bytes, from which the copy takes long enough to say so
@@ -24,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    folder = data_folder(settings_from(args))
+    settings = settings_from(args)
+    if url := settings.database.url:
+        dump = shlex.join(["pg_dump", "--format=custom", f"--file={args.file}", name_of(url)])
+        raise UserError(f"the database is PostgreSQL, so back it up with: {dump}")
+    folder = data_folder(settings)
     source, target = folder / DATABASE_FILE, args.file
     check_exists(folder)
     if target.is_dir():

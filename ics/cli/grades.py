@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 
 async def _grades(settings: Settings, at: float | None) -> list[Grade]:
     async with open_store(settings, create=False) as store:
-        names = (await store.roster.register()).names
+        names = (await store.roster.register(all_names=True)).names
         # A misspelt name would hand a student's place to an assistant, and nobody would see.
         if unknown := [name for name in settings.course.staff if name.lower() not in names]:
             print(f"course.staff names no account: {', '.join(unknown)}", file=sys.stderr)

@@ -28,6 +28,7 @@ SUBCOMMANDS = {
     "grades": "print the grades of the class",
     "api": "play through a server's JSON API",
     "backup": "copy the database, even while the server runs",
+    "copy": "copy the SQLite database into an empty PostgreSQL one",
     "export": "write stored games as PGN",
 }
 

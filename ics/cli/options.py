@@ -22,7 +22,7 @@ def add_database_arguments(parser: argparse.ArgumentParser, *, nested: bool = Fa
         type=Path,
         default=default,
         metavar="DIR",
-        help="the folder of the database (default: chess-ics in your user data folder)",
+        help="the data folder (default: chess-ics in your user data folder)",
     )
 
 

@@ -16,6 +16,7 @@ from ics.errors import UserError
 from ics.formats import Row, add_format_argument, printable, write_rows
 from ics.passwords import new_password
 from ics.settings import Settings
+from ics.store.database import Missing
 from ics.store.roster import Change, Register, Student
 from ics.store.store import Store, open_store
 
@@ -77,9 +78,15 @@ async def _import(settings: Settings, args: argparse.Namespace) -> None:
             entries, register, settings.bots, adopt=args.adopt, drop_missing=args.drop_missing
         )
 
-    async with open_store(settings) as store:
-        register = await store.roster.register()
-        changes = await _carry_out(store, settings, plan, args.format, dry_run=args.dry_run)
+    if args.dry_run:
+        register = await _register_so_far(settings)
+        changes = plan(register)
+        _show_changes(changes, {}, args.format)
+        _say_notes(changes)
+    else:
+        async with open_store(settings) as store:
+            register = await store.roster.register(all_names=True)
+            changes = await _carry_out(store, settings, plan, args.format)
     kinds = Counter(_kind(change) for change in changes)
     kinds["unchanged"] = len(entries) - len(changes) + kinds["dropped"]
     tally = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
@@ -87,12 +94,20 @@ async def _import(settings: Settings, args: argparse.Namespace) -> None:
         _say(f"Dry run: {tally}. Nothing was imported.")
     else:
         once = " The passwords are not shown again." if kinds["new"] else ""
-        _say(f"Imported into {store.database.path.parent}: {tally}.{once}")
+        _say(f"Imported into {store.database.place}: {tally}.{once}")
     dropping = plan_import(entries, register, settings.bots, drop_missing=True)
     missing = [change.after.course_id for change in dropping if not change.after.enrolled]
     if missing and not args.drop_missing:
         some = ", ".join(missing[:10]) + ", ..." * (len(missing) > 10)
         _say(f"Not in the file, and still enrolled: {some}. --drop-missing drops them.")
+
+
+async def _register_so_far(settings: Settings) -> Register:
+    try:
+        async with open_store(settings, create=False) as store:
+            return await store.roster.register(all_names=True)
+    except Missing:
+        return Register([], {})
 
 
 async def _link(settings: Settings, args: argparse.Namespace) -> None:
@@ -125,6 +140,8 @@ async def _passwords(settings: Settings, args: argparse.Namespace) -> None:
             admins = {holder.account_id for holder in register.names.values() if holder.admin}
             unused = await store.roster.unused() - admins
             students = [s for s in register.students if s.enrolled and s.account_id in unused]
+            if not students:
+                _say("No enrolled student's account is unused, so no password was changed.")
         passwords = {student.handle: new_password() for student in students}
         hashes = _hashed(passwords)
         rows = [{**_row(student), "password": passwords[student.handle]} for student in students]
@@ -133,28 +150,40 @@ async def _passwords(settings: Settings, args: argparse.Namespace) -> None:
 
 
 async def _carry_out(
-    store: Store, settings: Settings, plan: Planner, form: str, *, dry_run: bool = False
+    store: Store, settings: Settings, plan: Planner, form: str
 ) -> Sequence[Change]:
-    changes = plan(await store.roster.register())
+    changes = plan(await store.roster.register(all_names=True))
     new = [change.after.handle for change in changes if change.after.account_id is None]
-    passwords = {} if dry_run else {handle: new_password() for handle in new}
+    passwords = {handle: new_password() for handle in new}
     hashes = _hashed(passwords)
+    _show_changes(changes, passwords, form)
+    computers = settings.course.computers
+    try:
+        marked = await store.roster.apply(changes, plan, hashes, time.time(), computers=computers)
+    except BaseException:
+        _say("That did not go through, so disregard the rows and passwords just printed.")
+        raise
+    _say_notes(changes)
+    for handle in marked:
+        _say(
+            f"{handle} is now marked as a computer, and so cannot play from the browser. "
+            f"To undo that: chess-ics user set {handle} --no-computer"
+        )
+    return changes
+
+
+def _show_changes(changes: Sequence[Change], passwords: dict[str, str], form: str) -> None:
     rows = [
         {**_row(c.after), "password": passwords.get(c.after.handle), "change": _describe(c)}
         for c in changes
     ]
     _show_first(rows, [*COLUMNS[:2], "password", *COLUMNS[2:], "change"], form)
-    if not dry_run:
-        computers = settings.course.computers
-        try:
-            await store.roster.apply(changes, plan, hashes, time.time(), computers=computers)
-        except BaseException:
-            _say("That did not go through, so disregard the rows and passwords just printed.")
-            raise
+
+
+def _say_notes(changes: Sequence[Change]) -> None:
     for change in changes:
         if change.note:
             _say(change.note)
-    return changes
 
 
 def _show_first(rows: Sequence[Row], columns: Sequence[str], form: str) -> None:

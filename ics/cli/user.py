@@ -65,7 +65,7 @@ async def _add(store: Store, args: argparse.Namespace) -> None:
     await store.accounts.create(
         args.name, hashed, time.time(), admin=args.admin, computer=args.computer
     )
-    print(f"{args.name} is registered, in {store.database.path.parent}.")
+    print(f"{args.name} is registered, in {store.database.place}.")
 
 
 async def _password(store: Store, args: argparse.Namespace) -> None:

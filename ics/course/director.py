@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import chess
-from sqlalchemy.exc import DBAPIError
 
 from ics.core.events import Event, GameEnded, Notice, PresenceChanged
 from ics.core.hall import Hall
@@ -22,6 +21,7 @@ from ics.core.record import GameRecord
 from ics.core.timers import Alarm
 from ics.core.topics import Topic
 from ics.course.tournament import Match, Pair, Result, Tournament
+from ics.store.database import Unavailable
 from ics.store.tournaments import Tournaments
 
 log = logging.getLogger(__name__)
@@ -274,8 +274,8 @@ class Director:
         while True:
             try:
                 return await self._store.save(tournament)
-            except DBAPIError as error:
-                log.warning("tournament %d waits for the database: %s", tournament.id, error.orig)
+            except Unavailable as error:
+                log.warning("tournament %d waits for the database: %s", tournament.id, error.cause)
                 await asyncio.sleep(RETRY_SECONDS)
 
     def _in_background(self, running: Running, work: Coroutine[None, None, None]) -> None:

@@ -79,7 +79,7 @@ async def class_grades(
     ids = {member.account_id or 0 for student in wanted for member in teams[student]}
     clock, until = (rubric.minutes, rubric.increment), when if past else None
     games = {bot: await store.roster.games_against(bot, ids, clock, until) for bot in rubric.bots}
-    standings = await store.rankings.standings(Category.POOL, when, past=past)
+    standings = await store.rankings.standings(Category.POOL, when, past=past, students=True)
     pool = _pool_parts(standings, teams, staff, rubric)
     return [
         Grade(

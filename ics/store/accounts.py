@@ -18,6 +18,7 @@ from ics.store.database import Database
 from ics.store.tables import accounts, games, history, ratings
 
 HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
+HOUSE = select(accounts.c.id).where(accounts.c.house).correlate(None)
 
 
 class Login(NamedTuple):
@@ -171,13 +172,12 @@ async def _last_colors(connection: AsyncConnection, account: Account) -> dict[st
     query = select(accounts.c.handle, history.c.white).select_from(against).where(own, latest)
     colors: dict[str | Series, bool] = dict((await connection.execute(query)).all())
 
-    with_games = against.join(games, games.c.id == history.c.game_id)
+    in_a_series = numbers.where(history.c.opponent_id.in_(HOUSE), history.c.series.is_not(None))
+    latest = history.c.number.in_(in_a_series.group_by(history.c.opponent_id, history.c.series))
     series = (accounts.c.handle, games.c.variant, games.c.minutes, games.c.increment)
-    in_a_series = numbers.select_from(with_games).group_by(*series)
-    in_a_series = in_a_series.where(accounts.c.house, games.c.rated, ~games.c.colors_picked)
     result = await connection.execute(
         select(history.c.white, *series)
-        .select_from(with_games)
-        .where(own, history.c.number.in_(in_a_series))
+        .select_from(against.join(games, games.c.id == history.c.game_id))
+        .where(own, latest)
     )
     return colors | {Series(*key): white for white, *key in result}

@@ -34,8 +34,9 @@ class Archive:
     async def recover(self, when: float) -> list[GameRecord]:
         """The games that may go on. Those that a crash left live count as interrupted now."""
         async with self._database.write() as connection:
-            result = await connection.execute(select(games).where(games.c.status.in_(UNFINISHED)))
-            records = [rows.game_record(row) for row in result.mappings()]
+            unfinished = select(games).where(games.c.status.in_(UNFINISHED))
+            result = await connection.execute(unfinished)
+            records = sorted(map(rows.game_record, result.mappings()), key=lambda r: r.id)
             pages = await connection.scalars(select(move_log.c.lines).order_by(move_log.c.page))
             logged = logged_plies(pages)
             await connection.execute(move_log.delete())

@@ -35,8 +35,9 @@ class Bookings:
             return (await connection.scalar(select(func.max(bookings.c.game_id))) or 0) + 1
 
     async def current(self) -> list[Booking]:
+        query = select(bookings).filter_by(closed=False).order_by(bookings.c.game_id)
         async with self._database.read() as connection:
-            result = await connection.execute(select(bookings).filter_by(closed=False))
+            result = await connection.execute(query)
         found = []
         for row in result.mappings():
             terms = Terms(

@@ -9,10 +9,12 @@ from ics.core.outcome import Status
 from ics.core.ratings import Category, shown_rating
 from ics.core.record import GameRecord
 from ics.store import rows
+from ics.store.accounts import HOUSE
 from ics.store.database import Database
-from ics.store.tables import accounts, games, history
+from ics.store.tables import accounts, games, history, wide
 
 POINTS_IN_A_CURVE = 300
+SCORES = (1.0, 0.5, 0.0)
 
 
 class Careers:
@@ -22,43 +24,47 @@ class Careers:
     async def games(self, account: Account | None, skip: int, most: int) -> list[GameRecord]:
         """A player's finished games, or everyone's; the latest first."""
         if account is None:
-            query = select(games).filter_by(status=Status.FINISHED.value)
-            query = query.order_by(games.c.id.desc())
+            # The games that are skipped are counted in the index, and not read.
+            ids = select(games.c.id).filter_by(status=Status.FINISHED.value).correlate(None)
+            ids = ids.order_by(games.c.id.desc()).offset(wide(skip)).limit(most)
+            query = select(games).where(games.c.id.in_(ids)).order_by(games.c.id.desc())
         elif account.guest:
             return list(reversed(account.guest_history or ()))[skip : skip + most]
         else:
-            query = select(games).join(history).where(history.c.account_id == account.id)
-            query = query.order_by(history.c.number.desc())
+            own = history.c.account_id == account.id
+            last = select(func.max(history.c.number)).where(own).correlate(None).scalar_subquery()
+            query = select(games).join(history).where(own, history.c.number <= last - wide(skip))
+            query = query.order_by(history.c.number.desc()).limit(most)
         async with self._database.read() as connection:
-            result = await connection.execute(query.offset(skip).limit(most))
-            return [rows.game_record(row) for row in result.mappings()]
+            return [rows.game_record(row) for row in (await connection.execute(query)).mappings()]
 
     async def curve(self, account: Account, category: Category) -> list[tuple[int, int, int]]:
         """The count of rated games, the rating and its RD, at even steps up to the last game."""
         played = account.rating(category).games
-        step = 1 + played // POINTS_IN_A_CURVE
-        nth = func.row_number().over(order_by=history.c.number).label("nth")
-        rated = (
-            select(nth, history.c.rating, history.c.rd)
+        steps = range(played, 0, -1 - played // POINTS_IN_A_CURVE)
+        query = (
+            select(history.c.played, history.c.rating, history.c.rd)
             .filter_by(account_id=account.id, category=category.value)
-            .subquery()
+            .where(history.c.played.in_(steps))
+            .order_by(history.c.played)
         )
-        query = select(rated).where(rated.c.nth % step == played % step).order_by(rated.c.nth)
         async with self._database.read() as connection:
             result = await connection.execute(query)
             return [(count, shown_rating(rating), round(rd)) for count, rating, rd in result]
 
     async def against_the_house(self, account: Account) -> defaultdict[str, Counter[float]]:
         """How often the player made each score against each house bot, in rated games."""
+        bot = select(accounts.c.handle).where(accounts.c.id == history.c.opponent_id)
+        counts = (func.count().filter(history.c.score == score) for score in SCORES)
         query = (
-            select(accounts.c.handle, history.c.score, func.count())
-            .join(accounts, accounts.c.id == history.c.opponent_id)
-            .where(history.c.account_id == account.id, history.c.category.is_not(None))
-            .where(history.c.opponent_id.in_(select(accounts.c.id).filter_by(house=True)))
-            .group_by(accounts.c.handle, history.c.score)
+            select(bot.scalar_subquery(), *counts)
+            .where(history.c.account_id == account.id, history.c.opponent_id.in_(HOUSE))
+            .where(history.c.category.is_not(None))
+            .group_by(history.c.opponent_id)
+            .select_from(history)
         )
         tallies: defaultdict[str, Counter[float]] = defaultdict(Counter)
         async with self._database.read() as connection:
-            for bot, score, count in await connection.execute(query):
-                tallies[bot][score] = count
+            for handle, *found in await connection.execute(query):
+                tallies[handle].update(dict(zip(SCORES, found, strict=True)))
         return tallies

@@ -1,107 +1,173 @@
-"""Opens the database in the data folder, and brings its schema up to date."""
+"""What the store asks of a database, and the default one: SQLite, in the data folder."""
 
 import asyncio
 import contextlib
+import logging
 import os
-from collections.abc import AsyncIterator
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import URL, Connection, event
-from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from ics.config import shipped
 from ics.errors import UserError
+from ics.store import schema
+
+log = logging.getLogger(__name__)
 
 DATABASE_FILE = "chess-ics.sqlite3"
 LOCK_SECONDS = 2.0  # longer than a subcommand holds the lock to migrate
 
 
-class Database:
-    def __init__(self, folder: Path) -> None:
-        self.path = folder / DATABASE_FILE
-        url = URL.create("sqlite+aiosqlite", database=str(self.path))
-        self._engine = create_async_engine(url, hide_parameters=True)
-        event.listen(self._engine.sync_engine, "connect", _configure)
-        event.listen(self._engine.sync_engine, "begin", _begin)
-        self._writing_engine = self._engine.execution_options(writes=True)
-        self._writing = asyncio.Lock()
+class Unavailable(UserError):
+    """The database is locked, full or away. A write may have been committed all the same."""
 
-    def read(self) -> AsyncConnection:
+    def __init__(self, cause: str) -> None:
+        super().__init__("The server cannot use its database just now. Try again shortly.")
+        self.cause = cause
+        """For the operator, and not for players."""
+
+
+class Missing(UserError):
+    """There is no database yet, and none was to be made."""
+
+
+class Database(ABC):
+    heartbeat: float | None = None
+    """The seconds after which a server should write, even with nothing to store."""
+
+    def __init__(self, name: str, place: str, reading: AsyncEngine, writing: AsyncEngine) -> None:
+        self.name, self.place = name, place
+        self._reading, self._writing = reading, writing
+        self._turn_to_write = asyncio.Lock()
+        self._logged: str | None = None
+
+    @contextlib.asynccontextmanager
+    async def read(self) -> AsyncIterator[AsyncConnection]:
         """A connection whose queries all see one state."""
-        return self._engine.connect()
+        with self._noting_outages():
+            async with self._reading.connect() as connection:
+                yield connection
 
     @contextlib.asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
-        """A transaction, the only one of this process that writes."""
-        async with self._writing, self._writing_engine.begin() as connection:
-            yield connection
+        """A transaction, the only one of any process that writes."""
+        with self._noting_outages():
+            async with self._turn_to_write, self._writing.begin() as connection:
+                yield connection
+        self._logged = None
 
     async def is_current(self) -> bool:
         async with self.read() as connection:
-            revision = await connection.run_sync(_revision)
-        scripts = ScriptDirectory.from_config(_alembic())
-        if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
-            raise UserError(f"{self.path} is from a newer version of chess-ics; upgrade this one")
-        return revision == scripts.get_current_head()
-
-    async def migrate(self) -> None:
-        async with self.write() as connection:
-            await connection.run_sync(lambda sync: command.upgrade(_alembic(sync), "head"))
+            return await schema.is_current(connection, self.name)
 
     async def close(self) -> None:
-        await self._engine.dispose()
+        await self._writing.dispose()
+        await self._reading.dispose()
+
+    @abstractmethod
+    def _outage(self, error: Exception) -> str | None:
+        """The cause, if the same work could succeed later."""
+
+    @contextlib.contextmanager
+    def _noting_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            cause = error.cause if isinstance(error, Unavailable) else self._outage(error)
+            if cause is None:
+                raise
+            if cause != self._logged:
+                log.info("the database is unavailable: %s", cause)
+                self._logged = cause
+            raise Unavailable(cause) from error
+
+
+class Sqlite(Database):
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / DATABASE_FILE
+        url = URL.create("sqlite+aiosqlite", database=str(self.path))
+        engine = create_async_engine(url, hide_parameters=True)
+        event.listen(engine.sync_engine, "connect", _configure)
+        event.listen(engine.sync_engine, "begin", _begin)
+        super().__init__(str(self.path), str(folder), engine, engine.execution_options(writes=True))
+
+    def _outage(self, error: Exception) -> str | None:
+        return str(error.orig) if isinstance(error, OperationalError) else None
+
+
+@contextlib.contextmanager
+def explaining(database: Database) -> Iterator[None]:
+    """Turns a failure of the database into one line for the operator."""
+    try:
+        yield
+    except (Unavailable, DBAPIError) as error:
+        cause = error.cause if isinstance(error, Unavailable) else error.orig
+        raise UserError(f"cannot use the database {database.name}: {cause}") from None
 
 
 @contextlib.asynccontextmanager
 async def open_database(
     folder: Path, *, serving: bool = False, create: bool = True
-) -> AsyncIterator[Database]:
+) -> AsyncIterator[Sqlite]:
     """A server holds the folder's lock while it runs. Anyone else takes it only to migrate."""
-    database = Database(folder)
     if not create:
         check_exists(folder)
+    make_folder(folder)
+    database = Sqlite(folder)
     lock = filelock.FileLock(folder / "server.lock", timeout=LOCK_SECONDS)
     try:
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if serving:
-                lock.acquire()
-            await _prepare(database, lock)
-        except filelock.Timeout:
-            if serving:
-                raise UserError(f"another server is already using {folder}") from None
-            raise UserError(f"an older server is using {folder}; stop it first") from None
-        except OSError as error:
-            cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
-            raise UserError(f"cannot use the data folder {folder}: {cause}") from None
-        yield database
-    except DBAPIError as error:
-        raise UserError(f"cannot use the database {database.path}: {error.orig}") from None
+        with explaining(database):
+            try:
+                if serving:
+                    lock.acquire()
+                await _prepare(database, lock)
+            except filelock.Timeout:
+                if serving:
+                    raise UserError(f"another server is already using {folder}") from None
+                raise UserError(f"an older server is using {folder}; stop it first") from None
+            except OSError as error:
+                raise _unusable(folder, error) from None
+            yield database
     finally:
         await database.close()
         lock.release(force=True)
 
 
+def has_database(folder: Path) -> bool:
+    return os.path.exists(folder / DATABASE_FILE)  # noqa: PTH110 - Path's raises if forbidden
+
+
 def check_exists(folder: Path) -> None:
-    if not os.path.exists(folder / DATABASE_FILE):  # noqa: PTH110 - Path's raises if forbidden
-        raise UserError(f"there is no database in {folder}; give the server's --data or --config")
+    if not has_database(folder):
+        raise Missing(f"there is no database in {folder}; give the server's --data or --config")
 
 
-async def _prepare(database: Database, lock: filelock.BaseFileLock) -> None:
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise _unusable(folder, error) from None
+
+
+def _unusable(folder: Path, error: OSError) -> UserError:
+    cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+    return UserError(f"cannot use the data folder {folder}: {cause}")
+
+
+async def _prepare(database: Sqlite, lock: filelock.BaseFileLock) -> None:
     # A new file is set up under the lock: two processes cannot both switch it to WAL.
     if database.path.exists() and await database.is_current():
         return
     try:
         with lock:
             if not await database.is_current():
-                await database.migrate()
+                async with database.write() as connection:
+                    await schema.migrate(connection)
     except filelock.Timeout:
         if not await database.is_current():  # unless a server that started just now has done it
             raise
@@ -119,13 +185,3 @@ def _begin(connection: Connection) -> None:
     # A transaction that read before it wrote would fail at once if another process had written.
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-
-
-def _revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
-
-
-def _alembic(connection: Connection | None = None) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
-    return config

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from ics.core.account import Account
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.store.database import Database
-from ics.store.tables import accounts, history, ratings
+from ics.store.tables import accounts, history, ratings, roster, wide
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
 RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "played_at")
@@ -39,15 +39,18 @@ class Rankings:
         self._database = database
 
     async def standings(
-        self, category: Category, when: float, *, past: bool = False
+        self, category: Category, when: float, *, past: bool = False, students: bool = False
     ) -> list[Standing]:
         """All who have a rated game in the category, best first, ranked yet or not.
 
         With `past`, only the games that had ended by `when` count. Equal ratings, as shown, go to
-        the lower RD and then by the handle.
+        the lower RD and then by the handle. With `students`, only the roster is listed.
         """
+        query = _as_at(category, when) if past else _present(category)
+        if students:
+            whose = history.c.account_id if past else ratings.c.account_id
+            query = query.where(whose.in_(select(roster.c.account_id)))
         async with self._database.read() as connection:
-            query = _as_at(category, when) if past else _present(category)
             return await _in_order(connection, query, when)
 
     async def places(
@@ -58,7 +61,7 @@ class Rankings:
         listed = _ranked(category, computer)
         values = listed.with_only_columns(ratings.c.value).order_by(ratings.c.value.desc())
         async with self._database.read() as connection:
-            values = values.offset(first - 1).limit(max(0, last - first + 1))
+            values = values.offset(wide(first - 1)).limit(max(0, last - first + 1))
             found = (await connection.scalars(values)).all()
             band = await _band(connection, listed, when, found[-1], found[0]) if found else {}
         return {place: standing for place, standing in band.items() if first <= place <= last}
@@ -74,7 +77,7 @@ class Rankings:
             listed = await connection.scalar(_count(_ranked(category))) or 0
             query = _present(category).where(GAMES < GAMES_TO_BE_RANKED)
             query = query.order_by(ratings.c.value.desc(), ratings.c.account_id)
-            query = query.offset(max(0, skip - listed)).limit(size - len(ranked))
+            query = query.offset(wide(max(0, skip - listed))).limit(size - len(ranked))
             return [*ranked.items(), *((None, s) for s in await _in_order(connection, query, when))]
 
     async def place_of(self, account: Account, category: Category, when: float) -> int | None:
@@ -91,8 +94,8 @@ class Rankings:
         """Those who are closest to being ranked, most games first."""
         query = _present(category, computer).where(GAMES < GAMES_TO_BE_RANKED)
         async with self._database.read() as connection:
-            closest = query.order_by(GAMES.desc(), ratings.c.value.desc()).limit(most)
-            found = await _in_order(connection, closest, when)
+            closest = query.order_by(GAMES.desc(), ratings.c.value.desc(), ratings.c.account_id)
+            found = await _in_order(connection, closest.limit(most), when)
         return sorted(found, key=lambda standing: -standing.rating.games)
 
 

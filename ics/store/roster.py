@@ -8,8 +8,9 @@ from typing import NamedTuple
 from sqlalchemy import case, exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from ics.core.variants import CHESS
+from ics.core.terms import Terms
 from ics.errors import UserError
+from ics.store import rows
 from ics.store.accounts import insert_account
 from ics.store.database import Database
 from ics.store.tables import accounts, games, history, roster
@@ -44,7 +45,7 @@ class Register(NamedTuple):
     students: list[Student]
     """By course id, the dropped among them."""
     names: dict[str, Holder]
-    """Every name that logs in, in lower case."""
+    """The names that log in, in lower case."""
 
 
 class Change(NamedTuple):
@@ -69,9 +70,10 @@ class Roster:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def register(self) -> Register:
+    async def register(self, *, all_names: bool = False) -> Register:
+        """With only the students' names, unless all are asked for, as a change needs them."""
         async with self._database.read() as connection:
-            return await _register(connection)
+            return await _register(connection, all_names=all_names)
 
     async def apply(
         self,
@@ -81,16 +83,21 @@ class Roster:
         when: float,
         *,
         computers: bool,
-    ) -> None:
+    ) -> list[str]:
         """Makes all the changes or none. `hashes` has the password of each new handle.
 
         They were planned outside the transaction, to keep it short, so `replan` must confirm them.
+        Returns the handles of the people's accounts that have thereby become computers.
         """
         async with self._database.write() as connection:
-            if replan(await _register(connection)) != changes:
+            if replan(await _register(connection, all_names=True)) != changes:
                 raise UserError("the accounts changed meanwhile; run the command again")
+            taken = [c.after.account_id for c in changes if computers and c.takes_an_account]
+            people = select(accounts.c.handle).where(accounts.c.id.in_(taken), ~accounts.c.computer)
+            marked = list(await connection.scalars(people.order_by(accounts.c.handle_key)))
             for change in changes:
                 await _apply(connection, change, hashes, when, computers)
+        return marked
 
     async def set_passwords(self, hashes: Mapping[str, str]) -> None:
         async with self._database.write() as connection:
@@ -123,11 +130,7 @@ class Roster:
             .where(
                 history.c.account_id.in_(account_ids),
                 history.c.opponent_id == opponent.scalar_subquery(),
-                games.c.rated,
-                games.c.variant == CHESS.name,
-                games.c.minutes == clock[0],
-                games.c.increment == clock[1],
-                ~games.c.colors_picked,
+                history.c.series == rows.series(Terms(*clock, rated=True)),
             )
             .order_by(history.c.account_id, history.c.number)
         )
@@ -140,14 +143,15 @@ class Roster:
         return found
 
 
-async def _register(connection: AsyncConnection) -> Register:
+async def _register(connection: AsyncConnection, *, all_names: bool) -> Register:
     query = select(roster.c.account_id, accounts.c.handle, *(roster.c[name] for name in DETAILS))
     students = [Student(*row) for row in await connection.execute(query.join(accounts))]
     names: dict[str, Holder] = {}
     who = (accounts.c.id, accounts.c.handle, accounts.c.admin, accounts.c.house)
-    for *keys, key, handle, admin, house in await connection.execute(
-        select(accounts.c.handle_key, accounts.c.login_key, *who)
-    ):
+    query = select(accounts.c.handle_key, accounts.c.login_key, *who)
+    if not all_names:
+        query = query.where(accounts.c.id.in_(select(roster.c.account_id)))
+    for *keys, key, handle, admin, house in await connection.execute(query):
         names |= dict.fromkeys(filter(None, keys), Holder(key, handle, admin, house))
     return Register(sorted(students, key=lambda student: student.course_id.casefold()), names)
 

@@ -91,11 +91,20 @@ def history_row(record: GameRecord, outcome: Outcome, color: chess.Color, accoun
         "white": color,
         "score": outcome.score(color),
         "ended_at": record.ended_at,
+        "series": series(record.terms),
         "category": record.terms.category.value if rating else None,
+        "played": rating.games if rating else None,
         "rating": rating.value if rating else None,
         "rd": rating.rd if rating else None,
         "volatility": rating.volatility if rating else None,
     }
+
+
+def series(terms: Terms) -> str | None:
+    """What the games of a series share: they are rated, with colours chosen by the server."""
+    if terms.rated and not terms.colors_picked:
+        return f"{terms.variant.name} {terms.minutes} {terms.increment}"
+    return None
 
 
 def rating_row(account_id: int, category: Category, rating: Rating) -> Row:

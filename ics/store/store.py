@@ -7,6 +7,7 @@ from ics.config import data_folder
 from ics.settings import Settings
 from ics.store import tables
 from ics.store.accounts import Accounts
+from ics.store.address import check_driver
 from ics.store.archive import Archive
 from ics.store.bookings import Bookings
 from ics.store.careers import Careers
@@ -36,5 +37,14 @@ class Store:
 async def open_store(
     settings: Settings, *, serving: bool = False, create: bool = True
 ) -> AsyncIterator[Store]:
-    async with open_database(data_folder(settings), serving=serving, create=create) as database:
+    folder = data_folder(settings)
+    opening: contextlib.AbstractAsyncContextManager[Database]
+    if url := settings.database.url:
+        check_driver()
+        from ics.store.postgres import open_postgres
+
+        opening = open_postgres(url, folder, serving=serving, create=create)
+    else:
+        opening = open_database(folder, serving=serving, create=create)
+    async with opening as database:
         yield Store(database, settings)

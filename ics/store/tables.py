@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ColumnElement,
     Double,
     ForeignKey,
     Index,
@@ -12,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    literal,
 )
 
 metadata = MetaData(
@@ -23,12 +25,15 @@ metadata = MetaData(
     }
 )
 
+# Sorted byte by byte as in SQLite, whatever language the database was made for.
+BYTEWISE = Text().with_variant(Text(collation="C"), "postgresql")
+
 accounts = Table(
     "accounts",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("handle", Text, nullable=False),
-    Column("handle_key", Text, nullable=False, unique=True),  # in lower case
+    Column("handle_key", BYTEWISE, nullable=False, unique=True),  # in lower case
     Column("login_key", Text, unique=True),  # a second name to log in under, in lower case
     Column("password_hash", Text),  # none for a house bot
     Column("admin", Boolean, nullable=False, default=False),
@@ -65,7 +70,7 @@ games = Table(
     "games",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("status", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False),
     Column("variant", Text, nullable=False),
     Column("origin", Text, nullable=False),
     Column("category", Text, nullable=False),
@@ -97,6 +102,7 @@ games = Table(
             Column(f"{color}_engine", Text),
         )
     ),
+    Index("ix_games_status", "status", "id"),
 )
 
 # See ics.store.movelog.
@@ -118,12 +124,19 @@ history = Table(
     Column("white", Boolean, nullable=False),
     Column("score", Double, nullable=False),
     Column("ended_at", Double, nullable=False),
+    Column("series", Text),  # see ics.store.rows.series
     # For a rated game: the player's standing after it, so that past rankings can be told exactly.
     Column("category", Text),
+    Column("played", Integer),  # the games in that category, with this one
     Column("rating", Double),
     Column("rd", Double),
     Column("volatility", Double),
-    Index("ix_history_opponent", "account_id", "opponent_id", "number"),
+    Index("ix_history_curve", "account_id", "category", "played"),
+    # It has all that is asked about a pair, so that a tally of their games reads no row.
+    Index(
+        "ix_history_opponent",
+        *("account_id", "opponent_id", "number", "white", "score", "series", "category"),
+    ),
 )
 
 roster = Table(
@@ -167,7 +180,7 @@ bookings = Table(
     Column("opponent", Text),
     Column("white_key", Text),  # the hash of the playerID, while the seat is held
     Column("black_key", Text),
-    Column("closed", Boolean, nullable=False, default=False),
+    Column("closed", Boolean, nullable=False, default=False, index=True),
 )
 
 journal = Table(
@@ -198,6 +211,9 @@ news = Table(
     Column("text", Text, nullable=False),
 )
 
+# See ics.store.claim.
+claim = Table("claim", metadata, Column("token", Text, primary_key=True))
+
 audit = Table(
     "audit",
     metadata,
@@ -206,3 +222,8 @@ audit = Table(
     Column("done_at", Double, nullable=False),
     Column("action", Text, nullable=False),
 )
+
+
+def wide(number: int) -> ColumnElement[int]:
+    """A parameter that may not fit in PostgreSQL's plain integer of 32 bits."""
+    return literal(number, BigInteger)

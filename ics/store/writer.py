@@ -8,15 +8,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import chess
-from sqlalchemy import bindparam
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import and_, bindparam, exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
 from ics.core.outcome import Status
 from ics.core.record import GameRecord
 from ics.store import rows
-from ics.store.database import Database
+from ics.store.database import Database, Unavailable
 from ics.store.movelog import MoveLog, Page
 from ics.store.rows import Row
 from ics.store.tables import accounts, games, history, move_log, ratings
@@ -28,6 +27,7 @@ TRIM_EVERY = 100  # pages of the move log
 RETRY_SECONDS = 1.0
 CLOSING_SECONDS = 15.0
 
+HISTORY_KEY = ("account_id", "number", "game_id")
 UPDATE_GAME = games.update().where(games.c.id == bindparam("key"))
 UPDATE_ACCOUNT = accounts.update().where(accounts.c.id == bindparam("key"))
 DELETE_RATING = ratings.delete().where(
@@ -122,7 +122,12 @@ class Writer:
 
     async def _run(self) -> None:
         while True:
-            await self._pending.wait()
+            try:
+                async with asyncio.timeout(self._database.heartbeat):
+                    await self._pending.wait()
+            except TimeoutError:
+                await self._commit([], [])
+                continue
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(GROUP_SECONDS):
                     await self._urgent.wait()
@@ -165,12 +170,14 @@ class Writer:
         while True:
             try:
                 async with self._database.write() as connection:
-                    await _write(connection, changes, updates)
-                    if page:
-                        await _write_page(connection, page)
-            except OperationalError as error:
+                    # The last try may have been committed, and only the answer lost.
+                    if not (failing and await _is_written(connection, changes, page)):
+                        await _write(connection, changes, updates)
+                        if page:
+                            await _write_page(connection, page)
+            except Unavailable as error:
                 if not failing:
-                    log.error("cannot write to the database (%s); results will wait", error.orig)
+                    log.error("cannot write to the database (%s); results will wait", error.cause)
                     self.on_trouble(True)
                 failing = True
                 await asyncio.sleep(RETRY_SECONDS)
@@ -209,6 +216,21 @@ async def _write_page(connection: AsyncConnection, page: Page) -> None:
     await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
     if page.number % TRIM_EVERY == 0:
         await connection.execute(move_log.delete().where(move_log.c.page < page.oldest_needed))
+
+
+async def _is_written(
+    connection: AsyncConnection, changes: list[GameChange], page: Page | None
+) -> bool:
+    """Any row that a group adds tells. A group that adds none can safely be written twice."""
+    if page:
+        added = move_log.c.page == page.number
+    elif new := [change.record.id for change in changes if change.new]:
+        added = games.c.id == new[0]
+    elif results := [row for change in changes for row in change.history]:
+        added = and_(*(history.c[key] == results[0][key] for key in HISTORY_KEY))
+    else:
+        return False
+    return bool(await connection.scalar(select(exists().where(added))))
 
 
 def _keyed(row: Row) -> Row:

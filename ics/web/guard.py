@@ -1,6 +1,7 @@
 """What stands before every handler: the origin check, protective headers, and plain refusals."""
 
 import asyncio
+import contextlib
 import logging
 from http import HTTPStatus
 
@@ -8,6 +9,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ics.errors import UserError
+from ics.store.database import Unavailable
 from ics.web.refusals import LARGEST_BODY, Refusal
 from ics.web.rendering import render
 from ics.web.site import SITE
@@ -45,6 +47,9 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         if "Allow" in error.headers:
             response.headers["Allow"] = error.headers["Allow"]
         return response
+    except Unavailable:
+        reason = "the server cannot use its database just now; try again shortly"
+        return await _refuse(request, HTTPStatus.SERVICE_UNAVAILABLE, reason)
     except UserError as error:
         status = error.status if isinstance(error, Refusal) else HTTPStatus.BAD_REQUEST
         return await _refuse(request, status, str(error))
@@ -98,5 +103,8 @@ def _is_api(request: web.Request) -> bool:
 async def _refuse(request: web.Request, status: HTTPStatus, reason: str) -> web.Response:
     if _is_api(request):
         return web.json_response({"success": False, "error": reason}, status=status)
-    visit = None if status >= 500 else await request.app[SITE].visits.of(request)
+    visit = None
+    if status < 500:
+        with contextlib.suppress(Unavailable):
+            visit = await request.app[SITE].visits.of(request)
     return render(request, visit, "refusal", status, heading=status.phrase, reason=reason)

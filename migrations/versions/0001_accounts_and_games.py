@@ -8,11 +8,12 @@ down_revision = None
 
 
 def upgrade() -> None:
+    bytewise = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
     op.create_table(
         "accounts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("handle", sa.Text(), nullable=False),
-        sa.Column("handle_key", sa.Text(), nullable=False),
+        sa.Column("handle_key", bytewise, nullable=False),
         sa.Column("login_key", sa.Text(), nullable=True),
         sa.Column("password_hash", sa.Text(), nullable=True),
         sa.Column("admin", sa.Boolean(), nullable=False),
@@ -83,7 +84,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["white_id"], ["accounts.id"], name=op.f("fk_games_white_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_games")),
     )
-    op.create_index(op.f("ix_games_status"), "games", ["status"], unique=False)
+    op.create_index("ix_games_status", "games", ["status", "id"])
     op.create_table(
         "messages",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -125,7 +126,9 @@ def upgrade() -> None:
         sa.Column("white", sa.Boolean(), nullable=False),
         sa.Column("score", sa.Double(), nullable=False),
         sa.Column("ended_at", sa.Double(), nullable=False),
+        sa.Column("series", sa.Text(), nullable=True),
         sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("played", sa.Integer(), nullable=True),
         sa.Column("rating", sa.Double(), nullable=True),
         sa.Column("rd", sa.Double(), nullable=True),
         sa.Column("volatility", sa.Double(), nullable=True),
@@ -138,8 +141,11 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("account_id", "number", name=op.f("pk_history")),
     )
+    op.create_index("ix_history_curve", "history", ["account_id", "category", "played"])
     op.create_index(
-        "ix_history_opponent", "history", ["account_id", "opponent_id", "number"], unique=False
+        "ix_history_opponent",
+        "history",
+        ["account_id", "opponent_id", "number", "white", "score", "series", "category"],
     )
     op.create_table(
         "journal",

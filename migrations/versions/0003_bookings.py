@@ -22,3 +22,4 @@ def upgrade() -> None:
         sa.Column("closed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("game_id", name=op.f("pk_bookings")),
     )
+    op.create_index(op.f("ix_bookings_closed"), "bookings", ["closed"])

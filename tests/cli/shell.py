@@ -10,5 +10,5 @@ from ics.cli.main import main
 async def shell(server, capsys, *arguments, stdin=b""):
     """Its exit status, and what it printed to standard output and standard error."""
     with mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))):
-        status = await asyncio.to_thread(main, [*arguments, "--data", str(server.folder)])
+        status = await asyncio.to_thread(main, [*arguments, *server.shell_options()])
     return status, *capsys.readouterr()

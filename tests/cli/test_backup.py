@@ -1,6 +1,9 @@
+from urllib.parse import urlsplit
+
 from ics.store.database import DATABASE_FILE
 from tests.cli.shell import shell
 from tests.harness import FOOLS_MATE, TestServer, last_board
+from tests.store.postgres import on_postgres
 
 
 async def test_a_backup_made_during_a_game_restores_results_and_that_game(server, capsys, tmp_path):
@@ -37,3 +40,12 @@ async def test_nothing_is_overwritten_unasked(server, capsys, tmp_path):
     assert old.read_text() == "last week's"
     await shell(server, capsys, "backup", str(old), "--force")
     assert old.read_bytes().startswith(b"SQLite format 3")
+
+
+@on_postgres
+async def test_on_postgresql_it_points_to_pg_dump(server, capsys, tmp_path):
+    status, _, error = await shell(server, capsys, "backup", str(tmp_path / "copy"))
+    assert (
+        status == 1 and "pg_dump --format=custom" in error and server.store.database.name in error
+    )
+    assert urlsplit(server.database_url).password not in error and not (tmp_path / "copy").exists()

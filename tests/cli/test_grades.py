@@ -6,6 +6,9 @@ import pytest
 
 from ics.core.variants import CHESS, VARIANTS
 from tests.course.school import School
+from tests.store.postgres import on_both
+
+pytestmark = on_both
 
 
 @pytest.fixture

@@ -2,8 +2,10 @@ import json
 import re
 
 from tests.cli.shell import shell
+from tests.store.postgres import on_both
 
 
+@on_both
 async def test_the_shell_prints_the_lists_that_best_shows_now_and_as_they_stood(server, capsys):
     ann, bob = await server.login("Ann"), await server.login("Bob")
     for game in range(21):

@@ -12,6 +12,7 @@ from ics.course.enrolment import plan_import
 from ics.store.roster import Register
 from tests.course.school import School
 from tests.harness import PASSWORD
+from tests.store.postgres import on_both
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples" / "roster.csv")
 
@@ -25,6 +26,7 @@ def column(rows, name):
     return {key: row[name] for key, row in rows.items()}
 
 
+@on_both
 async def test_students_log_in_under_handle_or_id_with_the_printed_password(school):
     rows = await school.rows("roster", "import", EXAMPLE)
     handles = {"jdoe2": "jdoe", "rroe": "rroe", "zmuller7": "zmuller", "00412345": "JoseNunez"}
@@ -33,6 +35,7 @@ async def test_students_log_in_under_handle_or_id_with_the_printed_password(scho
         for name in (key.upper(), handle):
             assert (await school.login(name, rows[key]["password"])).name == handle
     assert (await school.server.store.accounts.named("jdoe")).computer
+    assert "marked as a computer" not in school.said
     assert await school.rows("roster", "import", EXAMPLE) == {}
     assert "4 unchanged" in school.said
 
@@ -76,6 +79,13 @@ async def test_a_dry_run_and_a_bad_row_import_nothing(school):
     assert await school.server.store.accounts.handles() == []
 
 
+@on_both
+async def test_a_dry_run_makes_no_database(unstarted):
+    school = School(unstarted)
+    assert column(await school.enrol("id\nann", "--dry-run"), "change") == {"ann": "new"}
+    assert (await school.run("roster", "list"))[0] == 1 and not unstarted.folder.exists()
+
+
 async def test_a_registered_name_is_never_taken_over_unless_the_instructor_links_it(school):
     ann = await school.server.register("Ann")
     rows = await school.enrol("id,manual\nann,4")
@@ -91,10 +101,12 @@ async def test_a_registered_name_is_never_taken_over_unless_the_instructor_links
     assert [s.account_id for s in (await school.server.store.roster.register()).students] == [ann]
 
 
+@on_both
 async def test_a_link_takes_the_course_id_along_and_is_for_one_student_only(school):
     await school.server.register("DeepRook")
     await school.enrol("id\njdoe2\nrroe3")
     await school.rows("roster", "link", "jdoe2", "deeprook")
+    assert "DeepRook is now marked as a computer" in school.said
     assert (await school.login("jdoe2", PASSWORD)).name == "DeepRook"
     assert (await school.run("roster", "link", "rroe3", "DeepRook"))[0] == 1
     assert "already on the roster, as jdoe2" in school.said
@@ -125,6 +137,7 @@ async def test_a_handle_that_is_not_valid_does_not_displace_the_id(school):
     assert column(awarded, "change") == {"ab123": "changed: manual was blank"}
 
 
+@on_both
 async def test_a_dropped_student_comes_back_to_the_same_account(school):
     first = await school.enrol("id,manual\nann1,3\nbob,4\ncyd,5")
     assert column(await school.enrol("id\nbob\ncyd", "--drop-missing"), "change") == {
@@ -136,13 +149,16 @@ async def test_a_dropped_student_comes_back_to_the_same_account(school):
     assert "3 of 100" in await (await school.login("ann", first["ann1"]["password"])).ask("grade")
 
 
+@on_both
 async def test_lost_passwords_are_replaced_only_for_those_who_never_used_theirs(school):
     first = await school.enrol("id\nann\nbob")
     await school.server.drop(await school.login("ann", first["ann"]["password"]))
     new = await school.rows("roster", "passwords", "--unused")
     assert list(new) == ["bob"]
-    assert await school.login("bob", new["bob"]["password"])
+    await school.server.drop(await school.login("bob", new["bob"]["password"]))
     assert await school.login("ann", first["ann"]["password"])
+    assert await school.run("roster", "passwords", "--unused") == (0, "")
+    assert "no password was changed" in school.said
 
 
 def test_nothing_is_imported_if_the_passwords_cannot_be_written(tmp_path):

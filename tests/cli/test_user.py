@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.cli.shell import shell
+from tests.store.postgres import on_both
 
 
 async def can_log_in(server, name, password):
@@ -11,6 +12,7 @@ async def can_log_in(server, name, password):
     return "Starting" in await client.expect("Invalid password|Starting FICS")
 
 
+@on_both
 async def test_accounts_are_added_and_changed_while_the_server_runs(server, capsys):
     added = await shell(
         server, capsys, "user", "add", "Ann", "--admin", "--password-stdin", stdin=b"first one\r\n"

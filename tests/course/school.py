@@ -25,13 +25,10 @@ FIRST_ID = 1001  # clear of the games that the test's server plays itself
 class School:
     def __init__(self, server):
         self.server, self.next_id = server, FIRST_ID
-        self.options = ["--data", str(server.folder)]
         self.configure("")
 
     def configure(self, toml):
-        path = self.server.folder.parent / "config.toml"
-        path.write_text(toml)
-        self.options[2:] = ["--config", str(path)]
+        self.options = self.server.shell_options(toml)
 
     async def run(self, *words):
         """The exit status and the output of a subcommand. Its other words are kept in `said`."""

@@ -1,6 +1,3 @@
-import contextlib
-import sqlite3
-
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
@@ -9,11 +6,7 @@ from ics.errors import UserError
 from ics.store import database as module
 from ics.store.database import DATABASE_FILE, open_database
 from ics.store.tables import metadata
-
-
-def run_sql(folder, statement):
-    with contextlib.closing(sqlite3.connect(folder / DATABASE_FILE)) as connection, connection:
-        return connection.execute(statement).fetchall()
+from tests.harness import run_sql
 
 
 async def refusal(folder, **options):

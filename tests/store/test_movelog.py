@@ -1,18 +1,29 @@
+import contextlib
 import random
-import shutil
 
 import pytest
 
-from ics.settings import Settings
 from ics.store import movelog, writer
-from ics.store.store import open_store
-from tests.store.test_database import run_sql
+from ics.store.archive import Archive
+from tests.store.postgres import on_both
 
 
+class Rehearsal:
+    """A database whose writes are undone, so that recovery can be tried under a live server."""
+
+    def __init__(self, database):
+        self._database = database
+
+    @contextlib.asynccontextmanager
+    async def write(self):
+        async with self._database.write() as connection, connection.begin_nested() as undone:
+            yield connection
+            await undone.rollback()
+
+
+@on_both
 @pytest.mark.parametrize("seed", range(2))
-async def test_a_crash_after_any_commit_recovers_each_game_as_it_stood(
-    server, tmp_path, monkeypatch, seed
-):
+async def test_a_crash_after_any_commit_recovers_each_game_as_it_stood(server, monkeypatch, seed):
     monkeypatch.setattr(movelog, "KEPT_GROUPS", 6)
     monkeypatch.setattr(movelog, "REWRITES_IN_A_GROUP", 1)
     monkeypatch.setattr(writer, "TRIM_EVERY", 4)
@@ -33,11 +44,9 @@ async def test_a_crash_after_any_commit_recovers_each_game_as_it_stood(
         if rng.random() < 0.6 or step % 6 == 0:
             await server.settle()
         if step % 6 == 0:
-            crashed = shutil.copytree(server.folder, tmp_path / str(step))
-            async with open_store(Settings(server={"data": crashed})) as store:
-                recovered = sorted(await store.archive.recover(0), key=lambda record: record.id)
+            recovered = await Archive(Rehearsal(server.store.database)).recover(0)
             assert [(r.plies, r.clocks) for r in recovered] == [
                 (game.record.plies, game.record.clocks) for game in games
             ]
-    ((pages, last),) = run_sql(server.folder, "SELECT count(*), max(page) FROM move_log")
+    ((pages, last),) = await server.sql("SELECT count(*), max(page) FROM move_log")
     assert pages < 15 < last

@@ -3,8 +3,10 @@ import random
 from ics.core.ratings import Category, Rating
 from ics.store import rows, tables
 from ics.store.accounts import insert_account
+from tests.store.postgres import on_both
 
 
+@on_both
 async def test_any_part_of_a_list_is_that_part_of_the_whole(server):
     rng, now, rankings = random.Random(1), server.clock.wall(), server.store.rankings
     async with server.store.database.write() as connection:

@@ -1,4 +1,3 @@
-import asyncio
 import re
 
 import chess
@@ -7,7 +6,9 @@ import pytest
 from ics.core.outcome import Ending, Outcome
 from ics.core.ratings import RATING_PERIOD, Category
 from ics.store import writer
-from tests.store.test_database import run_sql
+from tests.store.postgres import on_both
+
+pytestmark = on_both
 
 
 async def test_a_game_is_stored_with_its_moves_times_ending_ratings_and_engines(server):
@@ -36,15 +37,24 @@ async def test_a_game_is_stored_with_its_moves_times_ending_ratings_and_engines(
     assert list(server.hall.games.live) == [2]
 
 
-@pytest.fixture
-def full_disk(server, monkeypatch):
-    """Makes the rating writes fail as SQLite does when it cannot go on. Returns the remedy."""
-    monkeypatch.setattr(writer, "RETRY_SECONDS", 0.01)
+async def jam(server, table, when, sqlite, postgres):
+    """Makes inserts into a table fail, in each database's words. Returns the remedy."""
     server.errors_expected = True
-    run_sql(
-        server.folder, "CREATE TRIGGER jam BEFORE INSERT ON ratings BEGIN DELETE FROM gone; END"
-    )
-    return lambda: asyncio.to_thread(run_sql, server.folder, "DROP TRIGGER jam")
+    trigger = f"CREATE TRIGGER jam BEFORE INSERT ON {table} FOR EACH ROW WHEN ({when})"
+    if not server.database_url:
+        await server.sql(f"{trigger} BEGIN {sqlite}; END")
+        return lambda: server.sql("DROP TRIGGER jam")
+    body = f"$$ BEGIN RAISE {postgres}; END $$"
+    await server.sql(f"CREATE FUNCTION jam() RETURNS trigger LANGUAGE plpgsql AS {body}")
+    await server.sql(f"{trigger} EXECUTE FUNCTION jam()")
+    return lambda: server.sql("DROP FUNCTION jam CASCADE")
+
+
+@pytest.fixture
+async def full_disk(server, monkeypatch):
+    """Makes the rating writes fail as they do when a database cannot go on."""
+    monkeypatch.setattr(writer, "RETRY_SECONDS", 0.01)
+    return await jam(server, "ratings", "true", "DELETE FROM gone", "disk_full")
 
 
 async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(server, full_disk):
@@ -56,29 +66,27 @@ async def test_a_result_waits_whole_for_the_database_while_other_games_go_on(ser
     assert "No rated game can start" in await eve.ask("match Fay")
     assert "Issuing" in await eve.ask("match Fay unrated")
     assert "<12>" in await server.play(cyd, dee, "d4 d5")
-    assert run_sql(server.folder, "SELECT count(*) FROM history") == [(0,)]
-    assert run_sql(server.folder, "SELECT count(*) FROM games WHERE status != 'live'") == [(0,)]
+    assert await server.sql("SELECT count(*) FROM history") == [(0,)]
+    assert await server.sql("SELECT count(*) FROM games WHERE status != 'live'") == [(0,)]
     assert not server.hall.presence.get("Bob").free
 
     await full_disk()
     assert "1500 --> 1662" in await bob.expect("adjustment.*\n")
     assert re.search(r"works again.*Issuing: .* rated", await eve.ask("match Fay"), re.DOTALL)
-    assert run_sql(server.folder, "SELECT wins, losses FROM ratings ORDER BY wins") == [
+    assert await server.sql("SELECT wins, losses FROM ratings ORDER BY wins") == [
         (0, 1),
         (1, 0),
     ]
 
 
 async def test_a_change_that_is_refused_does_not_hold_up_the_others(server, caplog):
-    server.errors_expected = True
     await server.start_game("Ann", "Bob"), await server.start_game("Cyd", "Dee")
     await server.settle()
-    jam = "WHEN new.game_id = 1 BEGIN SELECT RAISE(ABORT, 'no'); END"
-    run_sql(server.folder, f"CREATE TRIGGER jam BEFORE INSERT ON history {jam}")
+    await jam(server, "history", "new.game_id = 1", "SELECT RAISE(ABORT, 'no')", "check_violation")
     for game in list(server.hall.games.live.values()):
         server.hall.games.end(game, Outcome(Ending.AGREED_DRAW))
     await server.settle()
-    assert run_sql(server.folder, "SELECT DISTINCT game_id FROM history") == [(2,)]
+    assert await server.sql("SELECT DISTINCT game_id FROM history") == [(2,)]
     assert "this game could not be stored" in caplog.text and not server.hall.games.live
 
 
@@ -98,10 +106,10 @@ async def test_a_bots_games_that_end_together_build_on_each_other(house):
 async def test_the_server_writes_only_the_columns_that_it_changed(server):
     ann = await server.login("Ann")
     await server.settle()
-    run_sql(server.folder, "UPDATE accounts SET admin = 1, password_hash = 'reset'")
+    await server.sql("UPDATE accounts SET admin = true, password_hash = 'reset'")
     await ann.ask("set 1 hello")
     await server.drop(ann)
-    assert run_sql(server.folder, "SELECT admin, password_hash, notes FROM accounts") == [
+    assert await server.sql("SELECT admin, password_hash, CAST(notes AS text) FROM accounts") == [
         (1, "reset", '["hello"]')
     ]
 

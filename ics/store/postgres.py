@@ -1,0 +1,205 @@
+"""The database on PostgreSQL, made to behave as the store expects of SQLite."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+import asyncpg
+from sqlalchemy import event, exc, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.pool import ConnectionPoolEntry
+
+from ics.errors import UserError
+from ics.store import schema
+from ics.store.address import name_of
+from ics.store.claim import Claim, is_staked, shut_out_servers
+from ics.store.database import Database, Missing, Unavailable, explaining, has_database, make_folder
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 5.0
+SILENCE_SECONDS = 20.0  # after which a server gives a transaction up, and takes a new connection
+HEARTBEAT_SECONDS = 1.0
+GRACE_SECONDS = 3.0  # for a server to come back for its lock: longer than a heartbeat or a retry
+WRITING_LOCK = int.from_bytes(b"ics:writ")
+# The SQLSTATE classes that blame the change itself: its data, a constraint, a limit or a trigger.
+REFUSALS = ("22", "23", "54", "P0")
+SESSION = {
+    # A machine that has died loses its locks in half a minute, and not in two hours.
+    "tcp_keepalives_idle": "15",
+    "tcp_keepalives_interval": "5",
+    "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "30000",
+    # No one plan suits both a house bot and a newcomer, and compiling one outlasts any query here.
+    "plan_cache_mode": "force_custom_plan",
+    "jit": "off",
+}
+
+
+class Postgres(Database):
+    def __init__(self, url: str) -> None:
+        self._url, self._claim, self._serving = url, Claim(), False
+        name = name_of(url)
+        super().__init__(
+            name,
+            place=name,
+            reading=self._engine("chess-ics", "REPEATABLE READ", pool_size=10),
+            writing=self._engine(self._claim.session_name, "READ COMMITTED", pool_size=1),
+        )
+
+    @contextlib.asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncConnection]:
+        async with super().write() as connection:
+            if self._serving:
+                await self._claim.uphold(connection)
+            # One writer at a time among all processes, so that what it has checked stays true.
+            await connection.execute(select(func.pg_advisory_xact_lock(WRITING_LOCK)))
+            yield connection
+
+    async def check_encoding(self) -> None:
+        async with self.read() as connection:
+            encoding = await connection.scalar(select(func.current_setting("server_encoding")))
+        if encoding not in ("UTF8", "SQL_ASCII"):  # the second passes any bytes through
+            raise UserError(f"{self.name} is in {encoding}; create it with --encoding UTF8")
+
+    async def is_empty(self) -> bool:
+        async with self.read() as connection:
+            return not await schema.table_names(connection)
+
+    async def serve(self) -> None:
+        """Claims the database until it is closed, and migrates it."""
+        await self._let_a_server_come_back()
+        async with self.write() as connection:
+            if not await self._claim.lock(connection):
+                raise UserError(f"another server is already using {self.name}")
+            if not await schema.is_current(connection, self.name):
+                await schema.migrate(connection)
+            await self._claim.stake(connection)
+        self._serving, self.heartbeat = True, HEARTBEAT_SECONDS
+
+    async def migrate(self) -> None:
+        await self._let_a_server_come_back()
+        async with self.write() as connection:
+            if not await schema.is_current(connection, self.name):
+                if not await shut_out_servers(connection):
+                    raise UserError(f"an older server is using {self.name}; stop it first")
+                await schema.migrate(connection)
+
+    async def close(self) -> None:
+        if self._serving:
+            with contextlib.suppress(Unavailable):
+                async with self.write() as connection:
+                    await self._claim.give_up(connection)
+        await super().close()
+
+    def _outage(self, error: Exception) -> str | None:
+        cause = error.orig if isinstance(error, exc.DBAPIError) else error
+        if isinstance(cause, TimeoutError | exc.TimeoutError):
+            return "it does not answer"
+        if isinstance(cause, ConnectionRefusedError):
+            return "the connection was refused; is PostgreSQL running there?"
+        if isinstance(cause, OSError):
+            return cause.strerror or str(cause)
+        if not isinstance(error, exc.DBAPIError | asyncpg.PostgresError | asyncpg.InterfaceError):
+            return None
+        if (getattr(cause, "sqlstate", None) or "").startswith(REFUSALS):
+            return None
+        return str(cause).partition("\n")[0]
+
+    async def _let_a_server_come_back(self) -> None:
+        async with self.read() as connection:
+            staked = await is_staked(connection)
+        if staked:
+            await asyncio.sleep(GRACE_SECONDS)
+
+    def _engine(self, session_name: str, isolation: str, pool_size: int) -> AsyncEngine:
+        engine = create_async_engine(
+            "postgresql+asyncpg://",
+            # asyncpg reads the URL itself, and so knows sslmode, PGPASSWORD and ~/.pgpass.
+            connect_args={
+                "dsn": self._url,
+                "timeout": CONNECT_SECONDS,
+                "server_settings": SESSION | {"application_name": session_name},
+            },
+            isolation_level=isolation,
+            pool_size=pool_size,
+            max_overflow=0,
+            hide_parameters=True,
+        )
+        event.listen(engine.sync_engine, "connect", self._watch, insert=True)
+        event.listen(engine.sync_engine, "connect", _configure)
+        event.listen(engine.sync_engine, "checkout", _check_open)
+        event.listen(engine.sync_engine, "checkout", self._watch)
+        event.listen(engine.sync_engine, "checkin", _stop_watching)
+        event.listen(engine.sync_engine, "close", _stop_watching)
+        return engine
+
+    def _watch(self, connection: Any, entry: ConnectionPoolEntry, *_: object) -> None:
+        """Cuts a connection that is in use for too long. A timeout would wait to cancel it."""
+        _stop_watching(connection, entry)
+        if self._serving:
+            cut = connection.driver_connection.terminate
+            entry.info["watch"] = asyncio.get_running_loop().call_later(SILENCE_SECONDS, cut)
+
+
+@contextlib.asynccontextmanager
+async def connect(url: str) -> AsyncIterator[Postgres]:
+    """The database as it is, with no look at its schema."""
+    database = Postgres(url)
+    try:
+        with explaining(database):
+            await database.check_encoding()
+            yield database
+    finally:
+        await database.close()
+
+
+@contextlib.asynccontextmanager
+async def open_postgres(
+    url: str, folder: Path, *, serving: bool = False, create: bool = True
+) -> AsyncIterator[Postgres]:
+    async with connect(url) as database:
+        if await database.is_empty():
+            if has_database(folder):
+                raise UserError(
+                    f"{database.name} is empty, and there is a SQLite database in {folder}; "
+                    'run "chess-ics copy", or move that one away to start afresh'
+                )
+            if not create:
+                raise Missing(f"{database.name} is empty; no server has used it yet")
+        current = await database.is_current()
+        if serving:
+            make_folder(folder)  # for the log
+            await database.serve()
+            log.info("the database is %s", database.name)
+        elif not current:
+            await database.migrate()
+        yield database
+
+
+def _configure(connection: Any, _entry: ConnectionPoolEntry) -> None:
+    async def mend_text(driver: asyncpg.Connection) -> None:
+        for kind in ("text", "varchar"):
+            await driver.set_type_codec(
+                kind, schema="pg_catalog", encoder=_encode, decoder=bytes.decode, format="binary"
+            )
+
+    connection.run_async(mend_text)
+
+
+def _encode(text: str) -> bytes:
+    """PostgreSQL's text cannot hold NUL, not even in a name that is only looked for."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}").encode()
+
+
+def _check_open(connection: Any, *_: object) -> None:
+    if connection.driver_connection.is_closed():
+        raise exc.DisconnectionError  # on which the pool makes a new one
+
+
+def _stop_watching(_connection: Any, entry: ConnectionPoolEntry) -> None:
+    if watch := entry.info.pop("watch", None):
+        watch.cancel()
