@@ -2,7 +2,7 @@
 
 The two databases are built in FOLDER the first time, which takes minutes and about 2 GB. One
 house bot has a third of all games, and one student's engine a fiftieth. It exits with 1 if an
-answer takes 50 ms or more at the median.
+answer takes 50 ms or more at the median. Linux only.
 
     python bench/big_database.py FOLDER
 """
@@ -10,6 +10,7 @@ answer takes 50 ms or more at the median.
 import argparse
 import http.client
 import itertools
+import os
 import random
 import re
 import shutil
@@ -21,6 +22,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import chess
 from launch import PASSWORD, Launched, database, handle, launch, register
@@ -212,21 +214,33 @@ class Browser:
                 raise SystemExit(f"{path} answered {response.status}")
 
 
-def milliseconds(work: Callable[[], None], runs: int) -> float:
-    times = []
+class Timing(NamedTuple):
+    ms: float
+    """The median."""
+    cpu_ms: float
+    """The server's, on average. It says more than `ms` when the machine is busy."""
+
+
+def cpu_seconds(server: Launched) -> float:
+    fields = Path(f"/proc/{server.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def timed(server: Launched, work: Callable[[], None], runs: int) -> Timing:
+    times, cpu = [], cpu_seconds(server)
     for _ in range(runs):
         began = time.perf_counter()
         work()
-        times.append(1000 * (time.perf_counter() - began))
-    return statistics.median(times)
+        times.append(time.perf_counter() - began)
+    return Timing(1000 * statistics.median(times), 1000 * (cpu_seconds(server) - cpu) / runs)
 
 
-def answer_times(server: Launched, runs: int) -> dict[str, float]:
+def answer_times(server: Launched, runs: int) -> dict[str, Timing]:
     with socket.create_connection(("127.0.0.1", server.port)) as line:
         prompt, browser = Prompt(line), Browser(server.web_port)
         work = {command: partial(prompt.ask, command) for command in COMMANDS}
         work |= {path: partial(browser.get, path) for path in PAGES}
-        return {name: milliseconds(each, runs) for name, each in work.items()}
+        return {name: timed(server, each, runs) for name, each in work.items()}
 
 
 def main() -> int:
@@ -247,14 +261,14 @@ def main() -> int:
             starts[size].append(time.perf_counter() - began)
             if size not in answers:
                 answers[size] = answer_times(server, args.runs)
-    print(f"{'median, ms':36}{'tenth':>8}{'whole':>8}")
+    print(f"{'ms':36}{'tenth':>8}{'whole':>8}{'its CPU':>9}")
     for name, whole in answers["whole"].items():
-        mark = "  over the target" * (whole >= TARGET_MS)
-        print(f"{name:36}{answers['tenth'][name]:8.1f}{whole:8.1f}{mark}")
+        mark = "  over the target" * (whole.ms >= TARGET_MS)
+        print(f"{name:36}{answers['tenth'][name].ms:8.1f}{whole.ms:8.1f}{whole.cpu_ms:9.0f}{mark}")
     for size, times in starts.items():
         spread = f"{min(times):.2f} to {max(times):.2f}"
         print(f"start-up on the {size}: {statistics.median(times):.2f} s ({spread})")
-    return int(max(answers["whole"].values()) >= TARGET_MS)
+    return int(any(whole.ms >= TARGET_MS for whole in answers["whole"].values()))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
 async def _import(settings: Settings, args: argparse.Namespace) -> None:
     entries = read_class_list(args.file, settings.course.manual_points, _say)
 
-    def plan(register: Register) -> list[Change]:
+    def plan(register: Register) -> Sequence[Change]:
         return plan_import(
             entries, register, settings.bots, adopt=args.adopt, drop_missing=args.drop_missing
         )

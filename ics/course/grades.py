@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ics.core.ratings import Category
 from ics.settings import CourseSettings
 from ics.store.rankings import Standing
-from ics.store.roster import Played, Register, Student
+from ics.store.roster import Played, Register, Results, Student
 from ics.store.store import Store
 
 
@@ -22,7 +22,8 @@ class BotPart:
     """The handle of the team's better account."""
     last: Sequence[Played]
     """The games that count, oldest first."""
-    overall: Sequence[Played]
+    overall: Sequence[float]
+    """The scores of all the games, in no order."""
 
     @property
     def score(self) -> float:
@@ -30,7 +31,7 @@ class BotPart:
 
     @property
     def overall_score(self) -> float:
-        return sum(game.score for game in self.overall)
+        return sum(self.overall)
 
     @property
     def points(self) -> float:
@@ -78,7 +79,10 @@ async def class_grades(
         return []
     ids = {member.account_id or 0 for student in wanted for member in teams[student]}
     clock, until = (rubric.minutes, rubric.increment), when if past else None
-    games = {bot: await store.roster.games_against(bot, ids, clock, until) for bot in rubric.bots}
+    games = {
+        bot: await store.roster.games_against(bot, ids, clock, until, rubric.last_games)
+        for bot in rubric.bots
+    }
     standings = await store.rankings.standings(Category.POOL, when, past=past, students=True)
     pool = _pool_parts(standings, teams, staff, rubric)
     return [
@@ -123,12 +127,12 @@ def _bot_part(
     bot: str,
     student: Student,
     team: Team,
-    games: Mapping[int, list[Played]],
+    games: Mapping[int, Results],
     rubric: CourseSettings,
 ) -> BotPart:
     def earned(member: Student) -> BotPart:
-        played = games.get(member.account_id or 0, [])
-        return BotPart(bot, rubric.bots[bot], member.handle, played[-rubric.last_games :], played)
+        last, scores = games[member.account_id or 0]
+        return BotPart(bot, rubric.bots[bot], member.handle, last, scores)
 
     return max(map(earned, team), key=lambda part: (part.score, part.earned_by == student.handle))
 

@@ -2,9 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
-from sqlalchemy import RowMapping, func, or_, select
+from sqlalchemy import (
+    RowMapping,
+    bindparam,
+    case,
+    func,
+    or_,
+    select,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account, Series
@@ -15,10 +22,23 @@ from ics.errors import UserError
 from ics.settings import BotSettings
 from ics.store import rows
 from ics.store.database import Database
-from ics.store.tables import accounts, games, history, ratings
+from ics.store.tables import accounts, history, ratings
 
 HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
 HOUSE = select(accounts.c.id).where(accounts.c.house).correlate(None)
+OPPONENT = select(accounts.c.handle).where(accounts.c.id == history.c.opponent_id).scalar_subquery()
+# For each opponent, whether the last game as White was the last game of all.
+LAST_AS_WHITE = func.max(case((history.c.white, history.c.number), else_=0))
+BY_OPPONENT = (
+    select(OPPONENT, func.max(history.c.number) == LAST_AS_WHITE)
+    .where(history.c.account_id == bindparam("account"), history.c.opponent_id.is_not(None))
+    .group_by(history.c.opponent_id)
+)
+BY_SERIES = (
+    BY_OPPONENT.add_columns(history.c.series)
+    .where(history.c.opponent_id.in_(HOUSE), history.c.series.is_not(None))
+    .group_by(history.c.series)
+)
 
 
 class Login(NamedTuple):
@@ -36,6 +56,7 @@ class Accounts:
         self._reserved = {name.lower() for name in reserved}
         self._seen: dict[str, str] = {}
         self._held: WeakValueDictionary[int, Account] = WeakValueDictionary()
+        self._loaded: WeakSet[Account] = WeakSet()
 
     async def login(self, name: str) -> Login | None:
         """Who answers to that handle or course id, in any letter case."""
@@ -53,10 +74,20 @@ class Accounts:
         return self._seen.get(name.lower())
 
     async def named(self, name: str) -> Account | None:
+        """To look at or to change. One who is to play needs `load`."""
         login = await self.login(name)
-        return await self.load(login.id) if login else None
+        return await self._find(login.id) if login else None
 
     async def load(self, account_id: int) -> Account:
+        """With the colours that are due, which take a look at the whole history."""
+        account = await self._find(account_id)
+        if not (account.house or account in self._loaded):  # a bot's opponents remember for it
+            async with self._database.read() as connection:
+                account.last_color = await _last_colors(connection, account) | account.last_color
+            self._loaded.add(account)
+        return account
+
+    async def _find(self, account_id: int) -> Account:
         held = self._held.get(account_id)
         async with self._database.read() as connection:
             query = select(accounts).where(accounts.c.id == account_id)
@@ -159,25 +190,11 @@ async def _read(connection: AsyncConnection, row: RowMapping) -> Account:
     account.ratings = {Category(r["category"]): rows.rating_of(r) for r in result.mappings()}
     own, last = history.c.account_id == account.id, func.max(history.c.number)
     account.games_finished = await connection.scalar(select(last).where(own)) or 0
-    if not account.house:  # its opponents remember for it
-        account.last_color = await _last_colors(connection, account)
     return account
 
 
 async def _last_colors(connection: AsyncConnection, account: Account) -> dict[str | Series, bool]:
-    own = history.c.account_id == account.id
-    against = history.join(accounts, accounts.c.id == history.c.opponent_id)
-    numbers = select(func.max(history.c.number)).where(own).correlate(None)
-    latest = history.c.number.in_(numbers.group_by(history.c.opponent_id))
-    query = select(accounts.c.handle, history.c.white).select_from(against).where(own, latest)
-    colors: dict[str | Series, bool] = dict((await connection.execute(query)).all())
-
-    in_a_series = numbers.where(history.c.opponent_id.in_(HOUSE), history.c.series.is_not(None))
-    latest = history.c.number.in_(in_a_series.group_by(history.c.opponent_id, history.c.series))
-    series = (accounts.c.handle, games.c.variant, games.c.minutes, games.c.increment)
-    result = await connection.execute(
-        select(history.c.white, *series)
-        .select_from(against.join(games, games.c.id == history.c.game_id))
-        .where(own, latest)
-    )
-    return colors | {Series(*key): white for white, *key in result}
+    asked = {"account": account.id}
+    colors: dict[str | Series, bool] = dict((await connection.execute(BY_OPPONENT, asked)).all())
+    result = await connection.execute(BY_SERIES, asked)
+    return colors | {rows.series_against(bot, series): white for bot, white, series in result}

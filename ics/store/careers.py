@@ -9,12 +9,13 @@ from ics.core.outcome import Status
 from ics.core.ratings import Category, shown_rating
 from ics.core.record import GameRecord
 from ics.store import rows
-from ics.store.accounts import HOUSE
+from ics.store.accounts import HOUSE, OPPONENT
 from ics.store.database import Database
-from ics.store.tables import accounts, games, history, wide
+from ics.store.tables import games, history, wide
 
 POINTS_IN_A_CURVE = 300
 SCORES = (1.0, 0.5, 0.0)
+TALLY = [func.count().filter(history.c.score == score) for score in SCORES]
 
 
 class Careers:
@@ -54,14 +55,11 @@ class Careers:
 
     async def against_the_house(self, account: Account) -> defaultdict[str, Counter[float]]:
         """How often the player made each score against each house bot, in rated games."""
-        bot = select(accounts.c.handle).where(accounts.c.id == history.c.opponent_id)
-        counts = (func.count().filter(history.c.score == score) for score in SCORES)
         query = (
-            select(bot.scalar_subquery(), *counts)
+            select(OPPONENT, *TALLY)
             .where(history.c.account_id == account.id, history.c.opponent_id.in_(HOUSE))
             .where(history.c.category.is_not(None))
             .group_by(history.c.opponent_id)
-            .select_from(history)
         )
         tallies: defaultdict[str, Counter[float]] = defaultdict(Counter)
         async with self._database.read() as connection:

@@ -1,21 +1,42 @@
 """The ranking lists, as they stand or as they stood at some time."""
 
+import functools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, and_, case, func, select
+from sqlalchemy import BigInteger, Double, Select, and_, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.store.database import Database
-from ics.store.tables import accounts, history, ratings, roster, wide
+from ics.store.rows import Row
+from ics.store.tables import accounts, history, ratings, roster
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
 RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "played_at")
-GAMES = ratings.c.wins + ratings.c.losses + ratings.c.draws
 CLOSEST_NAMED = 3
 Query = Select[*tuple[Any, ...]]
+
+SKIP, MOST = bindparam("skip", type_=BigInteger), bindparam("most", type_=BigInteger)
+IN_THE_CATEGORY = ratings.c.category == bindparam("category")
+RANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying == GAMES_TO_BE_RANKED)
+UNRANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying.between(1, GAMES_TO_BE_RANKED - 1))
+STANDINGS = select(*WHO, *(ratings.c[name] for name in RATING_COLUMNS)).join_from(ratings, accounts)
+COUNT_RANKED = select(func.count()).select_from(ratings).where(RANKED)
+# They are picked from the index, and only then are their rows read.
+BEST_UNRANKED = STANDINGS.where(
+    IN_THE_CATEGORY,
+    ratings.c.account_id.in_(
+        select(ratings.c.account_id)
+        .where(UNRANKED)
+        .order_by(ratings.c.value.desc(), ratings.c.account_id)
+        .offset(SKIP)
+        .limit(MOST)
+        .correlate(None)
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,24 +67,29 @@ class Rankings:
         With `past`, only the games that had ended by `when` count. Equal ratings, as shown, go to
         the lower RD and then by the handle. With `students`, only the roster is listed.
         """
-        query = _as_at(category, when) if past else _present(category)
+        present = STANDINGS.where(ratings.c.category == category.value, ratings.c.qualifying > 0)
+        query = _as_at(category, when) if past else present
         if students:
             whose = history.c.account_id if past else ratings.c.account_id
             query = query.where(whose.in_(select(roster.c.account_id)))
         async with self._database.read() as connection:
-            return await _in_order(connection, query, when)
+            return _in_order(await connection.execute(query), when)
 
     async def places(
         self, category: Category, when: float, first: int, last: int, computer: bool | None = None
     ) -> dict[int, Standing]:
         """Those places of the ranked list, without reading the rest of it."""
         first = max(first, 1)
-        listed = _ranked(category, computer)
-        values = listed.with_only_columns(ratings.c.value).order_by(ratings.c.value.desc())
         async with self._database.read() as connection:
-            values = values.offset(wide(first - 1)).limit(max(0, last - first + 1))
-            found = (await connection.scalars(values)).all()
-            band = await _band(connection, listed, when, found[-1], found[0]) if found else {}
+            asked = {
+                "category": category.value,
+                "skip": first - 1,
+                "most": max(0, last - first + 1),
+            }
+            values = (await connection.scalars(_values(computer), asked)).all()
+            if not values:
+                return {}
+            band = await _band(connection, category, computer, when, values[-1], values[0])
         return {place: standing for place, standing in band.items() if first <= place <= last}
 
     async def page(
@@ -74,28 +100,26 @@ class Rankings:
         if len(ranked) == size:
             return list(ranked.items())
         async with self._database.read() as connection:
-            listed = await connection.scalar(_count(_ranked(category))) or 0
-            query = _present(category).where(GAMES < GAMES_TO_BE_RANKED)
-            query = query.order_by(ratings.c.value.desc(), ratings.c.account_id)
-            query = query.offset(wide(max(0, skip - listed))).limit(size - len(ranked))
-            return [*ranked.items(), *((None, s) for s in await _in_order(connection, query, when))]
+            asked: Row = {"category": category.value, "most": size - len(ranked)}
+            listed = await connection.scalar(COUNT_RANKED, asked) or 0
+            rest = await connection.execute(BEST_UNRANKED, asked | {"skip": max(0, skip - listed)})
+        return [*ranked.items(), *((None, standing) for standing in _in_order(rest, when))]
 
     async def place_of(self, account: Account, category: Category, when: float) -> int | None:
         rating = account.rating(category)
         if rating.games < GAMES_TO_BE_RANKED:
             return None
         async with self._database.read() as connection:
-            band = await _band(connection, _ranked(category), when, rating.value, rating.value)
+            band = await _band(connection, category, None, when, rating.value, rating.value)
         return next((place for place, s in band.items() if s.account_id == account.id), None)
 
     async def unranked(
         self, category: Category, when: float, most: int, computer: bool | None = None
     ) -> list[Standing]:
         """Those who are closest to being ranked, most games first."""
-        query = _present(category, computer).where(GAMES < GAMES_TO_BE_RANKED)
         async with self._database.read() as connection:
-            closest = query.order_by(GAMES.desc(), ratings.c.value.desc(), ratings.c.account_id)
-            found = await _in_order(connection, closest.limit(most), when)
+            asked = {"category": category.value, "most": most}
+            found = _in_order(await connection.execute(_closest(computer), asked), when)
         return sorted(found, key=lambda standing: -standing.rating.games)
 
 
@@ -107,44 +131,62 @@ def why_empty(category: Category, standings: list[Standing]) -> str:
     return f"{why}\n    Closest: {names}." if closest else f"{why} None has been played."
 
 
-async def _in_order(connection: AsyncConnection, query: Query, when: float) -> list[Standing]:
+def _in_order(rows: Iterable[Sequence[Any]], when: float) -> list[Standing]:
     found = []
-    for key, handle, computer, house, admin, *figures in await connection.execute(query):
+    for key, handle, computer, house, admin, *figures in rows:
         rating = Rating(*figures)
         found.append(Standing(key, handle, computer, house, admin, rating, rating.rd_at(when)))
     return sorted(found, key=lambda s: (-s.rating.points, s.rd, s.handle.lower()))
 
 
 async def _band(
-    connection: AsyncConnection, listed: Query, when: float, lowest: float, highest: float
+    connection: AsyncConnection,
+    category: Category,
+    computer: bool | None,
+    when: float,
+    lowest: float,
+    highest: float,
 ) -> dict[int, Standing]:
     """By place, those rated from `lowest` to `highest`, with all who tie with them as shown."""
-    above = await connection.scalar(_count(listed).where(ratings.c.value > highest + 1)) or 0
-    band = listed.where(ratings.c.value.between(lowest - 1, highest + 1))
-    return dict(enumerate(await _in_order(connection, band, when), above + 1))
+    asked = {"category": category.value, "low": lowest - 1, "high": highest + 1}
+    rows = (await connection.execute(_between(computer), asked)).all()
+    above = rows[0][-1] if rows else 0
+    return dict(enumerate(_in_order((row[:-1] for row in rows), when), above + 1))
 
 
-def _count(query: Query) -> Select[int]:
-    return query.with_only_columns(func.count(ratings.c.value))
+# One command may run dozens of these, and to build one takes longer than to run it.
 
 
-def _present(category: Category, computer: bool | None = None) -> Query:
-    query = (
-        select(*WHO, *(ratings.c[name] for name in RATING_COLUMNS))
-        # Outer, so that the database can leave the join out where it only counts.
-        .select_from(ratings.outerjoin(accounts))
-        .where(ratings.c.category == category.value, GAMES > 0)
-    )
-    return query if computer is None else query.where(accounts.c.computer == computer)
+@functools.cache
+def _values(computer: bool | None) -> Query:
+    values = _of_a_kind(select(ratings.c.value).where(RANKED), computer)
+    return values.order_by(ratings.c.value.desc()).offset(SKIP).limit(MOST)
 
 
-def _ranked(category: Category, computer: bool | None = None) -> Query:
-    return _present(category, computer).where(GAMES >= GAMES_TO_BE_RANKED)
+@functools.cache
+def _between(computer: bool | None) -> Query:
+    """Each row ends with the count of those who are rated higher than them all."""
+    high = bindparam("high", type_=Double)
+    above = _of_a_kind(COUNT_RANKED.where(ratings.c.value > high), computer).correlate(None)
+    band = STANDINGS.where(RANKED, ratings.c.value.between(bindparam("low"), high))
+    return _of_a_kind(band, computer).add_columns(above.scalar_subquery())
+
+
+@functools.cache
+def _closest(computer: bool | None) -> Query:
+    order = (ratings.c.qualifying.desc(), ratings.c.value.desc(), ratings.c.account_id.desc())
+    return _of_a_kind(STANDINGS.where(UNRANKED), computer).order_by(*order).limit(MOST)
+
+
+def _of_a_kind(query: Query, computer: bool | None) -> Query:
+    if computer is None:
+        return query
+    return query.where(accounts.c.id == ratings.c.account_id, accounts.c.computer == computer)
 
 
 def _as_at(category: Category, when: float) -> Query:
     tallies = (
-        func.sum(case((history.c.score == score, 1), else_=0)).label(name)
+        func.count().filter(history.c.score == score).label(name)
         for name, score in (("wins", 1), ("losses", 0), ("draws", 0.5))
     )
     totals = (

@@ -1,19 +1,19 @@
 """The class list, and the games that its grades rest on."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
-from sqlalchemy import case, exists, select
+from sqlalchemy import ColumnElement, FromClause, and_, exists, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.terms import Terms
 from ics.errors import UserError
 from ics.store import rows
 from ics.store.accounts import insert_account
+from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
-from ics.store.tables import accounts, games, history, roster
+from ics.store.tables import accounts, history, roster, wide
 
 DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
 
@@ -64,6 +64,13 @@ class Played(NamedTuple):
     game_id: int
     score: float
     engine: str | None
+
+
+class Results(NamedTuple):
+    last: list[Played]
+    """Oldest first."""
+    scores: list[float]
+    """Of all the games, in no order."""
 
 
 class Roster:
@@ -118,28 +125,45 @@ class Roster:
         account_ids: Collection[int],
         clock: tuple[int, int],
         until: float | None,
-    ) -> Mapping[int, list[Played]]:
-        """Each account's games against a house bot that count for a grade, in order of ending."""
-        opponent = select(accounts.c.id).where(
-            accounts.c.handle_key == bot.lower(), accounts.c.house
-        )
-        engine = case((history.c.white, games.c.white_engine), else_=games.c.black_engine)
-        query = (
-            select(history.c.account_id, games.c.id, history.c.score, engine)
-            .join_from(history, games)
-            .where(
-                history.c.account_id.in_(account_ids),
-                history.c.opponent_id == opponent.scalar_subquery(),
-                history.c.series == rows.series(Terms(*clock, rated=True)),
+        last: int,
+    ) -> Mapping[int, Results]:
+        """Each account's games against a house bot that count for a grade."""
+        opponent = select(accounts.c.id).filter_by(handle_key=bot.lower(), house=True)
+
+        def counting(table: FromClause) -> ColumnElement[bool]:
+            return and_(
+                table.c.opponent_id == opponent.correlate(None).scalar_subquery(),
+                table.c.series == rows.series(Terms(*clock, rated=True)),
+                true() if until is None else table.c.ended_at <= until,
             )
-            .order_by(history.c.account_id, history.c.number)
+
+        tallies = (
+            select(history.c.account_id, *TALLY)
+            .where(history.c.account_id.in_(account_ids), counting(history))
+            .group_by(history.c.account_id)
         )
-        if until is not None:
-            query = query.where(history.c.ended_at <= until)
-        found = defaultdict(list)
+        older = history.alias("older")
+        too_old = (
+            select(older.c.number)
+            .where(older.c.account_id == accounts.c.id, counting(older))
+            .order_by(older.c.number.desc())
+            .offset(wide(last))
+            .limit(1)
+        )
+        latest = (
+            select(accounts.c.id, history.c.game_id, history.c.score, history.c.engine)
+            .join_from(accounts, history, history.c.account_id == accounts.c.id)
+            .where(accounts.c.id.in_(account_ids), counting(history))
+            .where(history.c.number > func.coalesce(too_old.scalar_subquery(), 0))
+            .order_by(accounts.c.id, history.c.number)
+        )
+        found = {account_id: Results([], []) for account_id in account_ids}
         async with self._database.read() as connection:
-            for account_id, *game in await connection.execute(query):
-                found[account_id].append(Played(*game))
+            for account_id, *counts in await connection.execute(tallies):
+                for score, count in zip(SCORES, counts, strict=True):
+                    found[account_id].scores.extend([score] * count)
+            for account_id, game_id, score, engine in (await connection.execute(latest)).all():
+                found[account_id].last.append(Played(game_id, score, engine))
         return found
 
 

@@ -1,19 +1,21 @@
 """Turns the core's values into rows, and back."""
 
+import functools
 from dataclasses import asdict, fields
 from typing import Any
 
 import chess
 from sqlalchemy import RowMapping
 
-from ics.core.account import Account, Lists, Preferences
+from ics.core.account import Account, Lists, Preferences, Series
 from ics.core.outcome import Ending, Outcome
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.terms import Origin, Terms
 from ics.core.variants import VARIANTS
 
 Row = dict[str, Any]
+_move = functools.cache(chess.Move.from_uci)  # a page of games has thousands, and few differ
 
 
 def game_row(record: GameRecord) -> Row:
@@ -74,7 +76,7 @@ def game_record(row: RowMapping) -> GameRecord:
         {c: Side(*(row[f"{p}_{column}"] for column in columns)) for c, p in prefixes.items()},
         row["started_at"],
         {color: row[f"{prefix}_ms"] for color, prefix in prefixes.items()},
-        [Ply(chess.Move.from_uci(move), int(spent), int(clock)) for move, spent, clock in plies],
+        [Ply(_move(move), int(spent), int(clock)) for move, spent, clock in plies],
         Outcome(Ending(row["ending"]), befell) if row["ending"] else None,
         row["ended_at"],
     )
@@ -92,6 +94,7 @@ def history_row(record: GameRecord, outcome: Outcome, color: chess.Color, accoun
         "score": outcome.score(color),
         "ended_at": record.ended_at,
         "series": series(record.terms),
+        "engine": record.sides[color].engine,
         "category": record.terms.category.value if rating else None,
         "played": rating.games if rating else None,
         "rating": rating.value if rating else None,
@@ -107,8 +110,18 @@ def series(terms: Terms) -> str | None:
     return None
 
 
+def series_against(bot: str, series: str) -> Series:
+    variant, minutes, increment = series.split()
+    return Series(bot, variant, int(minutes), int(increment))
+
+
 def rating_row(account_id: int, category: Category, rating: Rating) -> Row:
-    return {"account_id": account_id, "category": category.value, **asdict(rating)}
+    return {
+        "account_id": account_id,
+        "category": category.value,
+        "qualifying": min(rating.games, GAMES_TO_BE_RANKED),
+        **asdict(rating),
+    }
 
 
 def rating_of(row: RowMapping) -> Rating:

@@ -38,7 +38,7 @@ accounts = Table(
     Column("password_hash", Text),  # none for a house bot
     Column("admin", Boolean, nullable=False, default=False),
     Column("computer", Boolean, nullable=False, default=False),
-    Column("house", Boolean, nullable=False, default=False),
+    Column("house", Boolean, nullable=False, default=False, index=True),
     Column("banned", Boolean, nullable=False, default=False),
     Column("muted", Boolean, nullable=False, default=False),
     Column("created_at", Double, nullable=False),
@@ -63,7 +63,8 @@ ratings = Table(
     Column("played_at", Double),
     Column("best", Integer),
     Column("best_at", Double),
-    Index("ix_ratings_list", "category", "value", "wins", "losses", "draws"),
+    Column("qualifying", Integer, nullable=False),  # the games, up to those needed to be ranked
+    Index("ix_ratings_list", "category", "qualifying", "value", "account_id"),
 )
 
 games = Table(
@@ -125,6 +126,7 @@ history = Table(
     Column("score", Double, nullable=False),
     Column("ended_at", Double, nullable=False),
     Column("series", Text),  # see ics.store.rows.series
+    Column("engine", Text),  # as in the game's row, which is too long to read for a class's grades
     # For a rated game: the player's standing after it, so that past rankings can be told exactly.
     Column("category", Text),
     Column("played", Integer),  # the games in that category, with this one

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, RowMapping, select, true
 
-from ics.core.outcome import Status
 from ics.core.terms import Origin, Terms
 from ics.course.tournament import Result, System, Tournament
 from ics.store.database import Database
@@ -45,11 +44,14 @@ class Tournaments:
         query = select(tournaments).where(which).order_by(tournaments.c.id.desc()).limit(most)
         async with self._database.read() as connection:
             found = {r["id"]: _tournament(r) for r in (await connection.execute(query)).mappings()}
+            if not found:
+                return []
             players = (games.c.white_name, games.c.black_name)
+            # By their results and not their status, whose index would be taken for the better one.
             played = await connection.execute(
                 select(games.c.tournament_id, games.c.id, *players, games.c.result)
-                .where(games.c.tournament_id.in_(found), games.c.status == Status.FINISHED.value)
-                .order_by(games.c.id)
+                .where(games.c.tournament_id.in_(found), games.c.result.in_(WHITE_SCORES))
+                .order_by(games.c.tournament_id, games.c.id)
             )
         for number, game_id, white, black, result in played:
             found[number].add(Result(game_id, white, black, WHITE_SCORES[result]))

@@ -31,6 +31,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("handle_key", name=op.f("uq_accounts_handle_key")),
         sa.UniqueConstraint("login_key", name=op.f("uq_accounts_login_key")),
     )
+    op.create_index(op.f("ix_accounts_house"), "accounts", ["house"])
     op.create_table(
         "audit",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -112,6 +113,7 @@ def upgrade() -> None:
         sa.Column("played_at", sa.Double(), nullable=True),
         sa.Column("best", sa.Integer(), nullable=True),
         sa.Column("best_at", sa.Double(), nullable=True),
+        sa.Column("qualifying", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["account_id"], ["accounts.id"], name=op.f("fk_ratings_account_id")
         ),
@@ -127,6 +129,7 @@ def upgrade() -> None:
         sa.Column("score", sa.Double(), nullable=False),
         sa.Column("ended_at", sa.Double(), nullable=False),
         sa.Column("series", sa.Text(), nullable=True),
+        sa.Column("engine", sa.Text(), nullable=True),
         sa.Column("category", sa.Text(), nullable=True),
         sa.Column("played", sa.Integer(), nullable=True),
         sa.Column("rating", sa.Double(), nullable=True),

@@ -14,4 +14,4 @@ def upgrade() -> None:
         sa.Column("lines", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("page", name=op.f("pk_move_log")),
     )
-    op.create_index("ix_ratings_list", "ratings", ["category", "value", "wins", "losses", "draws"])
+    op.create_index("ix_ratings_list", "ratings", ["category", "qualifying", "value", "account_id"])

@@ -1,0 +1,99 @@
+"""Has a club use a real server, and keeps its database as a sample of the present format.
+
+Run `python -m tests.store.samples.make` when a release has a new migration. A sample is named
+after its last migration, and is never made again or edited: it stands for the users' databases.
+"""
+
+import asyncio
+import sys
+import tempfile
+from pathlib import Path
+
+import aiohttp
+
+from ics.cli.main import main as chess_ics
+from tests.course.school import School
+from tests.course.test_director import play_on
+from tests.harness import FOOLS_MATE, PASSWORD, TestServer
+
+
+async def play_games(server, ann, bob):
+    await server.start_game(ann, bob, moves=FOOLS_MATE)
+    for terms, moves, loser in (
+        ("1 0", "d4 d5", bob),
+        ("3 2 suicide", "e3 b5 Bxb5", ann),
+        ("3 2 wild fr", "e4 e5", bob),
+    ):
+        await server.start_game(ann, bob, terms, moves)
+        await loser.ask("resign")
+    await server.start_game(ann, bob, "15 0", "c4 c5")
+    await ann.ask("draw"), await bob.ask("draw")
+    await ann.ask("211"), await bob.ask("211")
+    await server.advance(10)
+    await ann.ask("resign")
+    await server.start_game(await server.guest("Visitor"), bob, moves=FOOLS_MATE)
+
+
+async def take_the_course(server):
+    school = School(server)
+    rows = await school.enrol("id,name,team,manual\njdoe2,Jörg Døe,Rooks,7.5\nrroe3,Rita Roe,,")
+    await school.rows("roster", "drop", "rroe3")
+    student = await school.login("jdoe2", rows["jdoe2"]["password"])
+    await student.ask(f"password {rows['jdoe2']['password']} {PASSWORD}", "set engine Toy 1.0")
+    for _ in range(2):  # it loses as White, and wins as Black
+        server.thinker.script = ["f3", "g4"]
+        await student.ask("match BachChoy")
+        await server.settle()
+        (game,) = server.hall.games.live.values()
+        for move in ["resign"] if game.record.white.name == "jdoe" else ["e5", "Qh4#"]:
+            await student.ask(move)
+            await server.settle()
+
+
+async def use(server):
+    await server.start(bots=True)
+    boss = await server.login("Boss", admin=True)
+    ann, bob = await server.login("Ann"), await server.login("Bob")
+    cyd = await server.login("Cyd", computer=True)
+    await server.register("Troll")
+    await play_games(server, ann, bob)
+    await take_the_course(server)
+    await boss.ask("starttournament roundrobin Ann Cyd")
+    await play_on(server, max)
+
+    await boss.ask("ban Troll rudeness", "postnews Club night is on Friday.")
+    await ann.ask("set 1 Grüße aus Köln", "set time 5", "alias gg say good game", "jsave %07 Ann 1")
+    await ann.ask("+censor Troll", "+noplay Boss", "+notify Bob", "+channel 7")
+    await ann.ask("message Bob Read already."), await bob.ask("messages")
+    await ann.ask("message Bob A rematch on Friday?")
+
+    await server.start_game(ann, cyd, moves="e4 c5 Nf3")
+    await ann.ask("adjourn"), await cyd.ask("adjourn")
+    await server.start_game("Dee", "Eve", moves="d4 Nf6")
+    await server.advance(7)
+    async with aiohttp.ClientSession(f"http://127.0.0.1:{server.running.web_port}") as web:
+        await web.post("/api/games", json={"minutes": 10}, raise_for_status=True)
+    await server.restart()
+    # This one stays live, with its moves in the log alone, as a crash would leave it.
+    fay, gus = await server.start_game("Fay", "Gus")
+    await server.settle()
+    await server.play(fay, gus, "b3 e5")
+    await server.advance(4)
+    await server.play(fay, gus, "Bb2")
+    await server.settle()
+
+
+async def main():
+    with tempfile.TemporaryDirectory() as folder:
+        server = TestServer(Path(folder) / "data")
+        try:
+            await use(server)
+            ((revision,),) = await server.sql("SELECT version_num FROM alembic_version")
+            sample = Path(__file__).with_name(f"{revision}.sqlite3")
+            return chess_ics(["backup", str(sample), *server.shell_options()])
+        finally:
+            await server.close()
+
+
+if __name__ == "__main__":
+    sys.exit(asyncio.run(main()))
