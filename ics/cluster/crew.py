@@ -6,7 +6,7 @@ import logging
 import pickle
 import pkgutil
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from operator import methodcaller
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -39,7 +39,8 @@ class Worker:
         self.served = False
         """Whether it has ever been ready."""
         self._line, self._employer = line, employer
-        self._fault: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._engaged = False
+        self._fault: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
     @property
     def ready(self) -> bool:
@@ -55,9 +56,11 @@ class Worker:
         result: T = await self._order(Host.serve, methodcaller(method.__name__, *args, **kwargs))
         return result
 
-    def give_up(self, reason: str) -> None:
+    def give_up(self, fault: Unreachable | UserError) -> None:
+        if isinstance(fault, Unreachable):
+            self._engaged = False
         if not self._fault.done():
-            self._fault.set_result(reason)
+            self._fault.set_result(fault)
 
     async def engage(self, make: Callable[[int], Service]) -> None:
         async with _answered_within(NEWCOMER_PATIENCE):
@@ -65,23 +68,34 @@ class Worker:
             await self._check_version("chess-ics", "ics:__version__", ics.__version__)
             await self._line.run(host.install)
             await self._order(Host.open, make, self.threads)
+        self._engaged = True
 
-    async def keep_in_touch(self, patience: float) -> None:
+    @contextlib.contextmanager
+    def watched(self, patience: float) -> Iterator[None]:
+        """Meanwhile, so many seconds without a heartbeat lose the worker, and end its calls."""
+
+        async def keep_in_touch() -> None:
+            try:
+                while True:
+                    async with _answered_within(patience):
+                        await self._order(Host.beat)
+            except (Unreachable, UserError) as error:
+                self.give_up(error)
+                await self._line.aclose()
+
+        watch = asyncio.create_task(keep_in_touch())
         try:
-            while True:
-                async with _answered_within(patience if self.ready else NEWCOMER_PATIENCE):
-                    await self._order(Host.beat)
-        except Unreachable as error:
-            self.give_up(str(error))
+            yield
+        finally:
+            watch.cancel()
 
-    async def until_given_up(self) -> None:
-        raise Unreachable(await asyncio.shield(self._fault))
+    async def given_up(self) -> Exception:
+        return await asyncio.shield(self._fault)
 
     async def dismiss(self) -> None:
-        """Has our service there closed. One that we have given up is left to its lease."""
-        if self._fault.done():
+        """Has our service there closed. If it is out of reach, its lease sees to that."""
+        if not self._engaged:
             return
-        self.give_up("it was dismissed")
         with contextlib.suppress(Unreachable, UserError):
             async with _answered_within(FAREWELL_PATIENCE):
                 await self._order(Host.close)
@@ -97,11 +111,14 @@ class Worker:
     async def _order(self, method: Callable[..., object], *arguments: object) -> Any:
         order = pickle.dumps((method, (self._employer, *arguments)))
         try:
-            reply = pickle.loads(await self._line.ask(host.HANDLER, order=order))
+            pickled = await self._line.ask(host.HANDLER, order=order)
+            if pickled is None:  # Dask's answer for a handler that it does not have
+                raise Unreachable("it has been restarted")
+            reply = pickle.loads(pickled)
             if isinstance(reply, Exception):
                 raise reply
         except Unreachable as error:
-            self.give_up(str(error))
+            self.give_up(error)
             raise
         return reply
 
@@ -146,6 +163,7 @@ class Crew:
         self._following = self._following or asyncio.create_task(self._follow())
 
     async def close(self) -> None:
+        self._listed = {}
         tasks = [*filter(None, [self._following]), *self._attending.values()]
         for task in tasks:
             task.cancel()
@@ -182,21 +200,18 @@ class Crew:
         """Employs a worker again and again while it is listed, and tells of each trouble once."""
         told = ""
         while threads := self._listed.get(address):
-            line = await self._network.line_to(address)
-            worker = self._workers[address] = Worker(address, threads, line, self._employer)
-            try:
-                await self._employ(worker)
-            except* Unreachable as errors:
-                trouble, refused = f"is lost: {errors.exceptions[0]}", False
-            except* Exception as errors:
-                trouble, refused = f"is refused: {errors.exceptions[0]}", True
-            finally:
-                del self._workers[address]
-                await line.aclose()
+            async with contextlib.aclosing(await self._network.line_to(address)) as line:
+                worker = self._workers[address] = Worker(address, threads, line, self._employer)
+                try:
+                    fault = await self._employ(worker)
+                finally:
+                    del self._workers[address]
+            lost = isinstance(fault, Unreachable)
+            trouble = f"is {'lost' if lost else 'refused'}: {fault}"
             if trouble != told or worker.served:
                 log.warning("cluster: worker %s %s", address, trouble)
             told = trouble
-            await (self._shun(address) if refused else asyncio.sleep(LOOK_EVERY))
+            await (asyncio.sleep(LOOK_EVERY) if lost else self._shun(address))
 
     async def _shun(self, address: str) -> None:
         self._refused.add(address)
@@ -206,23 +221,23 @@ class Crew:
         finally:
             self._refused.remove(address)
 
-    async def _employ(self, worker: Worker) -> None:
-        """Ends only by raising the reason."""
-        await worker.engage(self._make)
+    async def _employ(self, worker: Worker) -> Exception:
+        """Returns what ended it."""
         try:
-            async with asyncio.TaskGroup() as watches:
-                watches.create_task(worker.keep_in_touch(self._patience))
-                watches.create_task(worker.until_given_up())
-                watches.create_task(self._admit(worker))
+            await worker.engage(self._make)
+            log.info("cluster: worker %s has joined, and is getting ready", worker.address)
+            with worker.watched(NEWCOMER_PATIENCE):
+                await worker.call(Service.prepare)
+            worker.served = True
+            log.info("cluster: worker %s is ready; threads: %d", worker.address, worker.threads)
+            self.news.set()
+            with worker.watched(self._patience):
+                return await worker.given_up()
+        except (Unreachable, UserError) as error:
+            worker.give_up(error)
+            return await worker.given_up()
         finally:
             await worker.dismiss()
-
-    async def _admit(self, worker: Worker) -> None:
-        log.info("cluster: worker %s has joined, and is getting ready", worker.address)
-        await worker.call(Service.prepare)
-        worker.served = True
-        log.info("cluster: worker %s is ready; threads: %d", worker.address, worker.threads)
-        self.news.set()
 
 
 async def _list_workers(scheduler: Line) -> dict[str, int]:

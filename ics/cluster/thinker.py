@@ -138,7 +138,7 @@ class ClusterThinker:
         try:
             result = await worker.call(Searches.think, errand.number, errand.request)
         except (Unreachable, UserError) as error:
-            worker.give_up(str(error))
+            worker.give_up(error)
         finally:
             chaser.cancel()
             self._errands[worker].remove(errand)

@@ -6,6 +6,7 @@ import pytest
 from engine import Request
 from ics.bots.house import HouseBot
 from ics.bots.scheduler import Job, Scheduler
+from ics.bots.thinker import LOST
 from ics.core.account import Account
 from ics.core.outcome import Ending, Outcome
 from ics.core.terms import Terms
@@ -115,3 +116,48 @@ def test_a_game_between_the_strongest_bots_thinks_an_eighth_of_the_time(hall):
     hall.advance(200)
     assert game.record.outcome is None
     assert 0.10 < hall.thinker.busy_ms / hall.now() < 0.135
+
+
+class FickleThinker(SlowThinker):
+    """Its first search is on a worker that hangs: when stopped it is lost, and its place too."""
+
+    threads = 2
+
+    def start(self, request, done):
+        def lose():
+            self.threads = 1
+            done(LOST)
+
+        if self.requests:
+            return super().start(request, done)
+        self.requests.append(request)
+        self.lose = lose
+        return lambda: self.hall.call_later(1, lose)
+
+
+def test_a_lost_search_is_done_again_in_the_time_that_is_left(hall):
+    answered, thinker = [], FickleThinker(hall)
+    hall.scheduler = Scheduler(hall, thinker)
+    submit(hall, answered, "move", 20, 5000)
+    hall.advance(2)
+    thinker.lose()
+    hall.advance(10)
+    assert answered == [("move", 5000)]
+    assert [request.seconds for request in thinker.requests] == [5, 3]
+
+
+def test_an_urgent_request_gets_a_place_though_the_first_one_cleared_for_it_is_lost(hall):
+    answered = []
+    hall.scheduler = Scheduler(hall, FickleThinker(hall))
+    for name, due in (("hung", 100_000), ("leisurely", 100_000), ("bullet", 1000)):
+        submit(hall, answered, name, 20, due)
+    hall.advance(2)
+    assert dict(answered)["bullet"] <= 1000
+
+
+def test_a_new_place_is_used_before_any_search_is_cut_short(hall):
+    answered = []
+    submit(hall, answered, "leisurely", 20, 9000), submit(hall, answered, "bullet", 20, 1000)
+    hall.thinker.threads = 2
+    hall.advance(10)
+    assert answered == [("bullet", 1000), ("leisurely", 9000)]

@@ -1,0 +1,134 @@
+"""Searches on a cluster of one worker, which these tests share."""
+
+import asyncio
+import contextlib
+import os
+import time
+from dataclasses import replace
+
+import pytest
+
+from engine import Answer, Engine, Request
+from ics.bots.thinker import LOST
+from ics.settings import EngineSettings
+from tests.cluster.processes import Cluster, until
+
+ENDLESS = Request(seconds=1000)
+QUICK = Request(level=4, seconds=60, seed=1)
+needs_signals = pytest.mark.skipif(os.name == "nt", reason="Windows cannot stop a process")
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("cluster"))) as cluster:
+        cluster.scheduler, cluster.worker = cluster.start_scheduler(), cluster.start_worker()
+        yield cluster
+
+
+@pytest.fixture
+async def thinker(cluster, thinker_on):
+    thinker = await thinker_on(cluster.address)
+    await until(lambda: thinker.remote_places)
+    cluster.worker.forget_searches()
+    return thinker
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        Request(moves=("e2e4", "e7e5"), level=12, seed=7, seconds=60),
+        Request(moves=("e2e3",), level=10, seed=7, seconds=60, variant="suicide"),
+        Request("6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1", prove=True, seconds=60),
+    ],
+)
+async def test_a_worker_gives_the_answer_that_this_machine_would(cluster, thinker, request_):
+    answer = await thinker.search(request_)[0]
+    assert cluster.worker.searches == [request_.level]
+    assert replace(answer, seconds=0) == replace(Engine(hash_mb=1).think(request_), seconds=0)
+
+
+async def test_a_worker_takes_a_search_for_each_lane_and_the_next_stays_here(cluster, thinker):
+    (there, stop_there), (here, stop_here) = thinker.search(ENDLESS), thinker.search(ENDLESS)
+    assert (await thinker.search(QUICK)[0]).move
+    await until(lambda: sorted(cluster.worker.searches) == [4, 20])
+    stop_here()
+    assert (await here).move and not there.done()
+    stop_there()
+    await there
+
+
+async def test_a_search_with_no_time_for_the_network_stays_here(cluster, thinker):
+    assert (await thinker.search(Request(seconds=0.02))[0]).move
+    assert cluster.worker.searches == []
+
+
+async def test_a_stop_reaches_a_search_that_has_only_just_been_sent(cluster, thinker, monkeypatch):
+    monkeypatch.setattr("ics.cluster.thinker.MOST_GRACE", 60)
+    for _ in range(10):
+        result, stop = thinker.search(ENDLESS)
+        stop()
+        assert isinstance(await result, Answer)
+    assert len(cluster.worker.searches) == 10
+
+
+@needs_signals
+async def test_a_search_is_written_off_soon_after_its_time_and_its_worker_is_rested(
+    cluster, thinker, caplog
+):
+    with cluster.worker.frozen():
+        assert await thinker.search(Request(seconds=0.2))[0] is LOST
+        assert "is late" in caplog.text and "is lost" not in caplog.text
+        assert thinker.remote_places == 0
+        assert (await thinker.search(QUICK)[0]).move
+    await until(lambda: thinker.remote_places)
+    assert cluster.worker.searches == [20]
+
+
+@needs_signals
+async def test_a_worker_that_hangs_in_a_long_search_is_given_up_and_later_taken_back(
+    cluster, thinker, caplog
+):
+    result, _ = thinker.search(ENDLESS)
+    await until(lambda: cluster.worker.searches)
+    with cluster.worker.frozen():
+        began = time.monotonic()
+        assert await result is LOST
+        assert time.monotonic() - began < 15
+        await until(lambda: "is lost: it does not answer" in caplog.text)
+    await until(lambda: thinker.remote_places)
+    assert (await thinker.search(Request(nodes=100, seconds=60))[0]).move
+    assert cluster.worker.searches == [20, 20]
+
+
+@needs_signals
+async def test_the_workers_go_on_while_the_scheduler_hangs(cluster, thinker, caplog, monkeypatch):
+    monkeypatch.setattr("ics.cluster.crew.SCHEDULER_PATIENCE", 0.5)
+    with cluster.scheduler.frozen():
+        await until(lambda: f"{cluster.address}: it does not answer" in caplog.text)
+        assert (await thinker.search(QUICK)[0]).move
+    assert cluster.worker.searches == [4]
+
+
+async def test_two_servers_share_a_worker_and_one_leaving_does_not_touch_the_other(
+    cluster, thinker, thinker_on
+):
+    other = await thinker_on(cluster.address)
+    await until(lambda: other.remote_places)
+    ours, stop = thinker.search(ENDLESS)
+    other.search(ENDLESS)
+    await until(lambda: len(cluster.worker.searches) == 2)
+    await other.close()
+    await asyncio.sleep(0.2)
+    assert not ours.done()
+    stop()
+    await ours
+
+
+async def test_a_worker_without_the_servers_tablebases_is_refused(
+    cluster, thinker_on, tmp_path, monkeypatch, caplog
+):
+    monkeypatch.chdir(tmp_path)  # a relative path is one that the worker does not have
+    (tmp_path / "tables").mkdir()
+    monkeypatch.setattr("ics.bots.thinker.ThreadThinker._engine", lambda self: None)
+    await thinker_on(cluster.address, EngineSettings(tablebases=["tables"]))
+    await until(lambda: "is refused: engine: there is no tables" in caplog.text)
