@@ -14,7 +14,7 @@ import engine
 import ics
 from ics.cluster import host
 from ics.cluster.host import Host, Service
-from ics.cluster.network import Line, Network, Unreachable
+from ics.cluster.network import CLOSED, Line, Network, Unreachable
 from ics.errors import UserError
 from ics.settings import ClusterSettings
 
@@ -157,7 +157,7 @@ class Crew:
             try:
                 return len(await _list_workers(line))
             except Unreachable as error:
-                raise UserError(self._away(error)) from None
+                raise UserError(self._away(error, first_try=True)) from None
 
     def start(self) -> None:
         self._following = self._following or asyncio.create_task(self._follow())
@@ -169,8 +169,11 @@ class Crew:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _away(self, error: Unreachable) -> str:
-        return f"cluster: cannot reach the scheduler {self._scheduler}: {error}"
+    def _away(self, error: Unreachable, first_try: bool) -> str:
+        line = f"cluster: cannot reach the scheduler {self._scheduler}: {error}"
+        if first_try and str(error) == CLOSED:
+            line += ", as it is if the scheduler wants TLS, or another certificate"
+        return line
 
     async def _follow(self) -> None:
         """While the scheduler is away, those workers that still answer are kept."""
@@ -184,7 +187,7 @@ class Crew:
                     reached = True
                 except Unreachable as error:
                     if reached is not False:
-                        log.warning("%s; still trying", self._away(error))
+                        log.warning("%s; still trying", self._away(error, reached is None))
                     self._listed, reached = {}, False
                 self._attend_to_the_listed()
                 await asyncio.sleep(LOOK_EVERY)

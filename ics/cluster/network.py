@@ -12,6 +12,7 @@ from ics.settings import ClusterSettings
 ADDRESS = re.compile(r"(tcp|tls)://([\w.-]+|\[[\da-fA-F:.]+\]):(\d{1,5})", re.ASCII)
 CONNECT_SECONDS = 2
 MOST_CONNECTIONS = 1024  # to one peer; each call in progress takes one
+CLOSED = "the connection was closed"
 
 
 class Unreachable(Exception):
@@ -110,14 +111,12 @@ def _reason(error: BaseException) -> str:
             return f"its certificate is not trusted: {error.verify_message}"
         case ssl.SSLError():
             return f"TLS failed: {error.reason or error}"
-        case ConnectionRefusedError():
-            return "nothing listens there"
-        case TimeoutError():
-            return "it does not answer"
-        case OSError(strerror=str(words)):
+        case ConnectionRefusedError() | TimeoutError():  # Dask tells only of the last of its tries
+            return "nothing answers there"
+        case OSError(strerror=str(words)) if not isinstance(error, ConnectionError):
             return words
         case OSError():
-            return "the connection was closed"
+            return CLOSED
         case MemoryError() | ValueError():  # another protocol's first bytes, taken for a length
             return "what answers there is not Dask"
     return f"{type(error).__name__}: {error}"

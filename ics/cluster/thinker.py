@@ -166,7 +166,8 @@ async def _chase(worker: Worker, errand: Errand) -> None:
     try:
         with contextlib.suppress(Unreachable):
             while True:  # a stop travels on another connection, and may overtake its search
-                await worker.call(Searches.stop, errand.number)
+                # Shielded, since a call that is cancelled takes its connection with it.
+                await asyncio.shield(worker.call(Searches.stop, errand.number))
                 await asyncio.sleep(STOP_AGAIN)
     finally:
         timer.cancel()

@@ -98,7 +98,7 @@ async def test_an_interrupted_or_refused_match_leaves_no_engine_on_a_worker(
 def test_a_scheduler_that_is_not_there_is_one_line(cluster, capsys):
     assert main(["arena", "level:1", "level:2", "--seed=1", "--cluster", cluster.address]) == 1
     assert capsys.readouterr().err == (
-        f"chess-ics: cluster: cannot reach the scheduler {cluster.address}: nothing listens there\n"
+        f"chess-ics: cluster: cannot reach the scheduler {cluster.address}: nothing answers there\n"
     )
 
 

@@ -68,7 +68,7 @@ async def test_the_server_does_without_its_scheduler_and_goes_back_to_it(cluster
     ann.send("match BachChoy white", "e4")
     await reply_to(ann)
     await ann.ask("resign")
-    away = f"cannot reach the scheduler {cluster.address}: nothing listens there"
+    away = f"cannot reach the scheduler {cluster.address}: nothing answers there"
     await until(lambda: away in caplog.text)
 
     scheduler, first = cluster.start_scheduler(), cluster.start_worker()

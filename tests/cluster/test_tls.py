@@ -62,4 +62,4 @@ def test_a_certificate_from_another_authority_is_not_let_in(cluster, tmp_path, c
     files = issue(tmp_path) | {"authority": cluster.files["authority"]}
     assert arena(tmp_path, cluster.address, files) == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert "cannot reach the scheduler" in line and "certificate" in line
+    assert "cannot reach the scheduler" in line and "TLS" in line
