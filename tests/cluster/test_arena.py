@@ -63,6 +63,7 @@ async def test_the_game_of_a_lost_worker_is_played_again_and_counted_once(cluste
     await until(lambda: all((each.folder / "thinking").exists() for each in (doomed, survivor)))
     for engine in doomed.children():  # as at a shutdown, the engines go first
         engine.kill()
+    await asyncio.sleep(0.2)
     doomed.kill()
     (survivor.folder / "go").touch()
 
