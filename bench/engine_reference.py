@@ -169,12 +169,12 @@ def main() -> None:
     student: Any = allocate(Student)
     student.advanced = entrant == "advanced"
     searcher.set_position(read_fen(START_FEN))
-    _think(student, searcher.state)  # compile before any clock runs
 
     for line in sys.stdin:
         match line.split():
             case ["uci"]:
                 print(f"id name {entrant}\nuciok", flush=True)
+                _think(student, searcher.state)  # compile before any clock runs
             case ["isready"]:
                 print("readyok", flush=True)
             case ["ucinewgame"]:

@@ -63,7 +63,9 @@ class Option:
             return "true" if value.lower() in ("true", "1") else "false"
         if self.low is not None and self.high is not None:
             digits = value.removeprefix("-")
-            if not (digits.isdecimal() and self.low <= int(value) <= self.high):
+            if not (
+                digits.isdecimal() and len(digits) <= 20 and self.low <= int(value) <= self.high
+            ):
                 raise UserError(
                     f"the option {self.name} is from {self.low} to {self.high}, not {value!r}"
                 )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from ics.errors import UserError
+from ics.errors import UserError, suggestion
 
 # -P keeps the current folder off the path, where a user's engine.py or chess.py would hide ours.
 PYTHON_MODULE = (sys.executable, "-P", "-m")
@@ -71,12 +71,16 @@ class Program:
             if number not in map(str, LEVELS):
                 raise UserError(f"a level is from 1 to {LEVELS[-1]}, not {number!r}")
             return cls.from_level(int(number), f"level:{number}")
-        if "bach" in text.lower() and (bach := find_bach(text)):
+        if bach := find_bach(text):
             return cls.from_level(*bach)
         is_one_word = " " not in text or os.path.isfile(text)  # noqa: PTH113
         if text.lower().endswith(".py") and is_one_word:
             return cls.from_python_file(text)
-        return cls.from_command(text)
+        try:
+            return cls.from_command(text)
+        except UserError as error:
+            hint = suggestion(text, bachs())
+            raise UserError(f"{error}.{hint}" if hint else error) from None
 
     def with_options(self, settings: list[str]) -> Self:
         """Add options written as NAME=VALUE."""
@@ -91,10 +95,16 @@ class Program:
         return replace(self, options=options)
 
 
-def find_bach(text: str) -> tuple[int, str] | None:
+def bachs() -> Mapping[str, int]:
     from engine.levels import BACHS  # not at the top: `connect` does without our engine
 
-    return next(((n, name) for name, n in BACHS.items() if name.lower() == text.lower()), None)
+    return BACHS
+
+
+def find_bach(text: str) -> tuple[int, str] | None:
+    if text.lower() == "antibach":
+        raise UserError("AntiBach plays on a server; here, use level:N with --variant antichess")
+    return next(((n, name) for name, n in bachs().items() if name.lower() == text.lower()), None)
 
 
 def split_command(text: str) -> list[str]:

@@ -7,8 +7,8 @@ import chess
 from ics.client.dialect import MATE, Dialect, Limits, Option, Reply
 from ics.core.variants import CHESS960, Variant
 
-OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s+(\w+)")
-RANGE = re.compile(r"\smin\s+(-?\d+)\s+max\s+(-?\d+)")
+OPTION = re.compile(r"option\s+name\s+(\S.*?)(?<=\S)\s+type\s+(\w+)")
+RANGE = re.compile(r"\smin\s+(-?\d{1,20})\s+max\s+(-?\d{1,20})\b")
 CHOICE = re.compile(r"\svar\s+(\S+)")
 SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")

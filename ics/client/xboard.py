@@ -18,8 +18,8 @@ from ics.errors import UserError
 from ics.formats import printable
 
 FEATURE_WAIT = 2  # seconds, as the protocol says, for an engine that has not said done=0
-FEATURE = re.compile(r'(\w+)=(?:"([^"]*)"|(\S+))')
-OPTION = re.compile(r"(.+?) -(\w+)(?: -?\d+ (-?\d+) (-?\d+)$)?")
+FEATURE = re.compile(r'\b(\w+)=(?:"([^"]*)"|(\S+))')
+OPTION = re.compile(r"(.+?) -(\w+)(?: -?\d+ (-?\d{1,20}) (-?\d{1,20})$)?")
 MOVE = re.compile(r"(?:move|My move is ?:)\s+(\S+)")
 THINKING = re.compile(r"(\d{1,9})[.&]?\s+([-+]?\d{1,9})\s+\d+\s+\d+")
 RESIGNATION = re.compile(r"(?:tellics )?resign$|(?:1-0|0-1) \{.*resign", re.IGNORECASE)

@@ -93,6 +93,8 @@ def test_a_crash_shows_the_traceback_and_the_game_goes_on(play, tmp_path):
         (["--level", "0"], "from 1 to 20"),
         (["--move-time", "nan"], "seconds"),
         (["NoSuchBach"], "cannot find"),
+        (["BachChoi"], 'Did you mean "BachChoy"?'),
+        (["AntiBach"], "use level:N with --variant antichess"),
     ],
 )
 def test_a_mistake_gets_one_line(arguments, complaint, capsys):

@@ -10,13 +10,13 @@ import chess
 
 from engine.protocols.uci import Uci
 from engine.protocols.xboard import Xboard
-from ics.client import uci, xboard
+from ics.client import child, uci, xboard
 from ics.client.dialect import Limits
 from ics.client.failures import IllegalMove
 from ics.client.online import wire
 from ics.commands.registry import ALIASES, COMMANDS
 from ics.commands.text import LONGEST_LINE
-from ics.core.variants import CHESS
+from ics.core.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
 from ics.telnet.decoder import Decoder, Line
 from tests.harness import FOOLS_MATE, TestServer
@@ -35,28 +35,36 @@ FENS = [
 ENGINE_WORDS = [*NUMBERS, *FENS, "e2e4", "e7e5", "e1g1", "e1h1", "h7h8q", "b2a1k", "e5d6", "0000"]
 ENGINE_WORDS += ["true", "suicide", "giveaway", "fischerandom", "Skill Level", "MultiPV", "O-O"]
 ENGINE_WORDS += ["Threads", "Book File", "SyzygyPath", "UCI_Variant", "UCI_Chess960", "Ponder"]
-UCI_WORDS = """
-uci isready setoption name value ucinewgame position startpos fen moves go stop ponderhit movetime
-nodes depth mate wtime btime winc binc movestogo perft infinite ponder searchmoves"""
-XBOARD_WORDS = """
-protover new variant setboard usermove undo remove force result go playother white black analyze
-exit ping ? . hint draw level st sd time random post hard easy cores egtpath gaviota option"""
-ANSWER_WORDS = """
-id name option type spin min max var uciok readyok info string score cp mate depth multipv bestmove
-ponder feature done=1 done=0 option=" " -spin myname= ping=1 san=1 pong move resign tellics"""
+ENGINE_WORDS += ["fen", "startpos", "moves", "value", "movetime", "nodes", "depth", "mate", "wtime"]
+ENGINE_WORDS += ["btime", "winc", "movestogo", "perft", "infinite", "ponder", "searchmoves", "e4"]
+ENGINE_WORDS += ["gaviota", "MultiPV=2"]
+UCI_VERBS = ["uci", "isready", "setoption name", "ucinewgame", "go", "go", "stop", "ponderhit"]
+UCI_VERBS += ["position", "position fen", "position startpos moves"]
+XBOARD_VERBS = ["protover", "new", "variant", "setboard", "usermove", "undo", "remove", "force"]
+XBOARD_VERBS += ["result", "go", "playother", "white", "black", "analyze", "exit", "ping", "?", "."]
+XBOARD_VERBS += ["hint", "draw", "level", "st", "sd", "time", "random", "post", "hard", "cores"]
+XBOARD_VERBS += ["egtpath", "option"]
+ANSWER_VERBS = ["id name", "option name", "uciok", "readyok", "info", "bestmove", "feature", "pong"]
+ANSWER_VERBS += ["move", "resign", "tellics", "9"]
+ANSWER_WORDS = ["type", "spin", "min", "max", "var", "string", "score", "cp", "multipv", "done=1"]
+ANSWER_WORDS += ["done=0", 'option="', '"', "-spin", "myname=", "ping=1", "san=1"]
 
 
-def lines_from(data, words):
-    """A byte over 127 stands for a whole word, so that the fuzzer soon gets past the keywords."""
-    vocabulary = [f"{word} " for word in words] + ["\n"] * (len(words) // 6)
+def lines_from(data, verbs, words):
+    """A byte over 127 stands for a whole word, so that the fuzzer soon gets past the keywords.
+
+    A third of those are verbs, which start a line.
+    """
     pieces, page = [], 0
     for byte in data:
-        if byte < 4:
-            page = byte  # for a vocabulary of more than 128
+        if byte < 8:
+            page = byte  # for a vocabulary that one byte cannot cover
         elif byte < 128:
             pieces.append(chr(byte))
+        elif byte < 170:
+            pieces.append(f"\n{verbs[(page * 42 + byte) % len(verbs)]} ")
         else:
-            pieces.append(vocabulary[(page * 128 + byte - 128) % len(vocabulary)])
+            pieces.append(f"{words[(page * 86 + byte) % len(words)]} ")
     return [line.strip() for line in "".join(pieces).splitlines() if line.strip()]
 
 
@@ -111,7 +119,7 @@ class Commands:
         self._clients = await self._server.start_game(moves=FOOLS_MATE)
 
     async def _type(self, data):
-        for line in lines_from(data, [*self.names, *WORDS, *MOVES]):
+        for line in lines_from(data, [*self.names, *MOVES], WORDS):
             client = self._clients[len(line) % 2]
             # Those that end the session, ask a question or change how the answer is framed.
             if not any(word in line.lower() for word in ("q", "exi", "log", "pas", "reg", "ise")):
@@ -120,7 +128,7 @@ class Commands:
         assert not self._faults.found, self._faults.found
 
 
-def engine_session(protocol, data, words):
+def engine_session(protocol, data, verbs):
     """Has the engine obey the lines, with each search stopped as soon as it starts."""
     jobs, said = [], []
 
@@ -134,7 +142,7 @@ def engine_session(protocol, data, words):
             super()._perft(request, min(depth, 1) if depth < 64 else depth)
 
     session = Hurried(said.append)
-    for line in lines_from(data, [*words.split(), *ENGINE_WORDS]):
+    for line in lines_from(data, verbs, ENGINE_WORDS):
         if any(word in line.lower() for word in ("bench", "hash", "memory")):  # slow, or gigabytes
             continue
         said.clear()
@@ -143,17 +151,18 @@ def engine_session(protocol, data, words):
             session.stop()
             jobs.pop(0)()
         yield line, said
+    session.commands.clear()  # they refer to it, and would keep its table alive
 
 
 def engine_uci(data):
     """Every `go` is answered once, whatever else is on its line."""
-    for line, said in engine_session(Uci, data, UCI_WORDS):
+    for line, said in engine_session(Uci, data, UCI_VERBS):
         if line.split()[0] == "go" and "perft" not in line:
             assert sum(each.startswith("bestmove") for each in said) == 1, (line, said)
 
 
 def engine_xboard(data):
-    for line, said in engine_session(Xboard, data, XBOARD_WORDS):
+    for line, said in engine_session(Xboard, data, XBOARD_VERBS):
         assert sum(each.startswith("move ") for each in said) <= 1, (line, said)
 
 
@@ -169,7 +178,7 @@ class Recital:
     async def read(self):
         if not self._lines:
             raise EOFError
-        return self._lines.pop(0)
+        return self._lines.pop(0)[: child.LONGEST_LINE]
 
 
 def answers(data):
@@ -185,22 +194,27 @@ def answers(data):
                 assert board.is_legal(move)
                 board.push(move)
 
-    lines = lines_from(data, [*ANSWER_WORDS.split(), *ENGINE_WORDS])
+    lines = lines_from(data, ANSWER_VERBS, ANSWER_WORDS + ENGINE_WORDS)
     for kind in (uci.Uci, xboard.XBoard):
         with contextlib.suppress(EOFError, IllegalMove):
             asyncio.run(converse(kind(Recital(list(lines)))))
 
 
 def server_lines(data):
-    """What `connect` reads from a server."""
-    words = [BOARD, *BOARD.split(), *NUMBERS, "{Game", "(Ann vs. Bob)", "Creating", "rated"]
-    words += ["blitz", "match.}", "<pf>", "<pr>", "w=Bob", "t=match", "p=", "1-0", "1.", "e4"]
-    lines = lines_from(data, words)
-    for line in lines:
-        if isinstance(offer := wire.parse(line), wire.Offer):
+    """What `connect` reads from a server: real lines, with some of their words replaced."""
+    samples = [BOARD, "{Game 7 (Ann vs. Bob) Creating rated blitz match.}", "<pr> 7", " 7: + 1500"]
+    samples += ["{Game 7 (Ann vs. Bob) Bob resigns} 1-0", "  1.  e4   (0:00)   e5   (0:00)"]
+    samples += ["<pf> 7 w=Ann t=match p=Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/fr"]
+    words = samples[sum(data[:1]) % len(samples)].split(" ")
+    others = [*NUMBERS, *BOARD.split(), "KKKKKKKK", "suicide", "wild/fr", "", "9" * 4400 + ":"]
+    for place, choice in zip(data[1::2], data[2::2], strict=False):
+        words[place % len(words)] = others[choice % len(others)]
+    line = " ".join(words)
+    for variant in VARIANTS.values():
+        if isinstance(offer := wire.parse(line, variant), wire.Offer):
             assert offer.clock is None or min(offer.clock) >= 0
-    wire.read_move_list("\n".join(lines))
-    wire.read_history("\n".join(lines))
+        wire.read_move_list(line, variant)
+    wire.read_history(line)
 
 
 TARGETS = {"commands": Commands} | {

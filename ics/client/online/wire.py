@@ -10,18 +10,21 @@ import chess
 
 from ics.core.variants import CHESS, CHESS960, SUICIDE, VARIANTS, Variant
 
-GAME = r"\{Game (\d+) \((\w+) vs\. (\w+)\) "
+GAME = r"\{Game (\d{1,15}) \((\w+) vs\. (\w+)\) "
 START = re.compile(GAME + r"(Creating|Continuing) (rated|unrated) (\S+) match\.\}")
 END = re.compile(GAME + r"(.*)\} (1-0|0-1|1/2-1/2|\*)")
 BOARD = re.compile(
     r"<12> (?P<ranks>(?:[-pnbrqkPNBRQK]{8} ){8})(?P<turn>[WB]) (?P<passed>-1|[0-7])"
-    r" (?P<castling>(?:[01] ){4})(?P<quiet>\d+) (?P<game>\d+) \w+ \w+ -?\d"
-    r" (?P<minutes>\d+) (?P<increment>\d+) \d+ \d+ (?P<white>-?\d+) (?P<black>-?\d+)"
-    r" (?P<number>\d+) \S+ \((?P<took>\S+)\) (?P<san>\S+) \d (?P<ticking>\d).*"
+    r" (?P<castling>(?:[01] ){4})(?P<quiet>\d{1,15}) (?P<game>\d{1,15}) \w+ \w+ -?\d"
+    r" (?P<minutes>\d{1,15}) (?P<increment>\d{1,15}) \d+ \d+"
+    r" (?P<white>-?\d{1,15}) (?P<black>-?\d{1,15})"
+    r" (?P<number>\d{1,15}) \S+ \((?P<took>\S+)\) (?P<san>\S+) \d (?P<ticking>\d).*"
 )
-OFFER = re.compile(r"<p([ft])> (\d+) w=(\w+) t=(\w+) p=(.*)")
-OFFER_GONE = re.compile(r"<pr> (\d+)")
-CHALLENGE = re.compile(r" (?:rated|unrated) (\w+)(?: (\d+) (\d+))?(?: Loaded from (\S+))?")
+OFFER = re.compile(r"<p([ft])> (\d{1,15}) w=(\w+) t=(\w+) p=(.*)")
+OFFER_GONE = re.compile(r"<pr> (\d{1,15})")
+CHALLENGE = re.compile(
+    r" (?:rated|unrated) (\w+)(?: (\d{1,15}) (\d{1,15}))?(?: Loaded from (\S+))?"
+)
 RULES = re.compile(r"The game is (suicide|antichess|antichess960): .*")
 KINDS = {
     **dict.fromkeys(("lightning", "blitz", "standard", "untimed"), CHESS),
@@ -29,9 +32,9 @@ KINDS = {
     "suicide": SUICIDE,
 }
 MOVE_ROW = re.compile(r"^ *\d+\. +(.*)", re.MULTILINE)
-HISTORY_ROW = re.compile(r"^ *(\d+): [-+=] ", re.MULTILINE)
+HISTORY_ROW = re.compile(r"^ *(\d{1,15}): [-+=] ", re.MULTILINE)
 WORTH_SHOWING = re.compile(
-    r"\w+ rating adjustment: .*|\w+ declines the match offer\.|\*\*\*\* .*"
+    r"\w+ rating adjustment: .*|\w+ declines the match offer\.|\*\*\*\* .*|Tournament \d+\b.*"
     r"|\w+(?:\([A-Z*]+\))*(?:\[\d+\])? (?:tells you|says): .*"
 )
 OUSTED = re.compile(r"\*+ \w+ has arrived - you can't both be logged in\. \*+")
