@@ -13,7 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from ics.errors import UserError
-from ics.store import schema
+from ics.store import driver, schema
 from ics.store.address import name_of
 from ics.store.claim import Claim, is_staked, shut_out_servers
 from ics.store.database import Database, Missing, Unavailable, explaining, has_database, make_folder
@@ -121,6 +121,7 @@ class Postgres(Database):
             # asyncpg reads the URL itself, and so knows sslmode, PGPASSWORD and ~/.pgpass.
             connect_args={
                 "dsn": self._url,
+                "connection_class": driver.Connection,
                 "timeout": CONNECT_SECONDS,
                 "server_settings": SESSION | {"application_name": session_name},
             },
@@ -135,6 +136,7 @@ class Postgres(Database):
         event.listen(engine.sync_engine, "checkout", self._watch)
         event.listen(engine.sync_engine, "checkin", _stop_watching)
         event.listen(engine.sync_engine, "close", _stop_watching)
+        event.listen(engine.sync_engine, "invalidate", _cut)
         return engine
 
     def _watch(self, connection: Any, entry: ConnectionPoolEntry, *_: object) -> None:
@@ -181,23 +183,17 @@ async def open_postgres(
 
 
 def _configure(connection: Any, _entry: ConnectionPoolEntry) -> None:
-    async def mend_text(driver: asyncpg.Connection) -> None:
-        for kind in ("text", "varchar"):
-            await driver.set_type_codec(
-                kind, schema="pg_catalog", encoder=_encode, decoder=bytes.decode, format="binary"
-            )
-
-    connection.run_async(mend_text)
-
-
-def _encode(text: str) -> bytes:
-    """PostgreSQL's text cannot hold NUL, not even in a name that is only looked for."""
-    return text.replace("\0", "\N{REPLACEMENT CHARACTER}").encode()
+    connection.run_async(driver.Connection.allow_any_text)
 
 
 def _check_open(connection: Any, *_: object) -> None:
     if connection.driver_connection.is_closed():
         raise exc.DisconnectionError  # on which the pool makes a new one
+
+
+def _cut(connection: Any, *_: object) -> None:
+    """To close a failed connection politely would wait on a database that may not answer."""
+    connection.driver_connection.terminate()
 
 
 def _stop_watching(_connection: Any, entry: ConnectionPoolEntry) -> None:

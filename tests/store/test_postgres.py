@@ -16,8 +16,9 @@ from ics.errors import UserError
 from ics.settings import Settings
 from ics.store import postgres, tables
 from ics.store.address import name_of
-from ics.store.database import DATABASE_FILE, open_database
+from ics.store.database import DATABASE_FILE, Unavailable, open_database
 from ics.store.store import open_store
+from tests.harness import PATIENCE
 from tests.store.postgres import new_database, on_both, on_postgres, query
 
 
@@ -184,3 +185,27 @@ async def test_a_read_sees_one_state(server):
         before = await connection.scalar(count)
         await server.register("Ann")
         assert await connection.scalar(count) == before
+
+
+@on_postgres
+@pytest.mark.parametrize("mishap", [asyncio.CancelledError, Unavailable])
+async def test_a_batch_that_is_half_sent_can_be_given_up(database_url, tmp_path, mishap):
+    async def write():
+        async with store.database.write() as connection:
+            item = {"author": "Ann", "posted_at": 0, "text": "x" * 100_000}
+            await connection.execute(tables.news.insert(), [item] * 1000)
+
+    async with opened(database_url, tmp_path) as store:
+        # It stalls on the first row, and the rest fill the buffers.
+        await query(database_url, "ALTER TABLE news ADD CHECK (pg_sleep(600) IS NULL)")
+        writing = asyncio.create_task(write())
+        stalled = "FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = current_catalog"
+        while not await query(database_url, f"SELECT pid {stalled}"):
+            pass
+        if mishap is Unavailable:
+            await query(database_url, f"SELECT pg_terminate_backend(pid) {stalled}")
+        else:
+            writing.cancel()
+        await asyncio.wait([writing], timeout=PATIENCE)
+        with pytest.raises(mishap):
+            writing.result()
