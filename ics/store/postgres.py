@@ -33,21 +33,21 @@ SESSION = {
     "tcp_keepalives_interval": "5",
     "tcp_keepalives_count": "3",
     "tcp_user_timeout": "30000",
-    # No one plan suits both a house bot and a newcomer, and compiling one outlasts any query here.
-    "plan_cache_mode": "force_custom_plan",
-    "jit": "off",
+    "jit": "off",  # to compile a query takes longer than to run any of ours
 }
+# No one plan suits both a house bot's history and a newcomer's.
+READING = {"application_name": "chess-ics", "plan_cache_mode": "force_custom_plan"}
 
 
 class Postgres(Database):
     def __init__(self, url: str) -> None:
         self._url, self._claim, self._serving = url, Claim(), False
-        name = name_of(url)
+        name, writing = name_of(url), {"application_name": self._claim.session_name}
         super().__init__(
             name,
             place=name,
-            reading=self._engine("chess-ics", "REPEATABLE READ", pool_size=10),
-            writing=self._engine(self._claim.session_name, "READ COMMITTED", pool_size=1),
+            reading=self._engine(READING, "REPEATABLE READ", pool_size=10),
+            writing=self._engine(writing, "READ COMMITTED", pool_size=1),
         )
 
     @contextlib.asynccontextmanager
@@ -115,7 +115,7 @@ class Postgres(Database):
         if staked:
             await asyncio.sleep(GRACE_SECONDS)
 
-    def _engine(self, session_name: str, isolation: str, pool_size: int) -> AsyncEngine:
+    def _engine(self, session: dict[str, str], isolation: str, pool_size: int) -> AsyncEngine:
         engine = create_async_engine(
             "postgresql+asyncpg://",
             # asyncpg reads the URL itself, and so knows sslmode, PGPASSWORD and ~/.pgpass.
@@ -123,7 +123,7 @@ class Postgres(Database):
                 "dsn": self._url,
                 "connection_class": driver.Connection,
                 "timeout": CONNECT_SECONDS,
-                "server_settings": SESSION | {"application_name": session_name},
+                "server_settings": SESSION | session,
             },
             isolation_level=isolation,
             pool_size=pool_size,
