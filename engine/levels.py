@@ -43,18 +43,19 @@ _HANDICAPS = {
     2: Handicap(55, 430, 0.60),
     3: Handicap(75, 320, 0.46),
     4: Handicap(100, 240, 0.35),
-    5: Handicap(120, 200, 0.28),
-    6: Handicap(145, 165, 0.22),
-    7: Handicap(170, 135, 0.16),
-    8: Handicap(200, 105, 0.11),
-    9: Handicap(230, 80, 0.06),
-    10: Handicap(260, 55, 0.04),
-    11: Handicap(290, 35, 0.02),
-    12: Handicap(320, 15),
-    13: Handicap(600, 10),
-    14: Handicap(1100),
-    15: Handicap(2000),
-    16: Handicap(4000),
+    5: Handicap(130, 225, 0.28),
+    6: Handicap(170, 215, 0.22),
+    7: Handicap(230, 205, 0.16),
+    8: Handicap(320, 195, 0.11),
+    9: Handicap(450, 190, 0.06),
+    10: Handicap(650, 185, 0.04),
+    11: Handicap(950, 180, 0.02),
+    # Sound in short tactics and poor in judgement, so that it is depth of search that beats it.
+    12: Handicap(1400, 175),
+    13: Handicap(1500, 90),
+    14: Handicap(1700),
+    15: Handicap(2700),
+    16: Handicap(4500),
     17: Handicap(8000),
     18: Handicap(25_000),
     19: Handicap(80_000),
@@ -64,7 +65,6 @@ _OPENING_PLIES = 12
 _OPENING_MATERIAL = 60  # a set-up ending may say that it is move 1
 _OPENING_NOISE = 25
 _FINISHING_NODES = 50_000
-_RESOLVE = 5
 _CONTEMPT = 150
 
 
@@ -77,9 +77,6 @@ def handicap(request: Request, ply: int, material: tuple[int, int]) -> Handicap:
     if held.nodes and (theirs == 0 or theirs <= min(3, ours - 4)):
         # Nobody enjoys being chased around the board by an opponent that cannot finish.
         held = Handicap(max(held.nodes, _FINISHING_NODES))
-    elif held.nodes and ours <= theirs - 2:
-        # It fights harder from behind, so that winning a piece is not yet winning the game.
-        held = replace(held, nodes=_RESOLVE * held.nodes)
     if request.seed is not None and ply < _OPENING_PLIES and ours + theirs >= _OPENING_MATERIAL:
         held = replace(held, noise=max(held.noise, _OPENING_NOISE))
     return held.within(request.nodes)
