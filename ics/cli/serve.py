@@ -58,7 +58,8 @@ async def _serve(settings: Settings) -> None:
         host, folder = settings.server.host, data_folder(settings)
         _log_to(_log_file(folder / "server.log"))
         tls = f", and with TLS on port {server.tls_port}" if server.tls_port else ""
-        log.info("listening on %s port %d%s; the data is in %s", host, server.port, tls, folder)
+        place = server.services.store.database.place
+        log.info("listening on %s port %d%s; the data is in %s", host, server.port, tls, place)
         stopped = asyncio.create_task(server.stopping.wait())
         await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
         if server.house.done():

@@ -10,6 +10,7 @@ from ics.commands.text import whole_number
 from ics.core.account import Account
 from ics.core.ratings import Category
 from ics.core.terms import POOL_TERMS, Terms
+from ics.core.variants import CHESS
 from ics.course.tournament import TIE_BREAK_GAMES, Match, Round, System, Tournament
 from ics.errors import UserError
 
@@ -64,7 +65,7 @@ async def leavetournament(caller: Caller, number: int, name: str | None = None) 
 async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
     """Start a tournament among registered players and house bots.
 
-    In place of a name, @bots stands for the house bots, @class for the enrolled
+    In place of a name, @bots stands for the Bachs, @class for the enrolled
     students, and @pool for those in the 211 pool or in one of its games. By
     default a match is 2 rated games at 3 2, one with each colour.
 
@@ -132,8 +133,11 @@ async def _entrants(caller: Caller, words: list[str], category: Category) -> lis
     for word in words:
         for name in await _group(caller, word) if word.startswith("@") else [word]:
             account = await _in_full(caller, name)
-            if account.house and account.name not in caller.hall.settings.house_bots:
+            bot = caller.hall.settings.house_bots.get(account.name)
+            if account.house and bot is None:
                 raise UserError(f"The house bot {account.name} is retired.")
+            if account.house and bot and CHESS.name not in bot.plays:
+                raise UserError(f"{account.name} does not play ordinary chess.")
             rating = account.ratings.get(category) or account.rating(Category.POOL)
             accounts[account.name] = rating.value
     return sorted(accounts, key=lambda name: -accounts[name])
@@ -143,7 +147,8 @@ async def _group(caller: Caller, word: str) -> list[str]:
     pool = caller.hall.pool
     match word.lower():
         case "@bots":
-            return list(caller.hall.settings.house_bots)
+            bots = caller.hall.settings.house_bots.items()
+            return [name for name, bot in bots if CHESS.name in bot.plays and not bot.proves]
         case "@class":
             return [s.handle for s in (await caller.store.roster.register()).students if s.enrolled]
         case "@pool":

@@ -4,7 +4,6 @@ import sqlite3
 import pytest
 
 from ics.core.outcome import Ending, Outcome
-from ics.settings import BACHS
 from ics.store.database import DATABASE_FILE
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, TestServer
@@ -94,14 +93,13 @@ async def test_a_knockout_of_draws_ends_with_a_decider_that_black_wins(server):
 
 
 async def test_house_bots_take_part_seeded_by_rating(house):
-    boss, _ = await start(house, f"knockout {' '.join(sorted(BACHS))}", ["Ann"])
+    boss, _ = await start(house, "knockout @bots", ["Ann"])
     await wait(house, PAUSE)
     assert pairs(house) == [
         *("JSBach-BabyBach", "JackBach-ReBach", "PDQBach-Ann", "StrongBach-BachChoy")
     ]
     assert (await play_on(house, max)).winners() == ["Ann"]
-    await boss.ask("starttournament knockout @bots")
-    assert set(BACHS) <= set((await house.store.tournaments.get(2)).entrants)
+    assert "does not play ordinary" in await boss.ask("starttournament knockout Ann AntiBach")
 
 
 async def test_the_class_and_the_pool_can_be_entered_whole(server):
