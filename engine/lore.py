@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chess
-import chess.gaviota
 import chess.polyglot
 import chess.syzygy
 
@@ -61,7 +60,9 @@ class Outcome:
 
 class Tablebases:
     def __init__(self, folders: Sequence[Path]) -> None:
-        self._gaviota = chess.gaviota.PythonTablebase()
+        from chess import gaviota  # only now, as it spends a sixth of a second on building indexes
+
+        self._gaviota = gaviota.PythonTablebase()
         self._syzygy = chess.syzygy.Tablebase()
         self._most_pieces = 0
         for folder in folders:

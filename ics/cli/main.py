@@ -5,6 +5,7 @@ that was asked for is imported, so that `connect` does not pay for SQLAlchemy or
 """
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -53,6 +54,7 @@ def build_parser(chosen: str | None) -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(10_000)  # imports and moves make many objects that last, and few cycles
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the console

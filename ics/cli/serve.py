@@ -64,7 +64,7 @@ async def _serve(settings: Settings) -> None:
         await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
         if server.house.done():
             server.house.result()
-            _calm_the_collector()
+            gc.freeze()  # or every game would stop while the collector walks through Numba
             print(f"chess-ics is ready. To play: {_ways_in(server, settings)}", flush=True)
         await stopped
         log.info("stopping")
@@ -101,12 +101,6 @@ def _stop_on_signals(stopping: asyncio.Event) -> None:
             loop.add_signal_handler(number, stopping.set)
         except NotImplementedError:  # Windows
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
-
-
-def _calm_the_collector() -> None:
-    """Or each full collection would stop every game, to walk through Numba and SQLAlchemy."""
-    gc.freeze()
-    gc.set_threshold(10_000)
 
 
 def _fastest_loop() -> Callable[[], asyncio.AbstractEventLoop] | None:

@@ -1,10 +1,6 @@
 """Tells which version of the schema a database has, and applies the migrations."""
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, inspect, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.config import shipped
@@ -13,27 +9,28 @@ from ics.errors import UserError
 
 async def is_current(connection: AsyncConnection, name: str) -> bool:
     """Refuses a schema that this version does not know, in the database of that name."""
-    revision = await connection.run_sync(_revision)
-    scripts = ScriptDirectory.from_config(_alembic())
-    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+    revision = None
+    if "alembic_version" in await table_names(connection):
+        revision = await connection.scalar(text("SELECT version_num FROM alembic_version"))
+    # Each migration's file is named after its revision.
+    known = [path.name[:4] for path in (shipped("migrations") / "versions").glob("[0-9]*.py")]
+    if revision and revision not in known:
         raise UserError(f"{name} is from a newer version of chess-ics; upgrade this one")
-    return revision == scripts.get_current_head()
+    return revision == max(known)
 
 
 async def migrate(connection: AsyncConnection) -> None:
     """Within the connection's transaction."""
-    await connection.run_sync(lambda sync: command.upgrade(_alembic(sync), "head"))
+    await connection.run_sync(_upgrade)
 
 
 async def table_names(connection: AsyncConnection) -> list[str]:
     return await connection.run_sync(lambda sync: inspect(sync).get_table_names())
 
 
-def _revision(connection: Connection) -> str | None:
-    return MigrationContext.configure(connection).get_current_revision()
+def _upgrade(connection: Connection) -> None:
+    from alembic import command, config  # only now, as it would slow down every start
 
-
-def _alembic(connection: Connection | None = None) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
-    return config
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", str(shipped("migrations")).replace("%", "%%"))
+    command.upgrade(settings, "head")
