@@ -58,6 +58,8 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
     """The state of a game, with its positions from number `first` on."""
     record, position = steps.record, steps.position
     playable = game is not None and not game.settling
+    moves = list(position.board.legal_moves) if playable else []
+    losing = record.terms.variant.rules != "chess"
     return encode(
         {
             "type": "game",
@@ -66,7 +68,9 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
             "binding": record.terms.binding,
             "first": first,
             "steps": steps.shown[first:],
-            "legalMoves": [move.uci() for move in position.board.legal_moves] if playable else [],
+            "legalMoves": [move.uci() for move in moves],
+            "losing": losing,
+            "mustCapture": losing and any(map(position.board.is_capture, moves)),
             "clocks": views.running_clocks(record, game),
             "now": now,
         }
@@ -81,7 +85,7 @@ def speech_message(speech: Speech) -> str:
 
 
 class GameFeed:
-    """It sits in the game's gallery from the first viewer until the game's end."""
+    """It sits in the game's gallery from the first viewer, or browser player, until the end."""
 
     def __init__(self, hall: Hall, game: Game) -> None:
         self._hall, self._game = hall, game
@@ -103,8 +107,15 @@ class GameFeed:
         self._first = min(self._first, self._steps.catch_up())
         self._viewers[outlet] = viewer
         outlet.send(game_message(self._steps, self._game, self._hall.now()))
+        self.repeat_remarks(outlet, viewer())
+
+    @property
+    def game_id(self) -> int:
+        return self._game.record.id
+
+    def repeat_remarks(self, outlet: Outlet, account: Account | None) -> None:
         for remark in self._remarks:
-            if self._hears(viewer(), remark):
+            if self._hears(account, remark):
                 outlet.send(speech_message(remark))
 
     def remove(self, outlet: Outlet) -> None:

@@ -67,6 +67,8 @@ async def live(request: web.Request) -> web.WebSocketResponse:
             stack.callback(feed.remove, outlet)
         elif record:
             outlet.send(game_message(Steps(record), None, site.hall.now()))
+            if visit and visit.feed and visit.feed.game_id == record.id:
+                visit.feed.repeat_remarks(outlet, visit.account)
         page = Page(request, visit, outlet, record.id if record else None)
         stack.callback(page.drop_hint)
         site.hall.deliver()

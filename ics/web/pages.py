@@ -5,6 +5,7 @@ import re
 from aiohttp import web
 
 from ics.core.ratings import Category
+from ics.settings import Settings
 from ics.web import views
 from ics.web.refusals import Paging
 from ics.web.rendering import render
@@ -83,6 +84,7 @@ async def player(request: web.Request) -> web.Response:
         request,
         await site.visits.of(request),
         "player",
+        bots=_bots_to_meet(site.settings, account.name),
         player=views.player(account, site.hall.wall()),
         here=site.hall.presence.get(account.name),
         category=category.value,
@@ -91,6 +93,15 @@ async def player(request: web.Request) -> web.Response:
         records=await careers.games(account, paging.skip, paging.size + 1),
         paging=paging,
     )
+
+
+def _bots_to_meet(settings: Settings, name: str) -> list[str]:
+    """A person can meet every house bot, but a bot only those that share a variant with it."""
+    bots = settings.house_bots
+    if name not in bots:
+        return list(bots)
+    own = set(bots[name].plays)
+    return [other for other, bot in bots.items() if other != name and own.intersection(bot.plays)]
 
 
 def _with_a_visit(request: web.Request, visit: Visit | None, page: web.Response) -> web.Response:

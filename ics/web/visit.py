@@ -17,7 +17,7 @@ from ics.core.player import Player
 from ics.core.timers import Timer
 from ics.errors import UserError
 from ics.web import views
-from ics.web.game_feed import speech_message
+from ics.web.game_feed import GameFeed, speech_message
 from ics.web.outlet import Outlet, encode
 from ics.web.views import Json
 
@@ -46,6 +46,8 @@ class Visit:
         """As it was at login, so that a new password ends the visit."""
         self.on_the_roster = False
         self.outlets: set[Outlet] = set()
+        self.feed: GameFeed | None = None
+        """Of the player's latest game, in which a bot may speak, or resign, before a page opens."""
         limits = self._hall.settings.limits
         self.allowance = Allowance(
             limits.commands_at_once, limits.commands_per_second, self._hall.now()
@@ -105,6 +107,7 @@ class Visit:
         return player
 
     def leave(self) -> None:
+        self.feed = None
         if player := self.player:
             log.info("%s logged out", player.name)
             self._hall.presence.depart(player)
@@ -125,7 +128,9 @@ class Visit:
 
     def receive(self, event: Event) -> None:
         match event:
-            case events.GameStarted():
+            case events.GameStarted() if event.board:  # and not someone else's game
+                if game := self._hall.games.live.get(event.record.id):
+                    self.feed = GameFeed.of(self._hall, game)
                 self._tell(encode({"type": "started", "gameID": event.record.id}))
             case events.Speech() if event.voice in HEARD_ON_ANY_PAGE:
                 self._tell(speech_message(event))

@@ -208,13 +208,20 @@ async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     await browser.status("Your move")
     await browser.press("Abort")
     await bob.expect("aborted")
-    await bob.ask("match Ann suicide black fen 8/1P6/8/8/8/8/7p/8 w - - 0 1")
+    await bob.ask("match Ann suicide black fen 8/1P6/8/3p4/4P3/8/7p/8 w - - 0 1")
     await browser.press("Accept")
     await page.wait_for_url("**/games/3")
-    await browser.status("Your move")
+    await browser.status("Your move: you must capture")
+    await expect(page.locator("square.captor:visible")).to_have_count(1)
+    await browser.click("e4", "d5")
+    await browser.moves("exd5")
+    await bob.ask("h1=R")
+    await expect(page.locator("#status")).to_have_text("Your move")
+    await expect(page.locator("square.captor:visible")).to_have_count(0)
+    await expect(page.locator(".material")).to_have_text(["1 piece left", "2 pieces left"])
     await browser.click("b7", "b8")
     await browser.press("king")
-    await browser.moves("b8=K")
+    await browser.moves("exd5 h1=R b8=K")
 
 
 async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house, browser):
@@ -222,6 +229,10 @@ async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house
     await browser.log_in("Ann")
     await browser.press("Play here instead")
     await elsewhere.until_closed()
+
+    for bot, words in (("BestChess", "tries to prove"), ("AntiBach", "plays losing chess")):
+        await page.get_by_label(bot).check()
+        await expect(page.locator("[data-about]:visible")).to_contain_text(words)
 
     await page.get_by_label("Anyone").check()
     await browser.press("Post a seek")

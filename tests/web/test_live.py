@@ -57,6 +57,19 @@ async def test_the_steps_that_are_sent_follow_takebacks(server, web):
     assert steps == (await (await web.tab("game=1")).next("game"))["steps"]
 
 
+@pytest.mark.parametrize("over", [False, True])
+async def test_a_player_hears_what_was_said_before_the_page_opened(server, web, over):
+    ann, lobby = await server.login("Ann"), await web.arrive()
+    await lobby.command("match Ann")
+    await ann.ask("accept", "kibitz I have proved it.")
+    if over:
+        await ann.ask("abort")
+        await server.settle()
+    tab = await web.tab("game=1")
+    assert (await tab.next("game"))["status"] == ("aborted" if over else "inGame")
+    assert (await tab.next("speech"))["text"] == "I have proved it."
+
+
 async def test_no_result_is_shown_before_it_is_committed(server, web):
     _, bob = await server.start_game(moves="f3 e5 g4")
     await server.settle()

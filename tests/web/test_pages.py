@@ -213,3 +213,8 @@ async def test_a_busy_web_port_is_one_clear_line(unstarted):
 async def test_the_web_can_be_turned_off(unstarted):
     server = await unstarted.start(web={"enabled": False})
     assert server.running.web_port is None and (await server.guest()).name
+
+
+async def test_a_bot_has_a_record_only_against_bots_that_it_can_meet(house, web):
+    page = (await web.get("/players/AntiBach")).page
+    assert "/players/BestChess" in page and "/players/JSBach" not in page

@@ -31,7 +31,7 @@ export class Board {
   }
 
   /** `color` is the side that the visitor may move in this position, if any. */
-  show(step, orientation, color, legalMoves) {
+  show(step, orientation, color, { legalMoves, mustCapture }) {
     const turn = turnOf(step);
     const dests = new Map();
     this.#legalMoves = color === turn ? legalMoves : [];
@@ -39,6 +39,8 @@ export class Board {
       dests.set(from, [...(dests.get(from) ?? []), to]);
     }
     this.#chooser.hidden = true;
+    const captors = mustCapture ? [...dests.keys()] : [];
+    this.#ground.state.highlight.custom = new Map(captors.map((square) => [square, "captor"]));
     this.#ground.set({
       fen: step.fen,
       orientation,

@@ -1,7 +1,7 @@
 // The two players: names, ratings, material and clocks.
 
 import { showClock } from "../clocks.js";
-import { byId, fill, make, playerLink } from "../dom.js";
+import { byId, counted, fill, make, playerLink } from "../dom.js";
 import { turnOf } from "./board.js";
 
 export const opposite = (color) => (color === "white" ? "black" : "white");
@@ -11,11 +11,20 @@ export function showSeats(game, at, near) {
   const now = game.now + performance.now() - game.received;
   for (const [id, color] of [["near", near], ["far", opposite(near)]]) {
     const [who, material, clock] = byId(id).children;
-    const lead = color === "white" ? step.material : -step.material;
     fill(who, game[color], () => describe(game[color]));
-    material.textContent = lead > 0 ? `+${lead} in material` : "";
+    material.textContent = game.losing ? piecesLeft(step, color) : lead(step, color);
     showClock(clock, clocksAt(game, at), color, now);
   }
+}
+
+function lead({ material }, color) {
+  const points = color === "white" ? material : -material;
+  return points > 0 ? `+${points} in material` : "";
+}
+
+function piecesLeft({ fen }, color) {
+  const pieces = fen.split(" ")[0].match(color === "white" ? /[A-Z]/g : /[a-z]/g) ?? [];
+  return `${counted(pieces.length, "piece")} left`;
 }
 
 function describe({ name, guest, rating, ratingChange: change }) {

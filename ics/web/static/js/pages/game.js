@@ -27,7 +27,7 @@ function show() {
   if (!game) return;
   const [own, color] = [ownColor() ?? "white", playingColor()];
   const near = flipped ? opposite(own) : own;
-  board.show(game.steps[at], near, at === game.halfMoves ? color : undefined, game.legalMoves);
+  board.show(game.steps[at], near, at === game.halfMoves ? color : undefined, game);
   showSeats(game, at, near);
   showActions(socket, game, me, color);
   showTalk(live());
@@ -41,7 +41,8 @@ function showStatus(color) {
   const last = game.steps.at(-1);
   const ownTurn = color === turnOf(last);
   const result = game.result === "*" ? "" : `${resultText(game.result)} · `;
-  const toMove = ownTurn ? "Your move" : `${game[turnOf(last)].name} to move`;
+  const yourMove = game.mustCapture ? "Your move: you must capture" : "Your move";
+  const toMove = ownTurn ? yourMove : `${game[turnOf(last)].name} to move`;
   const say = (element, text) => element.textContent !== text && (element.textContent = text);
   say(byId("status"), live() ? toMove : result + game.reason);
   say(byId("last-move"), game.steps[at].san ?? "");

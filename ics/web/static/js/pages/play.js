@@ -45,6 +45,9 @@ function updateForm() {
   reveal(byId("own-clock"), !fields.clock.value);
 
   const bot = lobby.bots.find(({ name }) => name === chosen().bot);
+  for (const note of form.querySelectorAll("[data-about]")) {
+    note.hidden = note.dataset.about !== chosen().bot;
+  }
   for (const option of fields.variant.options) {
     option.disabled = Boolean(bot) && !bot.variants.includes(option.value);
   }
@@ -63,8 +66,8 @@ function updateForm() {
 function showBots() {
   for (const label of form.querySelectorAll(".bots label")) {
     const bot = lobby.bots.find(({ name }) => name === label.control.value);
-    const kind = bot?.variants.includes("chess") ? "" : " · losing";
-    label.querySelector("small").textContent = bot ? `Level ${bot.level}${kind}` : "Warming up…";
+    const kind = label.dataset.kind ?? `Level ${bot?.level}`;
+    label.querySelector("small").textContent = bot ? kind : "Warming up…";
     label.querySelector(".strength").style.setProperty("--share", `${5 * (bot?.level ?? 0)}%`);
   }
 }
