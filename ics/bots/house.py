@@ -66,6 +66,10 @@ class HouseBot:
             f"I am a house bot, playing at level {settings.level} of {FULL_STRENGTH}.",
             f'Type "match {account.name}" for a game. I can play many at once.',
         ]
+        if CHESS.name not in settings.plays:
+            account.notes.append(f"I play only {', '.join(settings.plays)}.")
+        if settings.proves:
+            account.notes.append("I try to prove each position won, drawn or lost, and say which.")
         self.player = player = hall.presence.arrive(account, self)
         player.engine = f"Bach {engine.VERSION}"
         player.variants = tuple(VARIANTS[name] for name in settings.plays)

@@ -103,7 +103,9 @@ def read_move(board: chess.Board, word: str) -> chess.Move:
                 return move
         except ValueError:
             continue
-    raise ValueError(f"--moves: {word[:20]!r} is not a legal move in {board.fen()}")
+    due = board.captures_compulsory and any(board.generate_legal_captures())
+    why = ", where a capture is compulsory" if due else ""
+    raise ValueError(f"--moves: {word[:20]!r} is not a legal move in {board.fen()}{why}")
 
 
 def solve_with_progress(solver: Solver, request: Request) -> Solution:

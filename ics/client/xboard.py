@@ -168,7 +168,10 @@ class XBoard(Dialect):
         reply = Reply()
         while not (played := MOVE.match(line := await self.child.read())):
             word, _, rest = line.partition(" ")
-            if RESIGNATION.match(line):
+            # Sjeng, seeing that it has lost, gives the result in place of its move. Before it has
+            # begun to think, a result may be left over from the last game.
+            concedes = reply.depth is not None and word == ("0-1" if board.turn else "1-0")
+            if concedes or RESIGNATION.match(line):
                 self._game = None
                 return reply
             if thinking := THINKING.match(line):

@@ -14,7 +14,7 @@ from ics.commands.registry import BadArguments, Command, Rank, split_word
 from ics.commands.replies import Quote, Reply, Response
 from ics.commands.text import LONGEST_LINE, clean
 from ics.core.game import Game
-from ics.core.notation import COORDINATE_MOVES, Spelling, read_move, spelling_of
+from ics.core.notation import COORDINATE_MOVES, CaptureDue, Spelling, read_move, spelling_of
 from ics.core.player import Player
 from ics.errors import UserError
 
@@ -147,4 +147,6 @@ def _refusal(caller: Caller, code: int, command: Command | None, error: Exceptio
     reply: list[Quote | str] = [Quote("", str(error))]
     if command and isinstance(error, BadArguments):
         reply.append(f"Usage: {command.usage}")
+    elif isinstance(error, CaptureDue):
+        reply.append(error.advice)
     return Response(ERROR_CODES.get(type(error), code), reply)

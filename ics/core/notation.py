@@ -32,6 +32,10 @@ class IllegalMove(UserError):
         super().__init__(f"Illegal move ({text}).")
 
 
+class CaptureDue(IllegalMove):
+    advice = "You must capture."  # for a line of its own: PyChess knows only the bare refusal
+
+
 class AmbiguousMove(UserError):
     def __init__(self, text: str) -> None:
         super().__init__(f"Ambiguous move ({text}).")
@@ -71,6 +75,8 @@ def read_move(
         moves = _moves_to_a_square(board, spelling, promote_to, strict_case)
     else:
         moves = []
+    if not moves and board.captures_compulsory and any(board.generate_legal_captures()):
+        raise CaptureDue(spelling.string)
     if len(moves) != 1:
         raise (AmbiguousMove if moves else IllegalMove)(spelling.string)
     return moves[0]

@@ -131,7 +131,20 @@ async def test_xboard_is_told_only_the_new_moves(tmp_path):
     )
 
 
-@pytest.mark.parametrize("words", [b"resign", b"tellics resign", b"0-1 {White resigns}"])
+async def test_a_result_from_before_it_thought_is_no_resignation(tmp_path):
+    words = b"0-1 {Black mates}\n1 0 0 20 e4\n1-0 {White wins}\nmove e2e4"
+    assert (await ask(engines.xboard(tmp_path, words))).move.uci() == "e2e4"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        b"resign",
+        b"tellics resign",
+        b"0-1 {White resigns}",
+        b"40 -999998 0 83 e4\n0-1 {Black Mates}",
+    ],
+)
 async def test_an_xboard_engine_may_resign(words, tmp_path):
     assert (await ask(engines.xboard(tmp_path, words))).move is None
 

@@ -273,3 +273,8 @@ async def test_a_takeback_does_not_take_back_a_gift_of_time(server):
     for plies in (1, 1, 2):
         await ann.ask(f"takeback {plies}")
         assert clocks(await bob.ask("accept")) == (70_000, 65_000)
+
+
+async def test_a_move_that_shirks_a_capture_is_told_why(server):
+    ann, _ = await server.start_game(terms="suicide", moves="e4 d5")
+    assert "Illegal move (e5).\nYou must capture.\n" in await ann.ask("e5")
