@@ -42,5 +42,5 @@ async def test_a_whole_game(unstarted, desktop, challenge, variant):
     record = await server.store.archive.game(1)
     assert record.terms.variant.name == variant
     assert record.replay().outcome() == record.outcome  # it ended on the board
-    played = [diagram.san.rstrip("+#") for diagram in record.replay().diagrams[1:]]
+    played = [diagram.san.rstrip("+#") for diagram in record.diagrams() if diagram.san]
     assert [move.rstrip("+#") for move in moves_of(await desktop.saved_game())] == played
