@@ -35,6 +35,7 @@ class Deepening:
         deepest = MAX_DEPTH if self.request.depth is None else self.request.depth
         lines: list[Line] = []
         bests: list[Line] = []  # one for each depth
+        leader.state["curious"] = self._is_study()
         with self.timer.watching(stop, self.table.halt), self._helpers():
             for depth in range(1, min(max(deepest, 1), MAX_DEPTH) + 1):
                 if not leader.deepen(depth, wanted, thorough=depth <= self._thorough_plies()):
@@ -47,6 +48,12 @@ class Deepening:
                 if self._is_settled(bests, choices):
                     break
         return self._answer(lines, len(bests))
+
+    def _is_study(self) -> bool:
+        """Whether it is given a position and time, as by someone who suspects a combination."""
+        request = self.request
+        budgeted = request.clock or request.depth or request.nodes
+        return request.level == FULL_STRENGTH and request.variant == "chess" and not budgeted
 
     def _thorough_plies(self) -> int:
         """How deep to look without pruning, so that no quiet sacrifice hides a short mate."""

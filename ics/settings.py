@@ -170,11 +170,11 @@ class BotSettings(Section):
 
 
 BACHS = {
-    "JSBach": BotSettings(level=20, rating=2800),
-    "StrongBach": BotSettings(level=17, rating=2400),
-    "JackBach": BotSettings(level=12, rating=1900),
-    "PDQBach": BotSettings(level=9, rating=1600),
-    "ReBach": BotSettings(level=7, rating=1350),
+    "JSBach": BotSettings(level=20, rating=2810),
+    "StrongBach": BotSettings(level=17, rating=2310),
+    "JackBach": BotSettings(level=12, rating=1810),
+    "PDQBach": BotSettings(level=9, rating=1470),
+    "ReBach": BotSettings(level=7, rating=1250),
     "BachChoy": BotSettings(level=4, rating=1000),
     "BabyBach": BotSettings(level=1, rating=500),
 }

@@ -94,14 +94,15 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
 @step
 def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, estimate: int) -> int:
     """A score that makes a full search needless, or UNKNOWN."""
-    if is_far_ahead(s.frames[ply], depth, estimate, beta):
+    # The side that has taken a sacrifice is far ahead, until it is mated.
+    if is_far_ahead(s.frames[ply], depth << s.curious, estimate, beta):
         return (estimate + beta) // 2
     if is_far_behind(depth, estimate, beta - 1):
         score = quiesce(s, ply, beta - 1, beta)
         if score < beta:
             return score
     if may_pass(s, ply, depth, estimate, beta):
-        left = depth - 4 - depth // 4 - min((estimate - beta) // 180, 3)
+        left = depth - 4 - (0 if s.curious else depth // 4 + min((estimate - beta) // 180, 3))
         descend(s, ply, NO_MOVE)
         score = -search(s, ply + 1, left, -beta, 1 - beta, -expected)
         if score >= beta and depth >= 10:  # deep enough that a zugzwang would be costly to miss
