@@ -156,5 +156,5 @@ class Game:
 
     def stop(self, *, charge_turn: bool) -> None:
         self.settling = True
-        self._alarm.cancel()
+        self._alarm.retire()
         self.clock.stop(self._time.now() if charge_turn else self.clock.turn_began)

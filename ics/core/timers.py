@@ -41,6 +41,11 @@ class Alarm:
             self._timer.cancel()
             self._timer = None
 
+    def retire(self) -> None:
+        """Lets go of its owner, who can then be freed without waiting for the collector."""
+        self.cancel()
+        self._ring = lambda: None
+
     def _wake(self) -> None:
         self._timer = None
         if self._time.now() >= self._deadline:

@@ -17,6 +17,7 @@ from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decode
 from ics.telnet.dialect import Dialect
 from ics.telnet.door import Door
 from ics.telnet.login import log_in
+from ics.telnet.outbox import Outbox
 from ics.telnet.render import NEWLINE, encode
 from ics.telnet.session import Session
 
@@ -30,8 +31,10 @@ KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4, "TCP_USE
 
 
 class Connection(asyncio.Protocol):
-    def __init__(self, services: Services, door: Door, everyone: set[Connection]) -> None:
-        self.services, self._door, self._everyone = services, door, everyone
+    def __init__(
+        self, services: Services, door: Door, outbox: Outbox, everyone: set[Connection]
+    ) -> None:
+        self.services, self._door, self._outbox, self._everyone = services, door, outbox, everyone
         self.decoder = Decoder()
         self.session: Session | None = None
         self.address = "?"
@@ -41,7 +44,7 @@ class Connection(asyncio.Protocol):
         self._input: deque[Line | Acknowledgement] = deque()
         self._asking: asyncio.Future[str] | None = None
         self._linger: asyncio.TimerHandle | None = None
-        self._gathered: list[bytes] | None = None
+        self.unsent: list[bytes] = []
         self._most_unread = services.hall.settings.limits.unread_output_kb * 1024
         self._ended = self._paused = self.closed = False
 
@@ -52,6 +55,7 @@ class Connection(asyncio.Protocol):
             self._door.enter(self.address)
         except UserError as refusal:
             self.say(f"\n{refusal}\n")
+            self._flush()
             self.closed = True
             transport.close()
             return
@@ -101,31 +105,23 @@ class Connection(asyncio.Protocol):
             self.services.hall.run(self.session.leave)
 
     def write(self, data: bytes) -> None:
-        if self._gathered is not None:
-            self._gathered.append(data)
-        elif not self._transport.is_closing():
-            self._transport.write(data)
-            if self._transport.get_write_buffer_size() > self._most_unread:
-                log.warning("dropping a client at %s that is not reading", self.address)
-                self._transport.abort()
-
-    def gather(self) -> list[bytes]:
-        """Holds output back until `_flush`, so that a reply and its events are one packet."""
-        if self._gathered is None:
-            self._gathered = []
-        return self._gathered
+        if not self.unsent:
+            self._outbox.collect(self._flush)
+        self.unsent.append(data)
 
     def _flush(self) -> None:
-        gathered, self._gathered = self._gathered, None
-        if gathered:
-            self.write(b"".join(gathered))
+        unsent, self.unsent, transport = self.unsent, [], self._transport
+        if unsent and not transport.is_closing():
+            transport.write(b"".join(unsent))
+            if transport.get_write_buffer_size() > self._most_unread:
+                log.warning("dropping a client at %s that is not reading", self.address)
+                transport.abort()
 
     def say(self, text: str) -> None:
         self.write(encode(text, Dialect()))
 
     async def ask(self, prompt: str) -> str:
         self.say(prompt)
-        self._flush()
         self._asking = asyncio.get_running_loop().create_future()
         if self.closed:
             self._asking.cancel()
@@ -136,7 +132,7 @@ class Connection(asyncio.Protocol):
             self._asking = None
 
     async def ask_secret(self, prompt: str) -> str:
-        self.gather().append(prompt.encode() + HIDE_TYPING)
+        self.write(prompt.encode() + HIDE_TYPING)
         secret = await self.ask("")
         self.write(SHOW_TYPING + NEWLINE)
         return secret
@@ -162,7 +158,6 @@ class Connection(asyncio.Protocol):
                 break
         else:
             asyncio.get_running_loop().call_soon(self.pump)
-        self._flush()
         if self._input or self.closed:
             return
         if self._ended and (self.task is None or (self._asking and not self._asking.done())):

@@ -9,6 +9,7 @@ from ics.ports import opening
 from ics.settings import TlsSettings
 from ics.telnet.connection import Connection
 from ics.telnet.door import Door
+from ics.telnet.outbox import Outbox
 
 CLOSING_SECONDS = 5.0
 
@@ -17,6 +18,7 @@ class Listener:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._servers: list[asyncio.Server] = []
+        self._outbox = Outbox()
         self.door = Door(services.hall.settings.limits)
         self.connections: set[Connection] = set()
 
@@ -24,7 +26,7 @@ class Listener:
         """Opens a port, and returns its number: 0 asks for any that is free."""
         with opening(host, port, "--port"):
             server = await asyncio.get_running_loop().create_server(
-                lambda: Connection(self._services, self.door, self.connections),
+                lambda: Connection(self._services, self.door, self._outbox, self.connections),
                 host,
                 port,
                 ssl=tls,

@@ -153,19 +153,19 @@ class Session:
         """Writes the reply, and then the events that the command caused."""
         if response is not MOVED:
             self._dialect = Dialect.of(self._caller)
-        if identifier is None:
-            reply = render.plain_reply(response, self._dialect)
-        else:
+        if identifier is not None:
             reply = render.block_reply(identifier, response, self._dialect)
-        output = self._connection.gather()
+        else:
+            reply = b"" if response is MOVED else render.plain_reply(response, self._dialect)
+        connection = self._connection
         if reply:
-            output.append(reply if self._hanging_up else reply + render.PROMPT)
-        written = len(output)
+            connection.write(reply if self._hanging_up else reply + render.PROMPT)
+        written = len(connection.unsent)
         self._hall.deliver()
         if self._hanging_up:
-            self._connection.close()
-        elif not reply and len(output) == written:  # an event would have brought its own prompt
-            output.append(render.PROMPT)
+            connection.close()
+        elif not reply and len(connection.unsent) == written:  # an event brings its own prompt
+            connection.write(render.PROMPT)
 
     async def ask_secret(self, prompt: str) -> str:
         if "block" in self._caller.ivars:
