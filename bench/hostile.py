@@ -44,7 +44,7 @@ async def never_read(port: int) -> None:
 async def flood(port: int) -> None:
     async with logged_in(port) as (reader, writer):
         while not reader.at_eof():
-            writer.write(b"who\ngames\nshout hello\nbest\n" * 250)
+            writer.write(b"who\ngames\nshout hello\nhelp\n" * 250)
             await writer.drain()
             await reader.read(1 << 20)
 

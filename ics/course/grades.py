@@ -11,6 +11,8 @@ from ics.store.rankings import Standing
 from ics.store.roster import Played, Register, Results, Student
 from ics.store.store import Store
 
+WHOLE_CLASS = slice(None)
+
 
 @dataclass(frozen=True, slots=True)
 class BotPart:
@@ -66,15 +68,16 @@ async def class_grades(
     *,
     past: bool = False,
     only: int | None = None,
+    part: slice = WHOLE_CLASS,
 ) -> list[Grade]:
-    """The grade of each enrolled student, by course id, or `only` that of one account.
+    """The grade of each enrolled student, by course id; or of a `part`, or `only` one account.
 
     With `past`, only the games that had ended by `when` count. The roster is always today's.
     """
     register = await store.roster.register()
     staff = _staff(register, rubric)
     teams = _teams([student for student in register.students if student.enrolled], staff)
-    wanted = [student for student in teams if only in (None, student.account_id)]
+    wanted = [student for student in teams if only in (None, student.account_id)][part]
     if not wanted:
         return []
     ids = {member.account_id or 0 for student in wanted for member in teams[student]}

@@ -1,6 +1,7 @@
 """Finished games a page at a time, and what they show of a player over time."""
 
 from collections import Counter, defaultdict
+from copy import deepcopy
 
 from sqlalchemy import func, select
 
@@ -17,10 +18,14 @@ POINTS_IN_A_CURVE = 300
 SCORES = (1.0, 0.5, 0.0)
 TALLY = [func.count().filter(history.c.score == score) for score in SCORES]
 
+Tallies = defaultdict[str, Counter[float]]
+
 
 class Careers:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._counted: dict[int | None, tuple[int, Tallies]] = {}
+        """For each house bot, whose career is long: a history number, and the tallies up to it."""
 
     async def games(self, account: Account | None, skip: int, most: int) -> list[GameRecord]:
         """A player's finished games, or everyone's; the latest first."""
@@ -53,16 +58,20 @@ class Careers:
             result = await connection.execute(query)
             return [(count, shown_rating(rating), round(rd)) for count, rating, rd in result]
 
-    async def against_the_house(self, account: Account) -> defaultdict[str, Counter[float]]:
+    async def against_the_house(self, account: Account) -> Tallies:
         """How often the player made each score against each house bot, in rated games."""
+        counted, known = self._counted.get(account.id, (0, Tallies(Counter)))
         query = (
-            select(OPPONENT, *TALLY)
+            select(OPPONENT, func.max(history.c.number), *TALLY)
             .where(history.c.account_id == account.id, history.c.opponent_id.in_(HOUSE))
-            .where(history.c.category.is_not(None))
+            .where(history.c.number > counted, history.c.category.is_not(None))
             .group_by(history.c.opponent_id)
         )
-        tallies: defaultdict[str, Counter[float]] = defaultdict(Counter)
+        tallies = deepcopy(known)
         async with self._database.read() as connection:
-            for handle, *found in await connection.execute(query):
+            for handle, latest, *found in await connection.execute(query):
                 tallies[handle].update(dict(zip(SCORES, found, strict=True)))
+                counted = max(counted, latest)
+        if account.house:
+            self._counted[account.id] = counted, tallies
         return tallies

@@ -47,8 +47,9 @@ async def grades(request: web.Request) -> web.Response:
     account, name = visit.account, request.match_info.get("name")
     now, marks = site.hall.wall(), full_marks(rubric)
     if account.admin and name is None:
-        everyone = await class_grades(site.store, rubric, now)
-        return render(request, visit, "grades", grades=everyone, full_marks=marks)
+        paging = Paging.of(request, 50)
+        found = await class_grades(site.store, rubric, now, part=paging.window)
+        return render(request, visit, "grades", grades=found, full_marks=marks, paging=paging)
     if name is not None and name.lower() != account.name.lower():
         if not account.admin:
             raise Refusal(HTTPStatus.FORBIDDEN, "you can see only your own grade")

@@ -1,10 +1,13 @@
 """What the search must get exactly right: mates, draws, and positions at the limits."""
 
+import threading
+
 import chess
 import pytest
 
 from engine import Engine, Request, benchmark
 from tests.engine.games import random_boards, request_for
+from tests.outside import data_file
 
 # Change this only with the search or the evaluation, and measure the change with the arena.
 BENCH_NODES = 2310545
@@ -153,3 +156,17 @@ def test_every_line_is_legal(threads):
         assert [line.score for line in lines] == sorted((x.score for x in lines), reverse=True)
         for line in lines:
             board.variation_san([chess.Move.from_uci(move) for move in line.pv])
+
+
+@pytest.mark.parametrize("number", [55, 293])
+def test_given_no_limit_it_soon_sees_a_mate_in_four_behind_a_sacrifice(bach, number):
+    line = data_file("win-at-chess.epd").read_text().splitlines()[number - 1]
+    stop = threading.Event()
+
+    def watch(answer):
+        if answer.mate or answer.nodes > 1_500_000:
+            stop.set()
+
+    bach.new_game()
+    answer = bach.think(Request(chess.Board.from_epd(line)[0].fen()), stop, on_progress=watch)
+    assert answer.mate and answer.mate > 0 and answer.nodes < 1_500_000

@@ -46,6 +46,14 @@ async def test_pages_of_games_and_the_tally_against_the_house(school):
     }
 
 
+async def test_a_house_bots_tally_keeps_up_and_counts_no_game_twice(school):
+    store = school.server.store
+    for results, expected in (("+=", {1: 1, 0.5: 1}), ("", {1: 1, 0.5: 1}), ("+", {1: 2, 0.5: 1})):
+        await school.games("JackBach", "BachChoy", results)
+        tallies = await store.careers.against_the_house(await store.accounts.named("JackBach"))
+        assert +tallies["BachChoy"] == expected
+
+
 async def test_the_last_colours_are_read_back_even_after_a_look_at_the_player(school):
     await school.games("Ann", "BachChoy", "+++")  # White, Black, White, and so on
     await school.games("Ann", "BachChoy", "+", minutes=5)

@@ -152,6 +152,8 @@ async def test_a_grade_is_shown_only_to_its_student_and_to_administrators(house,
     assert "17.5 of 100" in words(await boss.get("/grades/jdoe"))
     everyone = await boss.get("/grades")
     assert "<b>Jane</b>" in words(everyone) and "Richard" in words(everyone)
+    first, second = [(await boss.get(f"/grades?limit=1&page={n}")).page for n in (1, 2)]
+    assert "Jane" in first and "?page=2" in first and "Jane" not in second and "/grades/" in second
     assert "Jane" not in (await richard.get("/grades")).page
     for visitor, status in [(richard, 403), (outsider, 403), (nobody, 303)]:
         assert (await visitor.get("/grades/jdoe")).status == status
