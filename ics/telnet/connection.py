@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import logging
 import socket
+import time
 from collections import deque
 from collections.abc import Coroutine
 from typing import Any, cast
@@ -23,8 +24,9 @@ from ics.telnet.session import Session
 
 log = logging.getLogger(__name__)
 
-LINES_IN_ONE_TURN = 20  # then other connections get the event loop
-LONGEST_BACKLOG = 500  # lines; then the socket is not read until they have run
+TURN_SECONDS = 0.001  # then other connections get the event loop
+DECODED_AT_ONCE = 1024  # bytes; one read can bring 250,000 lines, which is work for many turns
+LONGEST_BACKLOG = 16 * 1024  # bytes; then the socket is not read until they have run
 LINGER_SECONDS = 5.0  # for a client to read our last words
 # A peer that has vanished is given up on after two minutes, whether or not we are writing to it.
 KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4, "TCP_USER_TIMEOUT": 120_000}
@@ -41,12 +43,13 @@ class Connection(asyncio.Protocol):
         self.ivars: set[str] = set()
         self.task: asyncio.Task[None] | None = None
         """The login, or a command that waits. No line runs until it is done."""
+        self._undecoded = b""
         self._input: deque[Line | Acknowledgement] = deque()
         self._asking: asyncio.Future[str] | None = None
         self._linger: asyncio.TimerHandle | None = None
         self.unsent: list[bytes] = []
         self._most_unread = services.hall.settings.limits.unread_output_kb * 1024
-        self._ended = self._paused = self.closed = False
+        self._ended = self._paused = self._awaiting_turn = self.closed = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -66,11 +69,8 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         if self.closed:
             return
-        self._input.extend(self.decoder.feed(data))
-        if answers := self.decoder.telnet.answers:
-            self.decoder.telnet.answers = b""
-            self.write(answers)
-        if len(self._input) > LONGEST_BACKLOG and not (self._paused or self.closed):
+        self._undecoded += data
+        if len(self._undecoded) > LONGEST_BACKLOG and not self._paused:
             self._paused = True
             self._transport.pause_reading()
         self.pump()
@@ -153,12 +153,19 @@ class Connection(asyncio.Protocol):
 
     def pump(self) -> None:
         """Runs the lines that are waiting, as far as they can run now."""
-        for _ in range(LINES_IN_ONE_TURN):
-            if self.closed or not self._run_next():
-                break
-        else:
-            asyncio.get_running_loop().call_soon(self.pump)
-        if self._input or self.closed:
+        if self._awaiting_turn:
+            return
+        turn_ends = time.perf_counter() + TURN_SECONDS
+        while (self._input or self._undecoded) and not self.closed:
+            if not self._input:
+                self._decode_more()
+            if self._input and not self._run_next():
+                return
+            if (self._input or self._undecoded) and time.perf_counter() > turn_ends:
+                self._awaiting_turn = True
+                asyncio.get_running_loop().call_soon(self._take_turn)
+                return
+        if self.closed:
             return
         if self._ended and (self.task is None or (self._asking and not self._asking.done())):
             self.close()
@@ -166,9 +173,18 @@ class Connection(asyncio.Protocol):
             self._paused = False
             self._transport.resume_reading()
 
+    def _take_turn(self) -> None:
+        self._awaiting_turn = False
+        self.pump()
+
+    def _decode_more(self) -> None:
+        data, self._undecoded = self._undecoded[:DECODED_AT_ONCE], self._undecoded[DECODED_AT_ONCE:]
+        self._input.extend(self.decoder.feed(data))
+        if answers := self.decoder.telnet.answers:
+            self.decoder.telnet.answers = b""
+            self.write(answers)
+
     def _run_next(self) -> bool:
-        if not self._input:
-            return False
         item, session = self._input[0], self.session
         if isinstance(item, Acknowledgement):
             if session:

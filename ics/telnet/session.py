@@ -38,6 +38,7 @@ TOO_LONG = Response(520, f"That line was over {LONGEST_LINE} bytes, and was not 
 TOO_FAST = Response(NO_FICS_CODE, "That was too many commands at once, and it was not run.")
 MOST_REFUSALS = 1000  # then the client is disconnected
 RECOVERED = 10  # commands in hand, at which earlier refusals are forgotten
+REPLY_BYTES_A_COMMAND = 16 * 1024  # on a full server, one `who` is the work of many commands
 SETTLING_WAIT_MS = 2000
 
 
@@ -159,6 +160,7 @@ class Session:
             reply = b"" if response is MOVED else render.plain_reply(response, self._dialect)
         connection = self._connection
         if reply:
+            self._allowance.left -= len(reply) // REPLY_BYTES_A_COMMAND
             connection.write(reply if self._hanging_up else reply + render.PROMPT)
         written = len(connection.unsent)
         self._hall.deliver()

@@ -7,6 +7,7 @@ import trustme
 
 from ics.commands.text import LONGEST_LINE
 from ics.errors import UserError
+from ics.telnet.decoder import Decoder
 from tests.harness import PASSWORD, PATIENCE
 
 
@@ -37,6 +38,15 @@ async def test_a_flood_all_runs_in_order_and_does_not_hold_others_up(server):
     assert "Server time" in heard
     told = [line.split()[-1] for line in heard.splitlines() if "tells you" in line]
     assert told == list(map(str, range(2000)))
+
+
+async def test_a_packet_of_many_lines_is_not_decoded_in_one_turn(server, monkeypatch):
+    ann, sizes, feed = await server.login("Ann"), [], Decoder.feed
+    monkeypatch.setattr(Decoder, "feed", lambda self, d: sizes.append(len(d)) or feed(self, d))
+    ann.send(*[""] * 20_000, "date")
+    await ann.expect("Server time")
+    assert sum(sizes) > 20_000
+    assert max(sizes) <= 1024
 
 
 async def test_a_client_that_does_not_read_is_dropped_and_nobody_else(unstarted):

@@ -1,8 +1,12 @@
+import itertools
+
 import pytest
 
+from ics.core.account import Account
 from ics.errors import UserError
 from ics.settings import LimitSettings
 from ics.telnet.door import Door
+from tests.core.bare import Inbox
 
 REFUSED = "too many commands at once"
 
@@ -27,6 +31,16 @@ async def test_moves_as_fast_as_they_come_use_up_nothing(unstarted):
         await ann.expect("resigns")
         await server.advance(0.5)
     assert "Ann has no history" not in await ann.ask("history")
+
+
+async def test_a_long_reply_counts_as_several_commands(unstarted):
+    server = await unstarted.start(limits={"commands_at_once": 40})
+    for letters in itertools.product("abcdefghij", repeat=3):  # 1,000 names make about 20 KB
+        server.hall.presence.arrive(Account("Guest" + "".join(letters)), Inbox())
+    ann = await server.login("Ann")
+    await server.advance(60)
+    ann.send(*["who"] * 21)
+    assert (await ann.expect(REFUSED)).count("players displayed") == 20
 
 
 async def test_whoever_goes_on_flooding_is_disconnected(unstarted):
