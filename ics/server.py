@@ -21,6 +21,7 @@ from ics.course.director import Director
 from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
+from ics.telnet.door import Door
 from ics.telnet.listener import Listener, tls_context
 from ics.web.website import Website
 
@@ -46,6 +47,8 @@ class Server:
     services: Services
     writer: Writer
     listener: Listener
+    doors: tuple[Door, Door]
+    """Telnet's, and the website's."""
     port: int
     tls_port: int | None
     web_port: int | None
@@ -98,7 +101,8 @@ async def running(
         stack.push_async_callback(_cancel, house)
         _declare_gauges(services, writer, listener, thinker)
         stack.push_async_callback(_cancel, asyncio.create_task(services.metrics.watch_the_loop()))
-        yield Server(services, writer, listener, port, tls_port, web_port, stopping, house)
+        doors = listener.door, website.site.door
+        yield Server(services, writer, listener, doors, port, tls_port, web_port, stopping, house)
 
 
 def _thinker_for(settings: Settings) -> Thinker:

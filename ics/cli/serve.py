@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import contextlib
-import gc
 import logging
 import logging.handlers
 import signal
@@ -14,6 +13,7 @@ from pathlib import Path
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
 from ics.errors import UserError
+from ics.garbage import Collector
 from ics.server import Server, running
 from ics.settings import Settings
 
@@ -64,9 +64,10 @@ async def _serve(settings: Settings) -> None:
         await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
         if server.house.done():
             server.house.result()
-            gc.freeze()  # or every game would stop while the collector walks through Numba
             print(f"chess-ics is ready. To play: {_ways_in(server, settings)}", flush=True)
+        collecting = asyncio.create_task(Collector(server.doors).run())
         await stopped
+        collecting.cancel()
         log.info("stopping")
 
 

@@ -11,7 +11,7 @@ class Door:
     def __init__(self, limits: LimitSettings) -> None:
         self._limits = limits
         self._by_network: Counter[str] = Counter()
-        self.inside = 0
+        self.inside = self.departures = 0
 
     def enter(self, address: str) -> None:
         limits, network = self._limits, network_of(address)
@@ -26,6 +26,7 @@ class Door:
     def leave(self, address: str) -> None:
         network = network_of(address)
         self.inside -= 1
+        self.departures += 1
         self._by_network[network] -= 1
         if not self._by_network[network]:
             del self._by_network[network]
