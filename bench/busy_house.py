@@ -1,8 +1,8 @@
 """Keeps 50 games going against BachChoy and JackBach and 5 against JSBach, all at 3 2.
 
 The people take a second or two over a move, and play like level 14, so that games last. A search
-is cut short only when it is due, which is never under two seconds after it was asked for, or in
-an overload, which is logged. So a quicker slowest reply and no overload mean full budgets.
+is cut short only when it is due, which is never under two seconds after it was asked for, or when
+another of its lane has waited half of that. So a slowest reply under a second means full budgets.
 """
 
 import argparse

@@ -96,7 +96,7 @@ async def test_house_bots_take_part_seeded_by_rating(house):
     boss, _ = await start(house, "knockout @bots", ["Ann"])
     await wait(house, PAUSE)
     assert pairs(house) == [
-        *("JSBach-BabyBach", "JackBach-ReBach", "PDQBach-Ann", "StrongBach-BachChoy")
+        *("Ann-PDQBach", "JSBach-BabyBach", "JackBach-ReBach", "StrongBach-BachChoy")
     ]
     assert (await play_on(house, max)).winners() == ["Ann"]
     assert "does not play ordinary" in await boss.ask("starttournament knockout Ann AntiBach")
