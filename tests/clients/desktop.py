@@ -56,9 +56,14 @@ class Desktop:
 
     async def close(self):
         for process in reversed(self._processes):
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGTERM)  # with its engine and its helper
-            await process.communicate()
+            ending = asyncio.create_task(process.communicate())
+            # XBoard tidies up inside its signal handler, and now and then deadlocks there.
+            for stop in (signal.SIGTERM, signal.SIGKILL):
+                if not ending.done():
+                    with contextlib.suppress(ProcessLookupError):
+                        os.killpg(process.pid, stop)  # with its engine and its helper
+                    await asyncio.wait([ending], timeout=5)
+            await ending
 
     async def _open_display(self):
         if "DISPLAY" not in self._environment:
