@@ -25,12 +25,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import chess
-from launch import PASSWORD, Launched, database, handle, launch, register
+from launch import PASSWORD, Launched, database, handle, insert, launch, register
 
 from ics.core.account import Account
 from ics.core.outcome import Ending, Outcome
 from ics.core.ratings import Rating
 from ics.core.record import GameRecord, Ply, Side
+from ics.core.results import HistoryEntry
 from ics.core.terms import POOL_TERMS, Terms
 from ics.core.variants import VARIANTS
 from ics.settings import BACHS
@@ -83,12 +84,6 @@ def build(folder: Path, players: int, games: int) -> None:
     register(draft, names)
     accounts = [Account(name, key, house=name in BACHS) for key, name in enumerate(names, 1)]
     with database(draft) as connection:
-
-        def insert(table: str, batch: list[Row]) -> None:
-            columns, marks = ", ".join(batch[0]), ", ".join("?" * len(batch[0]))
-            values = (tuple(row.values()) for row in batch)
-            connection.executemany(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
-
         connection.executescript(f"""
             PRAGMA journal_mode = OFF;
             PRAGMA synchronous = OFF;
@@ -100,12 +95,12 @@ def build(folder: Path, players: int, games: int) -> None:
         """)
         played = play(accounts, games)
         while batch := list(itertools.islice(played, BATCH)):
-            insert("games", [game for game, _ in batch])
-            insert("history", [row for _, history in batch for row in history])
+            insert(connection, "games", [game for game, _ in batch])
+            insert(connection, "history", [row for _, history in batch for row in history])
             print(f"\r{folder}: {batch[-1][0]['id']:,} of {games:,} games", end="", file=sys.stderr)
         print(file=sys.stderr)
         ratings = ((a.id or 0, *rating) for a in accounts for rating in a.ratings.items())
-        insert("ratings", list(itertools.starmap(rows.rating_row, ratings)))
+        insert(connection, "ratings", list(itertools.starmap(rows.rating_row, ratings)))
         connection.commit()
     draft.rename(folder)
 
@@ -117,17 +112,20 @@ def play(accounts: list[Account], games: int) -> Iterator[tuple[Row, list[Row]]]
     for number, pair in zip(range(1, games + 1), pairs(accounts, rng), strict=False):
         (terms, moves), outcome = rng.choice(stock), rng.choice(OUTCOMES)
         seats = dict(zip(chess.COLORS, rng.sample(pair, 2), strict=True))
-        when, sides = began + YEARS * number / games, {}
+        when, sides, entries = began + YEARS * number / games, {}, []
         for color, account in seats.items():
             account.games_finished += 1
             before = account.rating(terms.category)
             sides[color] = Side(account.name, account.id, before.value, engine="Bench 1")
+            after = None
             if terms.rated:
                 after = account.ratings[terms.category] = drift(before, outcome.score(color), when)
                 sides[color].rating_after = after.value
+            played = account.games_finished
+            entries.append(HistoryEntry(account, color, played, terms.category, after))
         clocks = dict.fromkeys(chess.COLORS, 60_000)
         record = GameRecord(number, terms, sides, when - 300, clocks, [], outcome, when)
-        history = [rows.history_row(record, outcome, *seat) for seat in seats.items()]
+        history = [rows.history_row(record, entry) for entry in entries]
         yield rows.game_row(record) | moves, history
 
 

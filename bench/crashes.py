@@ -3,6 +3,8 @@
 Registered players play short rated games as fast as a short pause allows. After each `kill -9`:
 every result that anyone was told must be stored, once, with both rating changes; and each live
 game must come back with the position and the clocks that its players saw at that ply.
+With --stalls the server is also stopped now and then, for up to longer than a clock lasts. No game
+may be lost on time, and no move may be charged for the stall.
 
 Prints one JSON line. `rewind_ms` is the age, at the kill, of the oldest move that was lost.
 """
@@ -13,6 +15,7 @@ import contextlib
 import json
 import random
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -20,9 +23,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import chess
-from launch import PASSWORD, Launched, database, handle, launch, register
+from floods import flooding, prepare
+from launch import PASSWORD, Launched, database, free_port, handle, launch, register
 
 ADJUSTMENT = re.compile(r"rating adjustment: (\d+) --> (\d+)")
+STALL_SECONDS = (1, 1, 2, 3, 20)  # a clock starts at 10, and gains one a move
 
 
 @dataclass
@@ -47,7 +52,7 @@ class Player:
         def send(line: str) -> None:
             writer.write(f"{line}\n".encode())
 
-        challenge = f"match {self.opponent} 10 1" * self.challenges
+        challenge = f"match {self.opponent} 0 1" * self.challenges
         send(f"{self.name}\n{PASSWORD}\n+notify {self.opponent}\niset ms 1\nstyle 12\n{challenge}")
         continuing = False
         with contextlib.closing(writer), contextlib.suppress(ConnectionError):
@@ -100,11 +105,19 @@ def choose(fields: list[str], rng: random.Random) -> str:
     return rng.choice(moves).uci() if moves and rng.random() > 0.08 else "resign"
 
 
-async def play_until_killed(server: Launched, players: list[Player], rng: random.Random) -> float:
+async def play_until_killed(
+    server: Launched, players: list[Player], rng: random.Random, stall: float
+) -> float:
     started = [asyncio.Event() for _ in players]
     games = [p.play(server.port, rng, event) for p, event in zip(players, started, strict=True)]
     everyone = asyncio.gather(*games)
     await asyncio.wait_for(asyncio.gather(*(event.wait() for event in started)), 120)
+    if stall:
+        await asyncio.sleep(rng.uniform(0, 0.5))
+        server.process.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(stall)
+        server.process.send_signal(signal.SIGCONT)
+        await asyncio.sleep(1)
     await asyncio.sleep(rng.uniform(0.2, 1.2))
     killed_at = time.monotonic()
     server.process.kill()
@@ -154,29 +167,52 @@ def audit(folder: Path, player: Player, killed_at: float) -> None:
     player.killed_at = killed_at
 
 
+def audit_the_clocks(folder: Path) -> tuple[int, list[str]]:
+    """The most milliseconds that a move was charged, and the games that ran out of time."""
+    with database(folder) as connection:
+        games = connection.execute(
+            "SELECT id, ending, spent FROM games WHERE minutes = 0"
+        ).fetchall()
+    longest = max(int(ms) for *_, spent in games for ms in spent.split())
+    flagged = [game for game, ending, _ in games if re.match("time|no_show", ending or "")]
+    return longest, [f"game {game} ended on time" for game in flagged]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--stalls", type=int, default=0, help="before so many of the kills")
+    parser.add_argument("--floods", action="store_true", help="beside those of floods.py")
     parser.add_argument("--games", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    rng = random.Random(args.seed)
+    rng, ports = random.Random(args.seed), (free_port(), free_port())
     players = [Player(handle(n), handle(n ^ 1), n % 2 == 0) for n in range(2 * args.games)]
-    with tempfile.TemporaryDirectory() as name:
+    stalled = rng.sample(range(args.kills), args.stalls)
+    stalls = {kill: rng.choice(STALL_SECONDS) for kill in stalled}
+    with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         folder = Path(name)
         register(folder, [player.name for player in players])
+        if args.floods:
+            prepare(folder)
+            stack.enter_context(flooding(["lists", "commands", "idle", "guesses"], *ports))
         for kill in range(args.kills):
             print(f"kill {kill + 1} of {args.kills}", file=sys.stderr)
-            with launch(folder) as server:
-                killed_at = asyncio.run(play_until_killed(server, players, rng))
+            with launch(folder, ports=ports) as server:
+                killed_at = asyncio.run(
+                    play_until_killed(server, players, rng, stalls.get(kill, 0))
+                )
             for player in players:
                 audit(folder, player, killed_at)
+        longest_move, flagged = audit_the_clocks(folder)
     report = {
         "kills": args.kills,
+        "stalls": len(stalls),
+        "longest_move_ms": longest_move,
         "results_told": sum(len(player.told) for player in players) // 2,
         "games_resumed": sum(player.resumed for player in players) // 2,
         "rewind_ms": round(max(player.rewind for player in players) * 1000),
-        "faults": [fault for player in players for fault in player.faults],
+        "faults": [fault for player in players for fault in player.faults] + flagged,
     }
     print(json.dumps(report))
     return int(bool(report["faults"]))

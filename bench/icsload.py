@@ -6,6 +6,7 @@ every style 12 position. After a warm-up it measures for --seconds, then hangs u
 
   relay_ms     mover's send -> the opponent's <12> line
   fanout_ms    mover's send -> the last observer's <12> line (that game waits for it)
+  result_ms    a resignation's send -> both players' and the observers' result line
   server_cpu_us_per_move   all CPU of --pid and its descendants, rematches included
   rss_kb_per_conn          RSS growth over the whole run: start the server afresh
   loadgen_cpu  near 1.0 means that this tool, not the server, set the rate and latency
@@ -35,7 +36,6 @@ from launch import PASSWORD, handle
 
 HOST = "127.0.0.1"
 MAX_CONNECTIONS = 18_000
-LOGINS_AT_ONCE = 4  # old servers listen with a backlog of 5
 MAX_LOGIN_FAILURES = 8
 LOGIN_SECONDS, REPLY_SECONDS, WARMUP_SECONDS = 400.0, 15.0, 1.0
 EVENT = re.compile(rb"<12> [^\n]*|\{Game [^\n}]*\} *(?:[01]|\*)|Illegal move|not your move")
@@ -83,7 +83,8 @@ def percentiles(samples: list[float]) -> dict[str, float] | None:
     samples.sort()
     if not samples:
         return None
-    return {f"p{p}": round(samples[len(samples) * p // 100] * 1e3, 2) for p in (50, 99)}
+    found = {f"p{p}": samples[len(samples) * p // 100] for p in (50, 99)} | {"max": samples[-1]}
+    return {name: round(seconds * 1e3, 2) for name, seconds in found.items()}
 
 
 class Client(asyncio.Protocol):
@@ -166,8 +167,10 @@ class Table:
                 async with asyncio.timeout(REPLY_SECONDS):
                     ends = [c.ask(None, rb"resigns\}") for c in (a, b, *self.observers)]
                     a.send(b"resign\n")
+                    sent = now()
                     await asyncio.gather(*ends)
-                run.finished += 1
+                run.results.append(now() - sent)
+                run.told += 1
         except OSError as error:  # TimeoutError is one
             run.errors[f"pairing_{type(error).__name__}"] += 1
             self.ready.set()
@@ -213,17 +216,19 @@ class Run:
         self.clients: list[Client] = []
         self.relay: list[float] = []
         self.fanout: list[float] = []
+        self.results: list[float] = []
         self.errors: Counter[str] = Counter()
         self.go, self.pairing = asyncio.Event(), asyncio.Semaphore(64)
-        self.finished, self.own_names, self.last_login = 0, False, now()
+        self.told, self.own_names, self.last_login = 0, False, now()
 
     async def login(self) -> None:
         loop, client = asyncio.get_running_loop(), Client()
         await loop.create_connection(lambda: client, HOST, self.args.port)
         try:
             prompt = client.ask(None, rb"login:")
-            while (await asyncio.wait([prompt], timeout=0.02))[1]:
-                if self.clients:  # old servers accept() only when another socket wakes them
+            # Old servers accept() only when another socket wakes them.
+            while not self.args.together and (await asyncio.wait([prompt], timeout=0.02))[1]:
+                if self.clients:
                     self.clients[0].send(b"\n")
             await prompt
             if self.args.registered:
@@ -254,15 +259,39 @@ class Run:
         while count and self.errors.total() < MAX_LOGIN_FAILURES and now() < deadline:
             count -= 1
             try:
-                await asyncio.wait_for(self.login(), REPLY_SECONDS)
+                await asyncio.wait_for(self.login(), 60 if self.args.together else REPLY_SECONDS)
             except OSError as error:
                 self.errors[f"login_{type(error).__name__}"] += 1
 
+    async def login_all(self, count: int) -> None:
+        at_once = count if self.args.together else 4  # old servers listen with a backlog of 5
+        shares = [len(range(i, count, at_once)) for i in range(at_once)]
+        await asyncio.gather(*(self.login_many(s, now() + LOGIN_SECONDS) for s in shares))
+
+    async def leave_and_return(self, tables: list[Table], tasks: list[asyncio.Task[None]]) -> None:
+        """The players of the last tables all hang up, log in again, and start new games."""
+        await asyncio.sleep(self.args.seconds / 2)
+        leaving = self.args.leaving // 2
+        for table, task in zip(tables[-leaving:], tasks[-leaving:], strict=True):
+            task.cancel()
+            table.script = []
+            for client in table.players:
+                client.waiter = client.table = None
+                client.transport.abort()
+        gone = {client for table in tables[-leaving:] for client in table.players}
+        del tables[-leaving:]
+        self.clients = [client for client in self.clients if client not in gone]
+        stayed = len(self.clients)
+        await self.login_all(len(gone))
+        for first in range(stayed, len(self.clients) - 1, 2):
+            tables.append(Table(self, self.clients[first : first + 2], []))
+            tasks.append(asyncio.create_task(tables[-1].play()))
+
     async def measure(self) -> dict[str, Any]:
-        args, n = self.args, LOGINS_AT_ONCE
+        args = self.args
         wanted, (_, rss_idle), began = 2 * args.games + args.observers, usage(args.pid), now()
-        shares = [len(range(i, wanted, n)) for i in range(n)]
-        await asyncio.gather(*(self.login_many(s, began + LOGIN_SECONDS) for s in shares))
+        await self.login_all(wanted)
+        login_seconds = self.last_login - began
         logins = len(self.clients)
         cut = min(2 * args.games, max(2, logins - args.observers), logins) // 2 * 2
         players, observers = self.clients[:cut], self.clients[cut:][: args.observers]
@@ -272,9 +301,10 @@ class Run:
             await asyncio.wait_for(asyncio.gather(*(t.ready.wait() for t in tables)), LOGIN_SECONDS)
         self.go.set()
         await asyncio.sleep(WARMUP_SECONDS)
-        self.relay, self.fanout, self.finished = [], [], 0
+        self.relay, self.fanout, self.results = [], [], []
         (cpu0, _), start, own0 = usage(args.pid), now(), time.process_time()
-        await asyncio.sleep(args.seconds)
+        churn = [self.leave_and_return(tables, tasks)] if args.leaving else []
+        await asyncio.gather(asyncio.sleep(args.seconds), *churn)
         (cpu1, rss), wall, own = usage(args.pid), now() - start, time.process_time() - own0
         moves, held = len(self.relay), sum(client.open for client in self.clients)
         stalled = sum(t.awaited > 0 and now() - t.sent > 5 for t in tables)
@@ -282,9 +312,10 @@ class Run:
         report = {
             "args": vars(args),
             "connections": held,
-            "logins_per_s": round(logins / (self.last_login - began), 1) if logins else 0,
+            "logins_per_s": round(logins / login_seconds, 1) if logins else 0,
             "moves_per_s": round(moves / wall, 1),
-            "games_finished": self.finished,
+            "results_told": self.told,
+            "result_ms": percentiles(self.results),
             "relay_ms": percentiles(self.relay),
             "fanout_ms": percentiles(self.fanout),
             "server_cpu_us_per_move": round((cpu1 - cpu0) / moves * 1e6, 1)
@@ -315,6 +346,8 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=10)
     parser.add_argument("--pid", type=int, help="the server's pid, for CPU time and RSS")
     parser.add_argument("--registered", action="store_true", help="as launch.register makes them")
+    parser.add_argument("--together", action="store_true", help="all log in at the same instant")
+    parser.add_argument("--leaving", type=int, default=0, help="so many leave and return halfway")
     parser.add_argument("--no-check", action="store_true", help="accept any <12> line")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()

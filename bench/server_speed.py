@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from launch import handle, launch, register
+from launch import free_port, handle, launch, register
 
 HERE = Path(__file__).parent
 Report = dict[str, Any]
@@ -41,8 +41,7 @@ def run_server(options: list[str], accounts: int) -> Report:
 
 
 def run_relay(options: list[str]) -> Report:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     with subprocess.Popen([sys.executable, str(HERE / "relay.py"), str(port)]) as relay:
         try:
             while relay.poll() is None and not is_listening(port):

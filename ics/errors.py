@@ -1,18 +1,33 @@
 """Errors whose text is meant for the person who caused them."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+MOST_COMPARED = 150  # of the choices, those nearest in the alphabet: each takes up to 0.05 ms
 
 
 class UserError(Exception):
     """A mistake that the user can mend. The message is one clear line that names the cause."""
 
 
+class Busy(UserError):
+    """The server turns a request away for now. The same one may succeed later."""
+
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        """Seconds."""
+
+
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error, with its leading space; empty if nothing is close."""
     by_key = {choice.lower(): choice for choice in choices}
     key = typed.lower()[:40]
+    keys = sorted(by_key)
+    first = max(0, min(bisect(keys, key) - MOST_COMPARED // 2, len(keys) - MOST_COMPARED))
+    near = keys[first : first + MOST_COMPARED]
     # One wrong letter in three counts, but a different word that shares a few does not.
-    as_long = [choice for choice in by_key if len(choice) == len(key)]
-    close = get_close_matches(key, by_key, 1, 0.74) or get_close_matches(key, as_long, 1, 0.65)
+    as_long = [choice for choice in near if len(choice) == len(key)]
+    close = get_close_matches(key, near, 1, 0.74) or get_close_matches(key, as_long, 1, 0.65)
     return f' Did you mean "{by_key[close[0]]}"?' if close else ""

@@ -1,39 +1,33 @@
-"""Runs the garbage collector little and often, so that a full server is seldom stopped for it.
+"""Runs the garbage collector little and often, and never over a busy server's old objects.
 
-Left alone, Python waits for the number of objects to grow. In steady play it hardly does, so by
-then every game holds new objects, and walking through them all takes longer than a move may wait.
-To walk through the old ones too takes up to a second, and finds little but closed connections.
+To walk through all that 10,000 connections hold takes a second. There is no need: a connection, a
+page or a game that is over leaves no reference cycle, and is freed at once. tests/test_garbage.py
+holds the server to that.
 """
 
 import asyncio
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from ics.telnet.door import Door
-
-STEP_SECONDS = 0.1
-MOST_STEPS = 36_000  # between full collections, however few leave
-FEWEST_DEPARTURES = 500
+STEP_SECONDS = 0.05
 
 
 class Collector:
-    def __init__(self, doors: Sequence[Door]) -> None:
-        self._doors = doors
-        self._steps = self._departures = 0
+    def __init__(self, connections: Callable[[], int]) -> None:
+        self._connections = connections
+        self._was_used = False
 
     async def run(self) -> None:
         gc.freeze()  # Numba's objects are many, and last for good
-        while True:
-            await asyncio.sleep(STEP_SECONDS)
-            self.step()
+        gc.disable()
+        try:
+            while True:
+                await asyncio.sleep(STEP_SECONDS)
+                self.step()
+        finally:
+            gc.enable()
 
     def step(self) -> None:
-        """Looks at old objects too once as many have left as are here, so at most half is waste."""
-        self._steps += 1
-        departures = sum(door.departures for door in self._doors)
-        enough = max(FEWEST_DEPARTURES, sum(door.inside for door in self._doors))
-        if departures - self._departures >= enough or self._steps >= MOST_STEPS:
-            self._steps, self._departures = 0, departures
-            gc.collect()
-        else:
-            gc.collect(1)
+        """Looks at old objects too when the last client has left, for any cycle of a library's."""
+        was_used, self._was_used = self._was_used, self._connections() > 0
+        gc.collect(2 if was_used and not self._was_used else 1)

@@ -1,30 +1,37 @@
 """Makes accounts and checks passwords, for every way in, and slows down whoever guesses.
 
 Nothing is ever locked, since a lock would let anyone shut a classmate out. Instead, once one
-address has failed often on one account, its attempts there are checked in turn, a pause apart.
+address has failed often under one name, its attempts there are checked in turn, a pause apart.
+Connections that have not failed yet go first, and the pause shrinks as the queue grows, so that
+the owner gets in even from the guesser's own address.
 """
 
 import asyncio
 import logging
 from collections import OrderedDict
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from ics.allowance import Allowance, is_loopback, network_of
 from ics.core.account import Account
 from ics.core.handles import check_not_official
 from ics.core.timers import TimeSource
-from ics.errors import UserError
-from ics.passwords import password_matches
+from ics.errors import Busy, UserError
+from ics.passwords import hash_password, password_matches
 from ics.settings import LimitSettings
 from ics.store.accounts import Accounts, Login
 
 log = logging.getLogger(__name__)
 
 FREE_FAILURES = 10
-PAUSE_MS = 3000
+PAUSE_MS, SHORTEST_PAUSE_MS = 3000, 500
+QUEUE_MS = 15_000  # in which a whole queue is checked, if the shortest pause allows
 FORGIVEN_AFTER_MS = 15 * 60_000
-LONGEST_QUEUE = 20
+LONGEST_QUEUE = 1000
 MOST_REMEMBERED = 10_000
+TOO_MANY = "Too many logins to that account are waiting. Try again shortly."
 
 
 class WrongPassword(UserError):
@@ -33,19 +40,26 @@ class WrongPassword(UserError):
 
 @dataclass(slots=True)
 class Attempts:
-    """Those on one account from one address."""
+    """Those under one name from one address."""
 
     failures: int = 0
     failed_at: int = 0
     queued: int = 0
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    turn_to_retry: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Taken before `turn` by a connection that has failed already."""
 
 
 class Logins:
     def __init__(self, accounts: Accounts, time: TimeSource, limits: LimitSettings) -> None:
         self._accounts, self._time, self._limits = accounts, time, limits
         self._registrations: OrderedDict[str, Allowance] = OrderedDict()
-        self._attempts: OrderedDict[tuple[str, int], Attempts] = OrderedDict()
+        self._attempts: OrderedDict[tuple[str, str], Attempts] = OrderedDict()
+        self._hashing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def hash(self, password: str, address: str) -> str:
+        async with self._turn_to_hash(address):
+            return await hash_password(password)
 
     async def register(self, name: str, hashed: str, address: str) -> Account:
         check_not_official(name)
@@ -55,26 +69,43 @@ class Logins:
             self._registrations.popitem(last=False)
         if not (is_loopback(address) or allowance.spend(now)):
             raise UserError(f"Your address may register {most} accounts an hour. Try again later.")
-        account_id = await self._accounts.create(name, hashed, self._time.wall())
+        try:
+            account_id = await self._accounts.create(name, hashed, self._time.wall())
+        except UserError:
+            allowance.left += 1
+            raise
         log.info("%s was registered from %s", name, address)
         account = await self._accounts.load(account_id)
         account.address = address
         return account
 
-    async def check(self, login: Login, password: str, address: str) -> Account:
+    async def check(
+        self,
+        login: Login,
+        password: str,
+        address: str,
+        *,
+        retrying: bool = False,
+        has_left: Callable[[], bool] = lambda: False,
+    ) -> Account:
         """The account, if that is its password and it may come in."""
         attempts = self._attempts_on(login, address)
+        if attempts.queued >= LONGEST_QUEUE:
+            raise Busy(TOO_MANY)
         attempts.queued += 1
         try:
-            self._check_room(attempts)
-            async with attempts.turn:
-                self._check_room(attempts)  # a burst may have queued before the first failure
+            async with attempts.turn_to_retry if retrying else nullcontext(), attempts.turn:
                 if attempts.failures >= FREE_FAILURES:
-                    await self._sleep_until(attempts.failed_at + PAUSE_MS)
-                if not await password_matches(password, login.password_hash):
+                    if has_left():  # or a guesser could fill the queue without staying in it
+                        raise Busy(TOO_MANY)
+                    pause = max(SHORTEST_PAUSE_MS, min(PAUSE_MS, QUEUE_MS // attempts.queued))
+                    await self._sleep_until(attempts.failed_at + pause)
+                async with self._turn_to_hash(address):
+                    right = await password_matches(password, login.password_hash)
+                if not right:
                     attempts.failures, attempts.failed_at = attempts.failures + 1, self._time.now()
                     log.warning("wrong password for %s from %s", login.handle, address)
-                    raise WrongPassword(f"That is not the password of {login.handle}.")
+                    raise WrongPassword(f"That is not the password of {login.name}.")
         finally:
             attempts.queued -= 1
         account = await self._accounts.load(login.id)
@@ -85,7 +116,8 @@ class Logins:
         return account
 
     def _attempts_on(self, login: Login, address: str) -> Attempts:
-        key = network_of(address), login.id
+        # Not by the account, or the pauses would show which handle a course id belongs to.
+        key = network_of(address), login.name
         attempts = self._attempts.setdefault(key, Attempts())
         self._attempts.move_to_end(key)
         if len(self._attempts) > MOST_REMEMBERED:
@@ -94,9 +126,9 @@ class Logins:
             attempts.failures = 0
         return attempts
 
-    def _check_room(self, attempts: Attempts) -> None:
-        if attempts.failures >= FREE_FAILURES and attempts.queued > LONGEST_QUEUE:
-            raise UserError("Too many logins to that account are waiting. Try again shortly.")
+    def _turn_to_hash(self, address: str) -> asyncio.Lock:
+        """One hash at a time for each address, so that no one address can fill the queue."""
+        return self._hashing.setdefault(network_of(address), asyncio.Lock())
 
     async def _sleep_until(self, due: int) -> None:
         if (delay := due - self._time.now()) > 0:

@@ -1,16 +1,14 @@
 """What the server tells Prometheus about itself."""
 
-import asyncio
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from prometheus_client import CollectorRegistry, Gauge, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, ProcessCollector
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 SECONDS = (0.0002, 0.0005, 0.001, 0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0)
-PULSE_SECONDS = 0.25
 
 
 class Durations(Collector):
@@ -40,18 +38,24 @@ class Metrics:
             "From taking up a telnet move to having its boards ready for everyone",
             registry,
         )
-        self._loop_lag = Durations(
+        self.loop_lag = Durations(
             "loop_lag_seconds",
             "How late the event loop runs a timer, and so how long a move waits to be taken up",
             registry,
+        )
+        self.refusals = Counter(
+            "chess_ics_refused_requests", "Requests that were turned away", registry=registry
+        )
+        self._stalls = Counter(
+            "chess_ics_stalls", "Times that the server stood still", registry=registry
+        )
+        self._stalled = Counter(
+            "chess_ics_stall_seconds", "How long it stood still in all", registry=registry
         )
 
     def gauge(self, name: str, meaning: str, read: Callable[[], float]) -> None:
         Gauge(f"chess_ics_{name}", meaning, registry=self.registry).set_function(read)
 
-    async def watch_the_loop(self) -> None:
-        loop = asyncio.get_running_loop()
-        while True:
-            due = loop.time() + PULSE_SECONDS
-            await asyncio.sleep(PULSE_SECONDS)
-            self._loop_lag.observe(max(0.0, loop.time() - due))
+    def note_stall(self, ms: int) -> None:
+        self._stalls.inc()
+        self._stalled.inc(ms / 1000)

@@ -8,6 +8,7 @@ import chess.pgn
 from ics.core.outcome import Ending, Status
 from ics.core.record import GameRecord
 from ics.core.terms import Origin
+from ics.workload import paced
 
 TERMINATIONS = {
     Ending.TIME: "time forfeit",
@@ -19,8 +20,29 @@ TERMINATIONS = {
 }
 
 
-def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
+async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
     """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
+    game, exporter = _without_moves(record, site, engines), chess.pgn.StringExporter(columns=79)
+    for tag, value in game.headers.items():
+        exporter.visit_header(tag, value)
+    exporter.end_headers()
+    board = game.board()
+    # Move by move, since a tree of the longest game takes half a second to build and write.
+    async for ply in paced(record.plies.copy()):
+        exporter.visit_move(board, ply.move)
+        board.push(ply.move)
+        board.clear_stack()
+        game.comments = []
+        if record.terms.timed:
+            game.set_clock(ply.clock / 1000)
+        game.set_emt(ply.spent / 1000)
+        exporter.visit_comment(" ".join(game.comments))  # some readers keep one comment a move
+    exporter.visit_result(game.headers["Result"])
+    exporter.end_game()
+    return exporter.result()
+
+
+def _without_moves(record: GameRecord, site: str, engines: bool) -> chess.pgn.Game:
     terms, outcome = record.terms, record.outcome
     game = chess.pgn.Game()
     game.setup(terms.variant.board(terms.fen))
@@ -52,11 +74,4 @@ def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
         if side.engine and engines:
             # Readers disagree on escapes in a tag, so it holds none.
             game.headers[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))
-    node: chess.pgn.GameNode = game
-    for ply in record.plies:
-        node = node.add_variation(ply.move)
-        if terms.timed:
-            node.set_clock(ply.clock / 1000)
-        node.set_emt(ply.spent / 1000)
-        node.comments = [" ".join(node.comments)]  # some readers keep only one comment a move
-    return game.accept(chess.pgn.StringExporter(columns=79))
+    return game

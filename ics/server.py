@@ -4,8 +4,7 @@ import asyncio
 import contextlib
 import logging
 import random
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from ics.bots.house import HouseBot, skills_of
@@ -13,33 +12,20 @@ from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
 from ics.bots.thinker import Skill, Thinker, ThreadThinker
 from ics.commands.caller import Services
+from ics.connections import socket_limits
 from ics.core.account import Account
 from ics.core.closing import Countdown
 from ics.core.hall import Hall
-from ics.core.timers import Timer, TimeSource
+from ics.core.timers import TimeSource
 from ics.course.director import Director
 from ics.settings import BotSettings, Settings
+from ics.stalls import LoopTime
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
-from ics.telnet.door import Door
 from ics.telnet.listener import Listener, tls_context
 from ics.web.website import Website
 
 log = logging.getLogger(__name__)
-
-
-class LoopTime:
-    def __init__(self) -> None:
-        self._loop = asyncio.get_running_loop()
-
-    def now(self) -> int:
-        return time.monotonic_ns() // 1_000_000
-
-    def wall(self) -> float:
-        return time.time()
-
-    def call_later(self, delay: int, callback: Callable[[], None]) -> Timer:
-        return self._loop.call_later(delay / 1000, callback)
 
 
 @dataclass(slots=True)
@@ -47,8 +33,7 @@ class Server:
     services: Services
     writer: Writer
     listener: Listener
-    doors: tuple[Door, Door]
-    """Telnet's, and the website's."""
+    website: Website
     port: int
     tls_port: int | None
     web_port: int | None
@@ -67,7 +52,8 @@ async def running(
     rng: random.Random | None = None,
 ) -> AsyncIterator[Server]:
     """A server that is listening. Leaving the block stores its games and stops it."""
-    clock, tls = time_source or LoopTime(), tls_context(settings.tls)
+    real_time, sockets = LoopTime(), socket_limits(settings)
+    clock, tls = time_source or real_time, tls_context(settings.tls)
     thinker = thinker or _thinker_for(settings)
     async with contextlib.AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings, serving=True))
@@ -87,8 +73,11 @@ async def running(
         director = Director(hall, store.tournaments)
         stack.push_async_callback(director.close)
         await director.take_up()
-        services = Services(hall, store, Countdown(hall, stopping.set), clock.wall(), director)
-        listener, website = Listener(services), Website(services)
+        countdown = Countdown(hall, stopping.set)
+        services = Services(hall, store, writer, countdown, clock.wall(), director)
+        if clock is real_time:
+            stack.push_async_callback(_cancel, asyncio.create_task(_watch(real_time, services)))
+        listener, website = Listener(services, sockets.telnet), Website(services, sockets)
         stack.push_async_callback(website.close)
         stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
         await website.restore()
@@ -100,9 +89,15 @@ async def running(
         house = asyncio.create_task(_open_the_house(services, thinker, bots))
         stack.push_async_callback(_cancel, house)
         _declare_gauges(services, writer, listener, thinker)
-        stack.push_async_callback(_cancel, asyncio.create_task(services.metrics.watch_the_loop()))
-        doors = listener.door, website.site.door
-        yield Server(services, writer, listener, doors, port, tls_port, web_port, stopping, house)
+        yield Server(services, writer, listener, website, port, tls_port, web_port, stopping, house)
+
+
+async def _watch(time: LoopTime, services: Services) -> None:
+    def note_stall(ms: int) -> None:
+        services.metrics.note_stall(ms)
+        services.hall.note_stall(ms)
+
+    await time.watch(services.metrics.loop_lag.observe, note_stall)
 
 
 def _thinker_for(settings: Settings) -> Thinker:
@@ -137,7 +132,7 @@ def _declare_gauges(
 ) -> None:
     hall, gauge = services.hall, services.metrics.gauge
     gauge("players", "Players logged in, house bots included", lambda: len(hall.presence))
-    gauge("connections", "Open telnet connections", lambda: listener.door.inside)
+    gauge("connections", "Open telnet connections", lambda: len(listener.limiter))
     gauge("games", "Games in progress", lambda: len(hall.games.live))
     gauge("pool_entrants", "Players in the 211 pool", lambda: len(hall.pool.entries))
     gauge("writer_backlog", "Changes that wait for the next commit", lambda: writer.backlog)

@@ -1,5 +1,6 @@
 """Every setting, with its default and its range. config.toml shows the same, with comments."""
 
+import ipaddress
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -44,6 +45,13 @@ def _origin(url: str) -> str:
     return found[1] + found[2].removesuffix(":443" if found[1] == "https" else ":80")
 
 
+def _network(text: str) -> str:
+    try:
+        return str(ipaddress.ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("should be an IP address or network, such as 127.0.0.1") from None
+
+
 OptionalPath = Annotated[Path | None, BeforeValidator(_beside_the_file)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -84,6 +92,7 @@ class WebSettings(Section):
     api_games: Count = 500
     api_join_minutes: Count = 60
     api_idle_minutes: Count = 1440
+    trusted_proxies: list[Annotated[str, AfterValidator(_network)]] = []
     api_origins: list[Annotated[str, AfterValidator(_origin)]] = []
 
 
@@ -128,6 +137,7 @@ class LimitSettings(Section):
     registrations_per_hour: Count = 300
     commands_per_second: Count = 20
     commands_at_once: Annotated[int, Field(ge=40)] = 200
+    work_seconds: Seconds = 2
     analyses: Count = 20
     unread_output_kb: Annotated[int, Field(ge=64)] = 2048
     games_per_bot: Count = 100

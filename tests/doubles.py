@@ -40,6 +40,9 @@ class HandClock:
         heapq.heappush(self._timers, (self.ms + delay, next(self._order), timer))
         return timer
 
+    def call_soon(self, callback):
+        asyncio.get_running_loop().call_soon(callback)
+
     def ticks(self, seconds):
         """Moves on by `seconds`, pausing after each timer that rings."""
         end = self.ms + round(seconds * 1000)

@@ -32,7 +32,9 @@ def make_settings(folder, *, bots=False, **sections):
     sections["web"] = {"port": 0} | sections.get("web", {})
     sections["pool"] = {"house_games": 0} | sections.get("pool", {})
     # Time stands still here, so no allowance would ever refill.
-    sections["limits"] = {"commands_at_once": 10**6} | sections.get("limits", {})
+    sections["limits"] = {"commands_at_once": 10**6, "work_seconds": 86_400} | sections.get(
+        "limits", {}
+    )
     sections["bots"] = {name: {"enabled": bots} for name in HOUSE_BOTS}
     return Settings.model_validate(sections)
 

@@ -17,12 +17,12 @@ OPENING_PLIES = 10  # so early a position is in many games, and tells nobody any
 
 def request_for(position: Position) -> Request:
     """At full strength, and as yet with no limit."""
-    terms = position.terms
+    fen, moves = position.recent_history()
     return Request(
-        fen=terms.variant.board(terms.fen).fen(),
-        moves=tuple(move.uci() for move in position.moves),
+        fen=fen,
+        moves=tuple(move.uci() for move in moves),
         chess960=position.board.chess960,
-        variant=terms.variant.rules,
+        variant=position.terms.variant.rules,
     )
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import os
 import shlex
 import sqlite3
 import sys
@@ -53,18 +52,16 @@ def run(args: argparse.Namespace) -> int:
 
 def _copy(source: Path, target: Path) -> int:
     """Not through the store, which would migrate: a backup is made before an upgrade."""
-    # Under another name until it is whole, and readable by its owner alone: it holds hashes.
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f"{target.name}.")
-    os.close(descriptor)
-    try:
+    # In a folder of its own until it is whole, with any journal that SQLite leaves beside it.
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f"{target.name}.") as folder:
+        draft = Path(folder, target.name)
+        draft.touch(mode=0o600)  # it holds password hashes
         with (
             contextlib.closing(sqlite3.connect(source)) as original,
-            contextlib.closing(sqlite3.connect(name)) as copy,
+            contextlib.closing(sqlite3.connect(draft)) as copy,
         ):
             original.backup(copy)  # in one step, and so of one state
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, with nothing beside it
             (games,) = copy.execute("SELECT count(*) FROM games").fetchone()
-        Path(name).replace(target)
-    finally:
-        Path(name).unlink(missing_ok=True)
+        draft.replace(target)
     return int(games)

@@ -37,7 +37,7 @@ async def _export(args: argparse.Namespace) -> None:
             store.archive.finished(login.id if login else None)
         ) as records:
             async for record in records:
-                print(to_pgn(record, settings.server.name), end="\n\n")
+                print(await to_pgn(record, settings.server.name), end="\n\n")
                 written += 1
                 if written % PROGRESS_EVERY == 0:
                     print(f"{written} games...", file=sys.stderr)

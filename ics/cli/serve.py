@@ -12,8 +12,10 @@ from pathlib import Path
 
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
+from ics.connections import socket_limits
 from ics.errors import UserError
 from ics.garbage import Collector
+from ics.logs import RepeatFilter
 from ics.server import Server, running
 from ics.settings import Settings
 
@@ -60,15 +62,23 @@ async def _serve(settings: Settings) -> None:
         tls = f", and with TLS on port {server.tls_port}" if server.tls_port else ""
         place = server.services.store.database.place
         log.info("listening on %s port %d%s; the data is in %s", host, server.port, tls, place)
+        if warning := socket_limits(settings).warning:
+            log.warning("%s", warning)
+        if settings.web.url and not settings.web.trusted_proxies:
+            log.warning("behind a proxy, all browsers share its limits; see web.trusted_proxies")
         stopped = asyncio.create_task(server.stopping.wait())
         await asyncio.wait([server.house, stopped], return_when=asyncio.FIRST_COMPLETED)
         if server.house.done():
             server.house.result()
             print(f"chess-ics is ready. To play: {_ways_in(server, settings)}", flush=True)
-        collecting = asyncio.create_task(Collector(server.doors).run())
+        collecting = asyncio.create_task(Collector(lambda: _clients(server)).run())
         await stopped
         collecting.cancel()
         log.info("stopping")
+
+
+def _clients(server: Server) -> int:
+    return len(server.listener.limiter) + len(server.website.site.pages)
 
 
 def _ways_in(server: Server, settings: Settings) -> str:
@@ -83,6 +93,7 @@ def _ways_in(server: Server, settings: Settings) -> str:
 
 def _log_to(handler: logging.Handler) -> None:
     handler.setFormatter(LOG_FORMAT)
+    handler.addFilter(RepeatFilter())
     logging.getLogger().addHandler(handler)
 
 

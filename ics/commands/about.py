@@ -9,6 +9,7 @@ from ics.commands.guides import GUIDES
 from ics.commands.registry import COMMANDS, Command, Rank, command
 from ics.commands.replies import Reply
 from ics.commands.text import LONGEST_LINE, LONGEST_TEXT
+from ics.core.challenges import MOST_OFFERS
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
 from ics.errors import UserError, suggestion
 
@@ -86,6 +87,7 @@ def limits(caller: Caller) -> Reply:
         "Characters in a tell, note or message": LONGEST_TEXT,
         "Games of one house bot": limit.games_per_bot,
         "Open challenges": limit.challenges,
+        "Offers waiting for one player": MOST_OFFERS,
         "Seeks": limit.seeks,
         "Games observed at once": limit.observed_games,
         "Adjourned games": limit.stored_games,
@@ -102,6 +104,7 @@ def limits(caller: Caller) -> Reply:
         "Login attempts on one connection": limit.login_attempts,
         "Commands a second": limit.commands_per_second,
         "Commands at once": limit.commands_at_once,
+        "Seconds of work in a burst of commands": limit.work_seconds,
         "Connections in all": limit.connections,
         "Connections from one address": limit.connections_per_address,
         "Registrations an hour from one address": limit.registrations_per_hour,

@@ -6,7 +6,8 @@ from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command
 from ics.commands.replies import Reply
 from ics.errors import UserError
-from ics.passwords import check_password, hash_password, password_matches
+from ics.logins import WrongPassword
+from ics.passwords import check_password
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ async def register(caller: Caller, name: str | None = None, password: Rest | Non
         raise BadArguments("Choose a name for your account.")
     _check_can_take(caller, name)
     await accounts.check_available(name)
-    hashed = await hash_password(password or await _ask_new_password(caller))
+    hashed = await _hash(caller, password)
     _check_can_take(caller, name)
     account = await caller.services.logins.register(name, hashed, caller.terminal.address)
     guest = caller.account
@@ -51,15 +52,23 @@ async def password(caller: Caller, old: str | None = None, new: Rest | None = No
     """Change your password. Leave both out, and you are asked for them unseen."""
     login = await caller.store.accounts.login(caller.player.name)
     old = old or await caller.terminal.ask_secret("Present password: ")
-    if login is None or not await password_matches(old, login.password_hash):
+    assert login  # accounts are never deleted
+    try:
+        await caller.services.logins.check(login, old, caller.terminal.address, retrying=True)
+    except WrongPassword:
         raise UserError(
             "That is not your present password, which stays as it is. "
             'If it has spaces, type "password" alone.'
-        )
-    hashed = await hash_password(new or await _ask_new_password(caller))
+        ) from None
+    hashed = await _hash(caller, new)
     await caller.store.accounts.update(login.id, password_hash=hashed)
     log.info("%s changed their password", login.handle)
     return "Password changed."
+
+
+async def _hash(caller: Caller, password: str | None) -> str:
+    password = password or await _ask_new_password(caller)
+    return await caller.services.logins.hash(password, caller.terminal.address)
 
 
 async def _ask_new_password(caller: Caller) -> str:

@@ -1,5 +1,7 @@
 """Running the server from its prompt. Each deed goes into the audit log."""
 
+import asyncio
+import contextlib
 import logging
 
 import chess
@@ -7,10 +9,11 @@ import chess
 from ics.allowance import network_of
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.past_games import decide_stored
+from ics.commands.past_games import decide_stored, once_stored
 from ics.commands.registry import BadArguments, Rank, Rest, Text, command, number_from
 from ics.commands.replies import Quote, Reply
 from ics.core.account import Account
+from ics.core.events import Notice
 from ics.core.game import Game
 from ics.core.outcome import Ending, Outcome
 from ics.errors import UserError
@@ -26,17 +29,19 @@ VERDICTS = {
 }
 OTHER_SPELLINGS = {"white": "1-0", "black": "0-1", "1/2-1/2": "draw", "1/2": "draw"}
 LONGEST_COUNTDOWN = 24 * 3600
+AUDIT_WAIT_SECONDS = 2
 
 
-async def record_deed(caller: Caller, action: str) -> None:
+def record_deed(caller: Caller, action: str) -> None:
+    """It is stored when the database can take it, so that an outage stops no administrator."""
     log.info("admin %s: %s", caller.player.name, action)
-    await caller.store.audit.add(caller.player.name, caller.hall.wall(), action)
+    caller.hall.ledger.audit(caller.player.name, caller.hall.wall(), action)
 
 
 async def _subject(caller: Caller, name: str) -> Account:
     """The player with exactly that name: an abbreviation could hit the wrong one."""
     player = caller.hall.presence.get(name)
-    account = player.account if player else await caller.store.accounts.named(name)
+    account = player.account if player else await caller.registered(name)
     sanctioned = caller.hall.presence.sanctioned_guests.values()
     account = account or next((g for g in sanctioned if g.name.lower() == name.lower()), None)
     if account is None:
@@ -63,7 +68,7 @@ async def addplayer(caller: Caller, name: str, kind: str = "") -> Reply:
     await caller.store.accounts.create(name, hashed, caller.hall.wall(), computer=bool(kind))
     if guest := caller.hall.presence.get(name):
         caller.hall.presence.dismiss(guest, f"The name {name} has just been registered.")
-    await record_deed(caller, f"addplayer {name} {kind}".strip())
+    record_deed(caller, f"addplayer {name} {kind}".strip())
     return f"{name} is registered, with the password {password}"
 
 
@@ -77,7 +82,7 @@ async def resetpassword(caller: Caller, name: str) -> Reply:
     if account.id is None:
         raise UserError(f"{account.name} is a guest, and has no password.")
     await caller.store.accounts.update(account.id, password_hash=await hash_password(password))
-    await record_deed(caller, f"resetpassword {account.name}")
+    record_deed(caller, f"resetpassword {account.name}")
     return f"{account.name} now has the password {password}"
 
 
@@ -87,7 +92,7 @@ async def kick(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
     account = await _offender(caller, name)
     if not _disconnect(caller, account, "disconnected"):
         raise UserError(f"{account.name} is not logged in.")
-    await record_deed(caller, f"kick {account.name} {reason}".strip())
+    record_deed(caller, f"kick {account.name} {reason}".strip())
     return f"{account.name} has been disconnected."
 
 
@@ -100,28 +105,28 @@ async def ban(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
     """
     account = await _offender(caller, name)
     _disconnect(caller, account, "banned")
-    return await _mark(caller, account, "banned", True, f"ban {account.name} {reason}")
+    return _mark(caller, account, "banned", True, f"ban {account.name} {reason}")
 
 
 @command(rank=Rank.ADMIN)
 async def unban(caller: Caller, name: str) -> Reply:
     """Let a banned player log in again."""
     account = await _subject(caller, name)
-    return await _mark(caller, account, "banned", False, f"unban {account.name}")
+    return _mark(caller, account, "banned", False, f"unban {account.name}")
 
 
 @command(rank=Rank.ADMIN)
 async def mute(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
     """Stop a player from talking to anyone but administrators. They can still play."""
     account = await _offender(caller, name)
-    return await _mark(caller, account, "muted", True, f"mute {account.name} {reason}")
+    return _mark(caller, account, "muted", True, f"mute {account.name} {reason}")
 
 
 @command(rank=Rank.ADMIN)
 async def unmute(caller: Caller, name: str) -> Reply:
     """Let a muted player talk again."""
     account = await _subject(caller, name)
-    return await _mark(caller, account, "muted", False, f"unmute {account.name}")
+    return _mark(caller, account, "muted", False, f"unmute {account.name}")
 
 
 def _disconnect(caller: Caller, account: Account, how: str) -> bool:
@@ -132,7 +137,7 @@ def _disconnect(caller: Caller, account: Account, how: str) -> bool:
     return player is not None
 
 
-async def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: str) -> str:
+def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: str) -> str:
     if getattr(account, flag) == value:
         raise UserError(f"{account.name} is {'already' if value else 'not'} {flag}.")
     setattr(account, flag, value)
@@ -142,14 +147,14 @@ async def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: 
     state = f"{'now' if value else 'no longer'} {flag}"
     if player := caller.hall.presence.get(account.name):
         caller.hall.notify(player, f"You are {state}.")
-    await record_deed(caller, deed.strip())
+    record_deed(caller, deed.strip())
     return f"{account.name} is {state}."
 
 
 @command(rank=Rank.ADMIN)
-async def announce(caller: Caller, text: Text) -> None:
+def announce(caller: Caller, text: Text) -> None:
     """Say something to everyone who is logged in, whatever they have turned off."""
-    await record_deed(caller, f"announce {text}")
+    record_deed(caller, f"announce {text}")
     caller.hall.chat.announce(caller.player, text)
 
 
@@ -157,7 +162,7 @@ async def announce(caller: Caller, text: Text) -> None:
 async def postnews(caller: Caller, text: Text) -> Reply:
     """Add an item to the "news", which players see when they next log in."""
     number = await caller.store.news.add(caller.player.name, caller.hall.wall(), text)
-    await record_deed(caller, f"postnews {text}")
+    record_deed(caller, f"postnews {text}")
     return f"Posted as news item {number}."
 
 
@@ -166,7 +171,7 @@ async def removenews(caller: Caller, number: int) -> Reply:
     """Delete an item of news."""
     if not await caller.store.news.remove(number):
         raise UserError(f"There is no news item {number}.")
-    await record_deed(caller, f"removenews {number}")
+    record_deed(caller, f"removenews {number}")
     return f"News item {number} is removed."
 
 
@@ -183,48 +188,48 @@ async def adjudicate(caller: Caller, words: Rest) -> Reply:
         records = [table.record] if isinstance(table, Game) else []
     else:
         white, black = [(await caller.known(name)).name for name in which]
-        unfinished = [game.record for game in hall.games.live.values()] + hall.adjournments.of(
-            white
-        )
+        seated = hall.presence.seated(white)
+        unfinished = [game.record for game in seated.games] if seated else []
+        unfinished += hall.adjournments.of(white)
         records = [r for r in unfinished if (r.white.name, r.black.name) == (white, black)]
     game = hall.games.live.get(records[0].id) if records else None
     if not records or (game and game.settling):
         raise UserError("There is no such unfinished game. Name White first.")
     record = records[0]
-    if game:
-        hall.games.end(game, VERDICTS[verdict])
-    else:
-        await decide_stored(caller, record, VERDICTS[verdict])
     players = f"{record.white.name} vs. {record.black.name}"
-    await record_deed(caller, f"adjudicate game {record.id} ({players}) {verdict}")
-    return f"{players} is adjudicated: {verdict}."
+    committed = asyncio.Event()
+    if game:
+        hall.games.end(game, VERDICTS[verdict], then=committed.set)
+    else:
+        await decide_stored(caller, record, VERDICTS[verdict], committed)
+    record_deed(caller, f"adjudicate game {record.id} ({players}) {verdict}")
+    return await once_stored(caller, committed, f"{players} is adjudicated: {verdict}.")
 
 
 @command(rank=Rank.ADMIN)
-async def pausepool(caller: Caller) -> Reply:
+def pausepool(caller: Caller) -> Reply:
     """Stop the 211 pool from pairing, until "resumepool" or a restart. Its games go on."""
-    return await _pause_pool(caller, paused=True)
+    return _pause_pool(caller, paused=True)
 
 
 @command(rank=Rank.ADMIN)
-async def resumepool(caller: Caller) -> Reply:
+def resumepool(caller: Caller) -> Reply:
     """Let the 211 pool pair again."""
-    return await _pause_pool(caller, paused=False)
+    return _pause_pool(caller, paused=False)
 
 
-async def _pause_pool(caller: Caller, *, paused: bool) -> str:
+def _pause_pool(caller: Caller, *, paused: bool) -> str:
     pool, state = caller.hall.pool, "paused" if paused else "running"
     if pool.paused == paused:
         raise UserError(f"The 211 pool is already {state}.")
     pool.paused = paused
-    for entrant in pool.entries:
-        caller.hall.notify(entrant, f"The 211 pool is now {state}.")
-    await record_deed(caller, "pausepool" if paused else "resumepool")
+    caller.hall.broadcast(pool.entries, Notice(f"The 211 pool is now {state}."))
+    record_deed(caller, "pausepool" if paused else "resumepool")
     return f"The 211 pool is now {state}."
 
 
 @command(rank=Rank.ADMIN, usage="SECONDS | now | cancel")
-async def shutdown(caller: Caller, when: str) -> Reply:
+def shutdown(caller: Caller, when: str) -> Reply:
     """Stop the server after a countdown, of which everyone is told.
 
     Games between registered players resume when it is back; others are aborted.
@@ -233,12 +238,12 @@ async def shutdown(caller: Caller, when: str) -> Reply:
     if when.lower() == "cancel":
         if not countdown.cancel():
             raise UserError("No shutdown is counting down.")
-        await record_deed(caller, "shutdown cancel")
+        record_deed(caller, "shutdown cancel")
         return None
     seconds = 0 if when.lower() == "now" else number_from(when, "SECONDS")
     if seconds > LONGEST_COUNTDOWN:
         raise UserError(f"A countdown is at most {LONGEST_COUNTDOWN} seconds.")
-    await record_deed(caller, f"shutdown {seconds}")
+    record_deed(caller, f"shutdown {seconds}")
     countdown.begin(seconds)
     return None
 
@@ -246,6 +251,8 @@ async def shutdown(caller: Caller, when: str) -> Reply:
 @command(rank=Rank.ADMIN)
 async def audit(caller: Caller, count: int = 20) -> Reply:
     """Show the latest deeds of the administrators, up to 1,000."""
+    with contextlib.suppress(TimeoutError):  # for the very latest, unless the database is failing
+        await asyncio.wait_for(caller.services.writer.flush(), AUDIT_WAIT_SECONDS)
     items = await caller.store.audit.latest(min(count, 1000))
     rows = [Quote(f"{wording.date(item.when)}  {item.author}: ", item.text) for item in items]
     return rows or "The audit log is empty."

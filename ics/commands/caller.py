@@ -20,6 +20,8 @@ from ics.errors import UserError, suggestion
 from ics.logins import Logins
 from ics.metrics import Metrics
 from ics.store.store import Store
+from ics.store.writer import Writer
+from ics.workload import Workload
 
 MOST_NAMES_TO_COMPARE = 1000
 
@@ -32,16 +34,19 @@ class NotPlaying(UserError):
 class Services:
     hall: Hall
     store: Store
+    writer: Writer
     countdown: Countdown
     started_at: float
     director: Director
     scheduler: Scheduler | None = None
     """None until the engine is ready."""
     logins: Logins = field(init=False)
+    workload: Workload = field(init=False)
     metrics: Metrics = field(default_factory=Metrics)
 
     def __post_init__(self) -> None:
         self.logins = Logins(self.store.accounts, self.hall, self.hall.settings.limits)
+        self.workload = Workload(self.hall.now, self.hall.events, self.metrics.refusals.inc)
 
 
 @dataclass(slots=True)
@@ -150,10 +155,25 @@ class Caller:
         presence, accounts = self.hall.presence, self.store.accounts
         if player := presence.get(typed):
             return player.account
-        if account := await accounts.named(typed):
+        if account := await self.registered(typed):
             return account
-        here = [player.name for player in presence]
+        here = presence.names_near(typed)
         if name := complete(typed, here) or complete(typed, await accounts.handles(typed, 10)):
             return await self.known(name)
         names = here + await accounts.handles(typed[0], MOST_NAMES_TO_COMPARE)
         raise UserError(f'There is no player named "{typed}".{suggestion(typed, names)}')
+
+    async def registered(self, name: str) -> Account | None:
+        """By a handle in full. Its owner and the staff may also give a course id."""
+        accounts = self.store.accounts
+        login = await accounts.login(name)
+        if login and (login.name == login.handle or await self._may_link(login.id)):
+            return await accounts.find(login.id)
+        return None
+
+    async def _may_link(self, account_id: int) -> bool:
+        me, staff = self.account, self.hall.settings.course.staff
+        if me.admin or me.id == account_id:
+            return True
+        logins = [await self.store.accounts.login(name) for name in staff]
+        return any(login and login.id == me.id for login in logins)

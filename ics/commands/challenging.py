@@ -58,7 +58,7 @@ def rematch(caller: Caller) -> None:
     if opponent is None or opponent.account.id != side.account_id:
         raise UserError(f"{side.name} is not logged in.")
     fen = None if last.terms.variant.shuffled else last.terms.fen
-    terms = replace(last.terms, origin=Origin.MATCH, colors_picked=False, fen=fen)
+    terms = replace(last.terms, origin=Origin.MATCH, tournament=None, colors_picked=False, fen=fen)
     caller.hall.challenges.issue(caller.player, opponent, terms)
 
 

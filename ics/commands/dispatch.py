@@ -57,7 +57,7 @@ def dispatch(
         elif caller.account.aliases:
             line = _expand_alias(caller, line)
         if not line:
-            return Response(code, step_forward(caller, 1) if caller.player.examining else None)
+            return Response(code, step_forward(caller) if caller.player.examining else None)
         if spelling := spelling_of(line):
             code = MOVE
             return _move(caller, spelling, claimed)

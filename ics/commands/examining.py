@@ -17,7 +17,8 @@ from ics.core.examination import Examination
 from ics.core.outcome import Status
 from ics.core.player import Player
 from ics.core.variants import CHESS, SPELLINGS
-from ics.errors import UserError
+from ics.errors import Busy, UserError
+from ics.workload import paced
 
 LONGEST_ANALYSIS = 10  # seconds
 
@@ -58,17 +59,27 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
 
 
 @command(code=42, aliases=["fo"])
-def forward(caller: Caller, half_moves: int = 1) -> Reply:
+async def forward(caller: Caller, half_moves: int = 1) -> Reply:
     """Step forward in the game that you are examining. Enter does it too."""
-    return step_forward(caller, half_moves)
+    examination, stepped = caller.examining(), 0
+    try:
+        async for _ in paced(range(half_moves - 1)):
+            if caller.player.examining is not examination or examination.plies_ahead <= 1:
+                break
+            stepped += examination.forward()
+    except Busy:
+        caller.hall.examinations.show(examination)
+        raise
+    return step_forward(caller, stepped) if half_moves else None
 
 
-def step_forward(caller: Caller, plies: int) -> Reply:
+def step_forward(caller: Caller, stepped: int = 0) -> Reply:
+    """Takes one step, after any that have been taken and not yet shown."""
     examination = caller.examining()
     if examination.at_the_end:
         line = "variation" if examination.in_variation else "game"
         return f"You're at the end of the {line}."
-    stepped = examination.forward(plies)
+    stepped += examination.forward()
     _changed(caller, examination, f"goes forward {wording.count(stepped, 'move')}.")
     record = examination.source
     if examination.at_the_end and not examination.in_variation and record.outcome:
@@ -147,24 +158,25 @@ async def analyze(caller: Caller, seconds: int = 3) -> Reply:
 
 
 async def _consult(caller: Caller, seconds: int) -> tuple[chess.Board, Answer]:
-    position = _position_to_analyze(caller).position
+    position = (await _position_to_analyze(caller)).position
     board, request = position.board.copy(), replace(request_for(position), seconds=float(seconds))
     answer = await advise(caller.hall, caller.services.scheduler, request)
-    if _position_to_analyze(caller).position.board != board:  # a game may have begun meanwhile
+    if (await _position_to_analyze(caller)).position.board != board:  # or a game has begun
         raise UserError("The position changed while the engine was thinking.")
     if answer is None or not answer.pv:
         raise UserError("The engine found no move.")
     return board, answer
 
 
-def _position_to_analyze(caller: Caller) -> Examination:
+async def _position_to_analyze(caller: Caller) -> Examination:
+    stored = caller.hall.adjournments
+    own = [stored.position_of(r) async for r in paced(stored.of(caller.player.name)) if r in stored]
     if caller.player.games:
         raise UserError("The engine does not help during a game.")
     examination, hall = caller.examining(), caller.hall
     position = examination.position
     if not any(position.board.legal_moves):
         raise UserError("There is no legal move in this position.")
-    own = (record.replay() for record in hall.adjournments.of(caller.player.name))
     if examination.source.status in (Status.ADJOURNED, Status.INTERRUPTED) or any(
         game.plies > OPENING_PLIES and game.diagram.key == position.diagram.key for game in own
     ):

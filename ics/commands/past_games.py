@@ -1,6 +1,7 @@
 """Finished and stored games."""
 
 import asyncio
+import contextlib
 import re
 
 from ics.commands import wording
@@ -13,10 +14,12 @@ from ics.core.ratings import Category
 from ics.core.record import GameRecord
 from ics.errors import UserError
 from ics.pgn import to_pgn
+from ics.workload import paced
 
 GAME = "[NAME] [NUMBER | %SLOT | OPPONENT]"
 REFERENCE = re.compile(r"[-%]?[0-9]{1,9}")
 SLOTS = range(1, 100)
+COMMIT_SECONDS = 10
 SIGNS = {1.0: "+", 0.5: "=", 0.0: "-"}
 
 
@@ -63,8 +66,11 @@ async def stored(caller: Caller, name: str | None = None) -> Reply:
         f"Stored games for {owner}:",
         "    C Opponent       On Type          Str  M    ECO Date",
     ]
-    for number, record in enumerate(records, 1):
-        opponent, diagram = record.opponent_of(owner).name, record.replay().diagram
+    async for number, record in paced(enumerate(records, 1)):
+        if record not in caller.hall.adjournments:  # it has been resumed meanwhile
+            continue
+        opponent = record.opponent_of(owner).name
+        diagram = caller.hall.adjournments.position_of(record).diagram
         lines.append(
             f"{number:2}: {'W' if record.color_of(owner) else 'B'} {opponent:<14} "
             f"{'Y' if caller.hall.presence.get(opponent) else 'N'} "
@@ -106,7 +112,7 @@ async def pgn(caller: Caller, game: Rest = Rest("")) -> Reply:
     """Print a past game as PGN, with its clock times. Name it as for "smoves"."""
     record = await find_game(caller, game)
     # Without the engines' names, which are users' text.
-    return ["", to_pgn(record, caller.hall.settings.server.name, engines=False)]
+    return ["", await to_pgn(record, caller.hall.settings.server.name, engines=False)]
 
 
 @command(code=60)
@@ -185,12 +191,19 @@ async def find_game(caller: Caller, line: str) -> GameRecord:
     raise UserError(f"There is no stored game between {owner.name} and {opponent.name}.")
 
 
-async def decide_stored(caller: Caller, record: GameRecord, outcome: Outcome) -> None:
-    """Ends a stored game, and returns once that is committed."""
+async def decide_stored(
+    caller: Caller, record: GameRecord, outcome: Outcome, committed: asyncio.Event
+) -> None:
     accounts = {color: await caller.known(side.name) for color, side in record.sides.items()}
-    committed = asyncio.Event()
     caller.hall.adjournments.decide(record, outcome, accounts, committed.set)
-    await committed.wait()
+
+
+async def once_stored(caller: Caller, committed: asyncio.Event, reply: str) -> str:
+    """The reply that tells a result, which is not given before that is committed."""
+    caller.hall.deliver()
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(committed.wait(), COMMIT_SECONDS)
+    return reply if committed.is_set() else "The result waits for the database to store it."
 
 
 async def _from_history(caller: Caller, owner: Account, number: int) -> GameRecord:
@@ -204,7 +217,8 @@ async def _from_history(caller: Caller, owner: Account, number: int) -> GameReco
 
 
 async def _from_journal(caller: Caller, owner: Account, slot: int) -> GameRecord:
-    if record := dict(await caller.store.archive.journal(owner)).get(slot):
+    listed = dict(await caller.store.archive.journal(owner)).get(slot)
+    if record := listed and await caller.store.archive.game(listed.id):
         return record
     raise UserError(f"{owner.name} has no journal entry %{slot:02}.")
 

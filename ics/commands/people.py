@@ -1,5 +1,6 @@
 """Who is here, and what is known of a player."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import UTC, datetime
 
@@ -13,6 +14,7 @@ from ics.core.account import Account
 from ics.core.player import Player
 from ics.core.ratings import Category
 from ics.errors import UserError
+from ics.workload import paced
 
 IDLE_MS = 5 * 60_000
 MOST_HANDLES = 200
@@ -27,7 +29,7 @@ WHO_FILTERS: dict[str, Callable[[Player], object]] = {
 
 
 @command(code=146, aliases=["w", "players"], usage="[FLAGS]")
-def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
+async def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
     """List the players who are logged in, by blitz rating.
 
     Before a name, ^ means playing, # examining, : not open to challenges, and
@@ -38,24 +40,24 @@ def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
     """
     everyone, now = list(caller.hall.presence), caller.hall.now()
     if flags.startswith("I"):
-        rows = [who_row(player, flags[1:], now) for player in everyone]
+        rows = [who_row(player, flags[1:], now) async for player in paced(everyone)]
         return [*rows, "", f"{len(rows)} Players Displayed."]
     letters = flags.replace(" ", "").replace("/", "")
     if unknown := set(letters) - {*WHO_FILTERS, *wording.CATEGORY_LETTERS}:
         raise BadArguments(f'"{min(unknown)}" is not a flag. See "help who".')
     asked = (wording.CATEGORY_LETTERS[c] for c in letters if c in wording.CATEGORY_LETTERS)
     category = next(asked, Category.BLITZ)
-    shown = [p for p in everyone if all(WHO_FILTERS[c](p) for c in letters if c in WHO_FILTERS)]
-
-    def order(player: Player) -> tuple[int, bool, str]:
-        rating = player.account.ratings.get(category)
-        return -rating.points if rating else 0, player.account.guest, player.name.lower()
-
-    cells = [
-        f"{wording.rating(p.account, category):>4}{_status(p, now)}{p.account.titled_name}"
-        for p in sorted(shown, key=order)
-    ]
-    total = f"{len(shown)} players displayed (of {len(everyone)})"
+    filters = [test for letter, test in WHO_FILTERS.items() if letter in letters]
+    # Bands of one rating, since to sort 10,000 players at once would hold the event loop.
+    bands: defaultdict[tuple[int, bool], dict[str, str]] = defaultdict(dict)
+    async for player in paced(everyone):
+        if all(test(player) for test in filters):
+            account, rating = player.account, player.account.ratings.get(category)
+            cell = f"{wording.rating(account, category):>4}{_status(player, now)}"
+            band = bands[-rating.points if rating else 0, account.guest]
+            band[account.name.lower()] = cell + account.titled_name
+    cells = [bands[key][name] async for key in paced(sorted(bands)) for name in sorted(bands[key])]
+    total = f"{len(cells)} players displayed (of {len(everyone)})"
     return [*wording.columns(cells), "", f" {total}. (*) indicates system administrator."]
 
 

@@ -1,10 +1,12 @@
 """What a player can do during a game, besides move."""
 
+import asyncio
+
 import chess
 
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.past_games import decide_stored
+from ics.commands.past_games import decide_stored, once_stored
 from ics.commands.registry import BadArguments, command
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown
@@ -33,8 +35,9 @@ async def resign(caller: Caller, name: str | None = None) -> Reply:
     record = stored.between(me.name, opponent or "")
     if record is None:
         raise UserError(f'You have no stored game with "{name}". To resign, type only "resign".')
-    await decide_stored(caller, record, Outcome(Ending.RESIGNATION, record.color_of(me.name)))
-    return "You have resigned the game."
+    outcome, committed = Outcome(Ending.RESIGNATION, record.color_of(me.name)), asyncio.Event()
+    await decide_stored(caller, record, outcome, committed)
+    return await once_stored(caller, committed, "You have resigned the game.")
 
 
 @command(code=34)

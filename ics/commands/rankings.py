@@ -12,6 +12,8 @@ from ics.core.variants import CHESS, SPELLINGS
 from ics.store.rankings import CLOSEST_NAMED, Standing, why_empty
 
 CATEGORIES = "[211 | lightning | blitz | standard | suicide | wild]"
+CATEGORY_NAMES = {name: v.category(0, 0) for name, v in SPELLINGS.items() if v is not CHESS}
+CATEGORY_NAMES |= {category.value: category for category in Category} | {"pool": Category.POOL}
 TOP, AROUND = 20, 5
 COLUMN, SIDE_BY_SIDE = 26, 3
 
@@ -41,7 +43,7 @@ async def cbest(caller: Caller, categories: Rest = Rest("")) -> Reply:
 
 
 async def _top(caller: Caller, words: str, computer: bool | None) -> Reply:
-    named = [_category(word) for word in words.split()]
+    named = [_category(word) for word in set(words.split())]
     if None in named:
         raise BadArguments(f'"{words}" is not a category.')
     rankings, now = caller.store.rankings, caller.hall.wall()
@@ -89,9 +91,7 @@ def _category(word: str) -> Category | None:
     """By its name, its letter, or the name of a variant that is rated in it."""
     if not word.isdigit() and (by_letter := wording.CATEGORY_LETTERS.get(word.lstrip("/"))):
         return by_letter
-    names = {name: v.category(0, 0) for name, v in SPELLINGS.items() if v is not CHESS}
-    names |= {category.value: category for category in Category} | {"pool": Category.POOL}
-    return names.get(word.lower())
+    return CATEGORY_NAMES.get(word.lower())
 
 
 def _side_by_side(lists: dict[Category, dict[int, Standing]]) -> list[str]:

@@ -1,6 +1,6 @@
 """What a command returns. A plain string is the server's own words, and never a user's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,7 +32,8 @@ class MoveList(Event):
 
 
 Part = str | Event
-Reply = Part | Sequence[Part] | None
+Reply = Part | Iterable[Part] | None
+"""An iterator is drawn from while the reply is written, with pauses, so it may be long."""
 
 
 class Response(NamedTuple):

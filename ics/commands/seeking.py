@@ -1,5 +1,7 @@
 """Games with whoever is willing: seeks, and the 211 pool."""
 
+import heapq
+
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.proposal import read_proposal
@@ -11,10 +13,11 @@ from ics.core.offer import Seek
 from ics.core.seeks import suits
 from ics.core.variants import CHESS
 from ics.errors import UserError
+from ics.workload import paced
 
 
 @command(name="211", usage="[stay | leave | who]")
-def pool(caller: Caller, choice: str = "") -> Reply:
+async def pool(caller: Caller, choice: str = "") -> Reply:
     """Enter the pool, which pairs you for a rated 3 2 game.
 
     Pairs are made every few seconds, among close ratings; if you are alone, you
@@ -29,7 +32,7 @@ def pool(caller: Caller, choice: str = "") -> Reply:
             "You have left the 211 pool." if pool.leave(player) else "You are not in the 211 pool."
         )
     if choice == "who":
-        waiting = sorted(entrant.name for entrant in pool.entries if entrant.free)
+        waiting = sorted([each.name async for each in paced(list(pool.entries)) if each.free])
         return [
             f"The 211 pool has {wording.count(len(pool.games), 'game')} in progress, "
             f"and {wording.count(len(waiting), 'player')} waiting.",
@@ -82,7 +85,7 @@ def unseek(caller: Caller, number: int | None = None) -> Reply:
 
 
 @command(code=157, usage="[all]")
-def sought(caller: Caller, everything: str = "") -> Reply:
+async def sought(caller: Caller, everything: str = "") -> Reply:
     """List your seeks and those that you could take; with "all", every one."""
     if everything.lower() not in ("", "all"):
         raise BadArguments(f'"{everything}" is not "all".')
@@ -92,7 +95,7 @@ def sought(caller: Caller, everything: str = "") -> Reply:
         f"{seek.terms.minutes:3} {seek.terms.increment:3} {wording.rated(seek.terms):<7} "
         f"{seek.terms.wire_name:<10} {wording.color_box(seek.color):<7} "
         f"{seek.lowest:5}-{seek.highest:<4} {'m' if seek.manual else ''}"
-        for seek in caller.hall.seeks
+        async for seek in paced(list(caller.hall.seeks))
         if everything or seek.seeker is me or not me.free or suits(seek, me)
     ]
     return [*rows, f"{len(rows)} ads displayed."]
@@ -113,7 +116,7 @@ def play(caller: Caller, which: str) -> None:
 
 
 @command(code=164)
-def getgame(caller: Caller) -> None:
+async def getgame(caller: Caller) -> None:
     """Start a game of ordinary chess now, with the seeker closest to your rating.
 
     A person is preferred to a house bot.
@@ -127,8 +130,15 @@ def getgame(caller: Caller) -> None:
     me, usual = caller.player, caller.account.preferences
     if me.games:
         raise UserError("You are playing a game.")
-    seeks = (s for s in caller.hall.seeks if s.terms.variant is CHESS and not s.manual)
-    takeable = [seek for seek in seeks if suits(seek, me)]
-    if not takeable:
-        raise UserError('Nobody is seeking a game that you could take. "seek" posts your own.')
-    caller.hall.seeks.take(min(takeable, key=distance), me)
+    takeable = [
+        (distance(seek), seek.number, seek)
+        async for seek in paced(list(caller.hall.seeks))
+        if seek.terms.variant is CHESS and not seek.manual and suits(seek, me)
+    ]
+    heapq.heapify(takeable)
+    while takeable:
+        seek = heapq.heappop(takeable)[-1]
+        if seek in seek.seeker.seeks:  # unless it was taken while the others were compared
+            caller.hall.seeks.take(seek, me)
+            return
+    raise UserError('Nobody is seeking a game that you could take. "seek" posts your own.')

@@ -9,6 +9,7 @@ from ics.core.chat import CHANNELS
 from ics.core.events import Voice
 from ics.core.tables import Table
 from ics.errors import UserError
+from ics.workload import paced
 
 HEARER = "NAME|CHANNEL TEXT"
 
@@ -127,14 +128,14 @@ def _comment(caller: Caller, table: Table, voice: Voice, text: str) -> str:
 
 
 @command(code=53, aliases=["in"], usage="[CHANNEL | NAME]")
-def inchannel(caller: Caller, which: str | None = None) -> Reply:
+async def inchannel(caller: Caller, which: str | None = None) -> Reply:
     """List who is in a channel, or which channels a player is in.
 
     "+channel 50" joins one and "-channel 50" leaves it. See "help channel_list".
     """
     channels = caller.hall.chat.channels
     if which is None:
-        rows = [_members(caller, number) for number in sorted(channels) if channels[number]]
+        rows = [_members(caller, n) async for n in paced(sorted(channels)) if channels[n]]
         return [line for row in rows for line in row] or "Every channel is empty."
     if (number := whole_number(which)) is not None:
         return _members(caller, check_channel(number))
@@ -146,11 +147,11 @@ def inchannel(caller: Caller, which: str | None = None) -> Reply:
 
 
 def _members(caller: Caller, channel: int) -> list[str]:
-    names = sorted(player.account.titled_name for player in caller.hall.chat.channels[channel])
-    if not names:
+    members = caller.hall.chat.channels[channel]
+    if not members:
         return [f"Channel {channel} is empty."]
-    total = "1 player is" if len(names) == 1 else f"{len(names)} players are"
-    return [f"Channel {channel}: {wording.fit_on_a_line(names)}", f"{total} in channel {channel}."]
+    total = "1 player is" if len(members) == 1 else f"{len(members)} players are"
+    return [f"Channel {channel}: {wording.some_of(members)}", f"{total} in channel {channel}."]
 
 
 def check_channel(number: int) -> int:

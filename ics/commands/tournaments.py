@@ -11,8 +11,9 @@ from ics.core.account import Account
 from ics.core.ratings import Category
 from ics.core.terms import POOL_TERMS, Terms
 from ics.core.variants import CHESS
-from ics.course.tournament import TIE_BREAK_GAMES, Match, Round, System, Tournament
+from ics.course.tournament import TIE_BREAK_GAMES, Match, Round, Summary, System, Tournament
 from ics.errors import UserError
+from ics.workload import paced
 
 SYSTEMS = {"roundrobin": System.ROUND_ROBIN, "knockout": System.KNOCKOUT}
 MOST_ENTRANTS = {System.ROUND_ROBIN: 64, System.KNOCKOUT: 512}  # a crosstable must fit a line
@@ -27,16 +28,16 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     An entrant only needs to be logged in: the server starts each game.
     """
     if number is None:
-        latest = await caller.store.tournaments.latest(LISTED)
-        return [_title(each) for each in latest] or "There has been no tournament yet."
+        latest = await caller.store.tournaments.latest(0, LISTED)
+        return [_title(each) for each in reversed(latest)] or "There has been no tournament yet."
     tournament = await caller.store.tournaments.get(number)
     if tournament is None:
         raise UserError(f'There is no tournament {number}. "tournaments" lists them.')
-    rounds, lines = tournament.rounds(), [_title(tournament)]
+    rounds, lines = tournament.rounds(), [_title(tournament.summary())]
     if tournament.system is System.ROUND_ROBIN:
-        lines += ["", *_crosstable(tournament)]
+        lines += ["", *await _crosstable(tournament)]
         rounds = [] if tournament.ended_at else rounds[-1:]
-    for each in rounds:
+    async for each in paced(rounds):
         lines += ["", *_pairings(caller, tournament, each)]
     if tournament.withdrawn:
         lines += ["", f"Withdrawn: {wording.fit_on_a_line(sorted(tournament.withdrawn))}"]
@@ -57,7 +58,7 @@ async def leavetournament(caller: Caller, number: int, name: str | None = None) 
         raise UserError(f"{leaver} is not in tournament {number}.")
     await caller.services.director.withdraw(number, leaver)
     if leaver != caller.player.name:
-        await record_deed(caller, f"leavetournament {number} {leaver}")
+        record_deed(caller, f"leavetournament {number} {leaver}")
     return f"{leaver} has withdrawn from tournament {number}."
 
 
@@ -81,8 +82,8 @@ async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
         raise UserError(f"A {system} has 2 to {most} entrants, and that makes {len(entrants)}.")
     draft = Tournament(0, system, terms, match_games, entrants, caller.hall.wall())
     tournament = await caller.services.director.start(draft)
-    await record_deed(caller, f"starttournament {tournament.id}: {kind} {words}")
-    lines = [_title(tournament)]
+    record_deed(caller, f"starttournament {tournament.id}: {kind} {words}")
+    lines = [_title(tournament.summary())]
     if absent := [name for name in entrants if not caller.hall.presence.get(name)]:
         wait = wording.duration(caller.hall.settings.tournaments.absent_seconds)
         lines += [f"Not logged in, and given {wait}: {wording.fit_on_a_line(absent)}"]
@@ -94,7 +95,7 @@ async def canceltournament(caller: Caller, number: int) -> Reply:
     """Stop a tournament, and abort its games in progress. Finished games stay as they are."""
     _running(caller, number)
     await caller.services.director.cancel(number)
-    await record_deed(caller, f"canceltournament {number}")
+    record_deed(caller, f"canceltournament {number}")
     return None
 
 
@@ -130,7 +131,7 @@ def _read_terms(caller: Caller, words: list[str]) -> tuple[Terms, int, list[str]
 async def _entrants(caller: Caller, words: list[str], category: Category) -> list[str]:
     """Seeded by their rating at this clock, or for want of one by their rating in the pool."""
     accounts = {}
-    for word in words:
+    for word in dict.fromkeys(words):
         for name in await _group(caller, word) if word.startswith("@") else [word]:
             account = await _in_full(caller, name)
             bot = caller.hall.settings.house_bots.get(account.name)
@@ -158,23 +159,17 @@ async def _group(caller: Caller, word: str) -> list[str]:
 
 
 async def _in_full(caller: Caller, name: str) -> Account:
-    if account := await caller.store.accounts.named(name):
+    if account := await caller.registered(name):
         return account
     raise UserError(f'There is no registered player "{name}". Here a name is typed in full.')
 
 
-def _title(tournament: Tournament) -> str:
-    if tournament.cancelled:
-        state = "cancelled"
-    elif tournament.complete:
-        state = f"won by {wording.fit_on_a_line(tournament.winners()) or 'nobody'}"
-    else:
-        state = f"round {tournament.rounds()[-1].number} of {tournament.round_count}"
-    field = f"{tournament.system} of {len(tournament.entrants)}"
-    return f"Tournament {tournament.id}: {field}, {wording.kind(tournament.terms)}; {state}."
+def _title(summary: Summary) -> str:
+    field = f"{summary.system} of {summary.size}"
+    return f"Tournament {summary.id}: {field}, {wording.kind(summary.terms)}; {summary.state}."
 
 
-def _crosstable(tournament: Tournament) -> list[str]:
+async def _crosstable(tournament: Tournament) -> list[str]:
     places, table = tournament.standings(), tournament.crosstable()
     widest = max(map(len, (*tournament.entrants, "Player")))
 
@@ -190,7 +185,7 @@ def _crosstable(tournament: Tournament) -> list[str]:
 
     numbers = [str(number) for number in range(1, len(places) + 1)]
     lines = [line("No.", "Place", "Player", ["Points", "SB"], numbers)]
-    for number, place in zip(numbers, places, strict=True):
+    async for number, place in paced(zip(numbers, places, strict=True)):
         cells = [cell(place.handle, other.handle) for other in places]
         figures = [f"{place.points:g}", f"{place.tie_break:g}"]
         lines.append(line(number, place.rank, place.handle, figures, cells))

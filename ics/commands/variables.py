@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain
 from typing import NamedTuple
 
 from ics.commands import wording
@@ -113,9 +114,9 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
         caller.hall.presence.make_ready(caller.player)
     join_audiences(caller)
     if name == "availinfo" and new:  # PyChess fills its list of players from nothing else
-        free = (p.account for p in caller.hall.presence if p.free and p is not caller.player)
-        available = [AvailabilityChanged(each, True) for each in free if each.preferences.open]
-        return ["availinfo set to 1.", *available]
+        free = (p.account for p in list(caller.hall.presence) if p.free and p is not caller.player)
+        available = (AvailabilityChanged(each, True) for each in free if each.preferences.open)
+        return chain(["availinfo set to 1."], available)
     return f"Style {new} set." if name == "style" else f"{name} set to {new}."
 
 
@@ -184,12 +185,11 @@ def iset(caller: Caller, variable: str, value: str) -> Reply:
     if name in INTERFACE_VARIABLES:
         (ivars.add if on else ivars.discard)(name)
     join_audiences(caller)
-    reply: list[Part] = [f"{name} {'set' if on else 'unset'}."]
+    reply = f"{name} {'set' if on else 'unset'}."
     if name == "seekinfo" and on:
-        shown = (
-            s for s in caller.hall.seeks if s.seeker is not caller.player or "showownseek" in ivars
-        )
-        reply += ["<sc>", *map(SeekPosted, shown)]
+        hidden = None if "showownseek" in ivars else caller.player
+        shown = (SeekPosted(seek) for seek in list(caller.hall.seeks) if seek.seeker is not hidden)
+        return chain([reply, "<sc>"], shown)
     return reply
 
 

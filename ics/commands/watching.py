@@ -1,5 +1,7 @@
 """Games in progress, and watching them."""
 
+from operator import attrgetter
+
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import command
@@ -9,12 +11,13 @@ from ics.core.game import Game
 from ics.core.player import Player
 from ics.core.tables import Table
 from ics.errors import UserError
+from ics.workload import paced
 
 WHICH = "[NUMBER | NAME]"
 
 
 @command(code=43, aliases=["g"], usage="[NUMBER | NAME | /TYPES]")
-def games(caller: Caller, which: str = "") -> Reply:
+async def games(caller: Caller, which: str = "") -> Reply:
     """List the games in progress.
 
     TYPES are letters: l lightning, b blitz, s standard, u untimed, S losing
@@ -23,17 +26,19 @@ def games(caller: Caller, which: str = "") -> Reply:
     """
     tables = list(caller.hall.tables)
     if which.startswith("/"):
-        tables = list(_of_types(caller, which[1:]))
+        tables = list(await _of_types(caller, which[1:]))
     elif (number := whole_number(which)) is not None:
         tables = [table for table in tables if table.number == number]
     elif which:
+        start = which.lower()
         tables = [
             table
-            for table in tables
-            if any(s.name.lower().startswith(which.lower()) for s in table.record.sides.values())
+            async for table in paced(tables)
+            if any(side.name.lower().startswith(start) for side in table.record.sides.values())
         ]
+    rows = [_row(table) async for table in paced(tables)]
     # "games" even for one, or PyChess waits for the end of the list for ever.
-    return [*map(_row, tables), "", f"  {len(tables)} games displayed."]
+    return [*rows, "", f"  {len(rows)} games displayed."]
 
 
 def _row(table: Table) -> str:
@@ -53,7 +58,7 @@ def _row(table: Table) -> str:
 
 
 @command(code=80, aliases=["o"], usage="[NUMBER | NAME | * | /TYPES]")
-def observe(caller: Caller, which: str | None = None) -> Reply:
+async def observe(caller: Caller, which: str | None = None) -> Reply:
     """Watch a game. By itself, "observe" stops watching.
 
     * picks the highest-rated game, and /TYPES the highest of those types, as
@@ -64,18 +69,19 @@ def observe(caller: Caller, which: str | None = None) -> Reply:
     me = caller.player
     if which[0] not in "*/":
         return caller.hall.observers.start(me, caller.table(which))
-    choices = [
-        game for game in _of_types(caller, which[1:]) if game not in (*me.games, *me.observing)
-    ]
-    if not choices:
+    games, live = await _of_types(caller, which[1:]), caller.hall.games.live
+    excluded = {*me.games, *me.observing}
+    choices = [game for game in games if game not in excluded and game.record.id in live]
+    if not choices or me.receiver is None:
         raise UserError("There is no such game to observe.")
-    top = max(choices, key=lambda game: sum(s.rating or 0 for s in game.record.sides.values()))
-    return caller.hall.observers.start(me, top)
+    return caller.hall.observers.start(me, max(choices, key=attrgetter("strength")))
 
 
-def _of_types(caller: Caller, letters: str) -> list[Game]:
-    games = (table for table in caller.hall.tables if isinstance(table, Game))
-    return [g for g in games if not letters or wording.TYPE_LETTERS[g.terms.wire_name] in letters]
+async def _of_types(caller: Caller, letters: str) -> list[Game]:
+    games, wanted = [t for t in caller.hall.tables if isinstance(t, Game)], set(letters)
+    if not wanted:
+        return games
+    return [g async for g in paced(games) if wording.TYPE_LETTERS[g.terms.wire_name] in wanted]
 
 
 @command(code=138, usage=WHICH)
@@ -97,7 +103,7 @@ def follow(caller: Caller, name: Player | None = None) -> Reply:
     if name is None:
         return "You will not follow any player's games."
     if name.games:
-        observers.bring(caller.player, name.games[-1])
+        observers.bring([caller.player], name.games[-1])
     return f"You will now be following {name.name}'s games."
 
 
@@ -114,21 +120,20 @@ def primary(caller: Caller, which: str | None = None) -> Reply:
 
 
 @command(code=14, usage=WHICH)
-def allobservers(caller: Caller, which: str | None = None) -> Reply:
+async def allobservers(caller: Caller, which: str | None = None) -> Reply:
     """List who is watching a game, or every game."""
     if which is not None:
         return _observers(caller.table(which))
-    watched = [_observers(table) for table in caller.hall.tables if table.observers]
+    watched = [_observers(table) async for table in paced(caller.hall.tables) if table.observers]
     return watched or "No one is observing a game."
 
 
 def _observers(table: Table) -> str:
-    names = sorted(player.account.titled_name for player in table.observers)
-    if not names:
+    if not table.observers:
         return f"No one is observing game {table.number}."
     players = f"{table.record.white.name} vs. {table.record.black.name}"
-    shown = wording.fit_on_a_line(names)
-    return f"Observing {table.number} [{players}]: {shown} ({wording.count(len(names), 'user')})"
+    shown, total = wording.some_of(table.observers), wording.count(len(table.observers), "user")
+    return f"Observing {table.number} [{players}]: {shown} ({total})"
 
 
 @command(code=77, usage=WHICH)

@@ -1,17 +1,22 @@
 """The phrases that commands and events share. Clients match on many of them."""
 
+import heapq
 import textwrap
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from operator import attrgetter
 
 import chess
 
 from ics.core.account import Account
 from ics.core.offer import Challenge, Seek
 from ics.core.outcome import Ending, Outcome
+from ics.core.player import Player
 from ics.core.ratings import Category
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
 
+MOST_ON_A_LINE = 100  # more names than fit, however short
 # The reason in a game's last line, and the code in `history`. {side} is the player whom it befell.
 ENDINGS = {
     Ending.CHECKMATE: ("{side} checkmated", "Mat"),
@@ -180,4 +185,10 @@ def columns(cells: list[str], width: int = 79) -> list[str]:
 
 def fit_on_a_line(names: list[str]) -> str:
     """As many of the names as leave a line short enough for XBoard."""
-    return textwrap.shorten(" ".join(names), 380, placeholder=" ...")
+    return textwrap.shorten(" ".join(names[:MOST_ON_A_LINE]), 380, placeholder=" ...")
+
+
+def some_of(players: Iterable[Player]) -> str:
+    """The first of them by name, as many as fit on a line."""
+    first = heapq.nsmallest(MOST_ON_A_LINE, players, key=attrgetter("account.name"))
+    return fit_on_a_line([player.account.titled_name for player in first])

@@ -18,6 +18,8 @@ from ics.errors import UserError
 if TYPE_CHECKING:
     from ics.core.hall import Hall
 
+MOST_OFFERS = 100  # since a game's start must close them all
+
 
 class Challenges:
     def __init__(self, hall: Hall) -> None:
@@ -52,6 +54,8 @@ class Challenges:
             raise UserError(f"{recipient.name} is not open to match requests.")
         if sum(old.sender is sender and old is not earlier for old in mine) >= limit:
             raise UserError(f'You can have {limit} challenges open. "withdraw" takes one back.')
+        if len(recipient.offers) >= MOST_OFFERS and not earlier:
+            raise UserError(f"{recipient.name} already has {MOST_OFFERS} offers waiting.")
         if earlier:
             offers.close(earlier, Fate.LAPSED, "a new one takes its place")
         offers.post(challenge)
@@ -59,8 +63,7 @@ class Challenges:
     def check_still_possible(self, challenge: Challenge) -> None:
         check_willing(challenge.sender, challenge.recipient)
         self.hall.games.check_room(challenge.terms, challenge.recipient)
-        stored = self.hall.adjournments.of(challenge.sender.name)
-        if challenge.resumes and challenge.resumes not in stored:
+        if challenge.resumes and challenge.resumes not in self.hall.adjournments:
             raise UserError("That game is no longer stored.")
 
     def carry_out(self, challenge: Challenge) -> None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from ics.core.delivery import AT_ONCE
 from ics.core.events import Speech, Voice
 from ics.core.game import Game
 from ics.core.player import Player
@@ -44,12 +45,12 @@ class Chat:
         self.hall.send(hearer, Speech(voice, speaker.account, text, game.number if game else None))
 
     def tell_channel(self, speaker: Player, channel: int, text: str) -> int:
-        hearers = (p for p in self.channels[channel] if not p.account.preferences.chanoff)
+        hearers = [p for p in self.channels[channel] if not p.account.preferences.chanoff]
         return self._speak(speaker, hearers, Speech(Voice.CHANNEL, speaker.account, text, channel))
 
     def shout(self, speaker: Player, voice: Voice, text: str) -> int:
         variable = "cshout" if voice is Voice.CHESS_SHOUT else "shout"
-        hearers = (p for p in self.hall.presence if getattr(p.account.preferences, variable))
+        hearers = [p for p in self.hall.presence if getattr(p.account.preferences, variable)]
         return self._speak(speaker, hearers, Speech(voice, speaker.account, text))
 
     def comment(self, speaker: Player, table: Table, voice: Voice, text: str) -> int:
@@ -70,9 +71,13 @@ class Chat:
 
     def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
         check_not_muted(speaker)
-        others = [p for p in hearers if p is not speaker and not p.censors(speaker)]
-        self.hall.broadcast([speaker, *others], speech)
-        return sum(not player.house for player in others)
+        name = speaker.name
+        others = [p for p in hearers if p is not speaker and name not in p.account.lists.censor]
+        if len(others) > AT_ONCE:
+            self.hall.events.check_room()
+        self.hall.send(speaker, speech)
+        self.hall.broadcast(others, speech)
+        return len([player for player in others if not player.account.house])
 
 
 def check_not_muted(speaker: Player) -> None:

@@ -73,6 +73,11 @@ class BoardShown(Event):
 
 
 @dataclass(slots=True, eq=False)
+class ClocksHeld(Event):
+    """To a game's gallery: the clocks stood still for a stall, and should be shown afresh."""
+
+
+@dataclass(slots=True, eq=False)
 class GameStarted(Event):
     """To its players. `board` is None for those who hear of every game."""
 

@@ -40,7 +40,11 @@ class Examination:
 
     @property
     def at_the_end(self) -> bool:
-        return self.position.plies == len(self._line)
+        return not self.plies_ahead
+
+    @property
+    def plies_ahead(self) -> int:
+        return len(self._line) - self.position.plies
 
     @property
     def in_variation(self) -> bool:
@@ -77,11 +81,12 @@ class Examination:
                 self._branch = ply
         self.position.push(move)
 
-    def forward(self, plies: int) -> int:
-        ahead = self._line[self.position.plies :][:plies]
-        for ply in ahead:
-            self.position.push(ply.move)
-        return len(ahead)
+    def forward(self) -> int:
+        """Takes one step, if the line goes on, and says how many it took."""
+        if self.at_the_end:
+            return 0
+        self.position.push(self._line[self.position.plies].move)
+        return 1
 
     def backward(self, plies: int) -> int:
         """To back out of a variation is to return to the main line."""

@@ -11,6 +11,7 @@ from ics.core.clock import Clock, LagQuota
 from ics.core.events import PLAYING, Role, View
 from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player, Receiver
+from ics.core.position import Position
 from ics.core.record import GameRecord, Ply, clocks_after
 from ics.core.timers import Alarm, TimeSource
 from ics.settings import PlaySettings
@@ -24,6 +25,7 @@ class Game:
         self,
         number: int,
         record: GameRecord,
+        position: Position,
         players: dict[chess.Color, Player],
         rules: PlaySettings,
         time: TimeSource,
@@ -31,7 +33,9 @@ class Game:
     ) -> None:
         self.number, self.record, self.players = number, record, players
         self.terms = record.terms
-        self.position = record.replay()
+        self.position = position
+        self.strength = sum(side.points or 0 for side in record.sides.values())
+        """Both ratings together, by which the best games are picked out for spectators."""
         self.turn = self.position.board.turn
         self.clock = Clock(record.terms, record.clocks)
         self.observers: set[Player] = set()
@@ -42,8 +46,8 @@ class Game:
         """Whether the game has ended, and waits for that to be committed."""
         self._first_move_ms = round(rules.first_move_seconds * 1000)
         self._lag = {c: LagQuota(rules.lag_credit_ms, rules.lag_reserve_ms) for c in chess.COLORS}
-        self._gifts: list[tuple[int, chess.Color, int]] = []
-        """Time that was added: after how many plies, to whom, and how much."""
+        self._gifts: dict[tuple[int, chess.Color], int] = {}
+        """The time that was added, by after how many plies and to whom."""
         self._time = time
         self._alarm = Alarm(time, lambda: on_deadline(self))
         self.begin_turn(time.now())
@@ -126,17 +130,25 @@ class Game:
         self.turn = self.position.board.turn
         self.clock.banked.update(clocks_after(self.terms, self.record.plies, self.turn))
         played = len(self.record.plies)
-        for given_at, color, gift in self._gifts:
+        for given_at, color in sorted(key for key in self._gifts if key[0] >= played - 1):
             own_last_ply = played - (2 if color == self.turn else 1)
             if given_at > own_last_ply:  # so the clock kept with that ply does not have it
-                self.clock.banked[color] += gift
-        self._gifts = [(min(at, played), color, gift) for at, color, gift in self._gifts]
+                self._give(min(given_at, played), color, self._gifts.pop((given_at, color)))
         self.begin_turn(self._time.now())
 
     def add_time(self, color: chess.Color, ms: int) -> None:
-        self.clock.banked[color] += ms
-        self._gifts.append((len(self.record.plies), color, ms))
+        self._give(len(self.record.plies), color, ms)
         self.watch_the_clock()
+
+    def _give(self, ply: int, color: chess.Color, ms: int) -> None:
+        self.clock.banked[color] += ms
+        self._gifts[ply, color] = self._gifts.get((ply, color), 0) + ms
+
+    def charge_stall(self, player: Player, ms: int) -> None:
+        """A stall is on nobody's clock, unless it is the doing of the player to move."""
+        if self.players[self.turn] is player and not self.settling:
+            self.clock.turn_began -= ms
+            self.watch_the_clock()
 
     def switch_sides(self) -> None:
         """The players change seats; each clock stays with its colour."""

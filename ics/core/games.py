@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import chess
 
-from ics.core.account import Account, color_due
-from ics.core.events import PLAYING, BoardShown, GameEnded, GameStarted, Notice, Role
+from ics.core.account import color_due
+from ics.core.events import PLAYING, BoardShown, Event, GameEnded, GameStarted, Notice, Role
 from ics.core.game import Game
 from ics.core.outcome import Ending, Outcome, Status
 from ics.core.player import Player
+from ics.core.position import Position
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Origin, Terms
 from ics.core.topics import Topic
@@ -43,7 +44,7 @@ class Games:
         clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
         record = GameRecord(game_id or self.reserve_id(), terms, sides, hall.wall(), clocks)
         hall.ledger.open(record)
-        return self._seat(record, players, resumed=False)
+        return self._seat(record, Position(terms), players, resumed=False)
 
     def start_between(
         self, player: Player, opponent: Player, terms: Terms, color: chess.Color | None = None
@@ -58,11 +59,12 @@ class Games:
 
     def resume(self, record: GameRecord, player: Player, opponent: Player) -> Game:
         self._check_free(player, opponent)
+        position = self.hall.adjournments.position_of(record)
         self.hall.adjournments.remove(record)
         record.outcome = record.ended_at = None
         self.hall.ledger.revise(record)
         color = record.color_of(player.name)
-        return self._seat(record, {color: player, not color: opponent}, resumed=True)
+        return self._seat(record, position, {color: player, not color: opponent}, resumed=True)
 
     def check_room(self, terms: Terms, *players: Player) -> None:
         """Refuses a game that the server cannot take on just now."""
@@ -81,14 +83,18 @@ class Games:
                 raise UserError(f"{player.name} is not free to play.")
 
     def _seat(
-        self, record: GameRecord, players: dict[chess.Color, Player], *, resumed: bool
+        self,
+        record: GameRecord,
+        position: Position,
+        players: dict[chess.Color, Player],
+        *,
+        resumed: bool,
     ) -> Game:
         hall = self.hall
         for player in players.values():
             self._clear_the_way(player)
-        game = Game(
-            hall.tables.lowest_free(), record, players, hall.settings.play, hall, self.call_flag
-        )
+        number, rules = hall.tables.lowest_free(), hall.settings.play
+        game = Game(number, record, position, players, rules, hall, self.call_flag)
         hall.tables.add(game)
         self.live[record.id] = game
         for player in players.values():
@@ -100,7 +106,7 @@ class Games:
         hall.broadcast(others, GameStarted(game.number, record, resumed))
         hall.observers.bring_followers(game)
         hall.pool.game_started(game)
-        log.info("%s %s", _title(record), "resumes" if resumed else "starts")
+        log.info("%s %s", record.title, "resumes" if resumed else "starts")
         return game
 
     def _clear_the_way(self, player: Player) -> None:
@@ -147,11 +153,17 @@ class Games:
                 begins = turn_begins and color == turn
                 hall.send(player, BoardShown(view, PLAYING[color], begins))
         if game.observers or game.gallery:
-            hall.broadcast([*game.observers, *game.gallery], BoardShown(view, Role.OBSERVER))
+            self._to_the_watchers(game, BoardShown(view, Role.OBSERVER))
+
+    def _to_the_watchers(self, game: Game, event: Event) -> None:
+        # Apart, since the gallery may hold a player's own page, and the observers be thousands.
+        self.hall.broadcast(game.gallery, event)
+        self.hall.broadcast(game.observers, event)
 
     def tell_table(self, game: Game, text: str) -> None:
         notice = Notice(f"Game {game.number}: {text}")
-        self.hall.broadcast([*game.players.values(), *game.observers, *game.gallery], notice)
+        self.hall.broadcast(game.players.values(), notice)
+        self._to_the_watchers(game, notice)
 
     def call_flag(self, game: Game) -> None:
         if game.overdue():
@@ -169,32 +181,26 @@ class Games:
         for game in list(self.live.values()):
             self.end(game, interruption(game.record))
 
-    def end(self, game: Game, outcome: Outcome, *, show_board: bool = False) -> None:
+    def end(
+        self,
+        game: Game,
+        outcome: Outcome,
+        *,
+        show_board: bool = False,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
         """Stops the game. Nobody is told, and its players stay busy, until that is committed."""
+
+        def close() -> None:
+            self._close(game, outcome, show_board)
+            then()
+
         if game.settling:
             return
         game.stop(charge_turn=outcome.ending is not Ending.INTERRUPTION)
         self.hall.requests.lapse_all(game)
         accounts = {color: player.account for color, player in game.players.items()}
-        self.settle(game.record, outcome, accounts, lambda: self._close(game, outcome, show_board))
-
-    def settle(
-        self,
-        record: GameRecord,
-        outcome: Outcome,
-        accounts: dict[chess.Color, Account],
-        then: Callable[[], None],
-    ) -> None:
-        """Gives a game its end and its players their new ratings; `then` follows the commit."""
-        hall = self.hall
-        record.outcome, record.ended_at = outcome, hall.wall()
-        if outcome.status is Status.FINISHED:
-            if record.terms.rated:
-                _rate(record, outcome, accounts, record.ended_at)
-            for color, account in accounts.items():
-                account.note_finished(record, accounts[not color])
-        log.info("%s ends: %s %s", _title(record), outcome.ending, outcome.result)
-        hall.ledger.settle(record, accounts, lambda: hall.run(then))
+        self.hall.results.settle(game.record, outcome, accounts, close)
 
     def _close(self, game: Game, outcome: Outcome, show_board: bool) -> None:
         hall, record = self.hall, game.record
@@ -204,15 +210,18 @@ class Games:
             hall.send(player, GameEnded(game.number, record, outcome, color))
             player.games.remove(game)
             player.last_game = record
-        hearers = (hall.audience[Topic.GAME_ENDS] | game.observers | game.gallery).difference(
+        ended = GameEnded(game.number, record, outcome)
+        hearers = (hall.audience[Topic.GAME_ENDS] | game.observers).difference(
             game.players.values()
         )
-        hall.broadcast(hearers, GameEnded(game.number, record, outcome))
+        hall.broadcast(game.gallery, ended)
+        hall.broadcast(hearers, ended)
+        game.gallery.clear()
         hall.observers.dismiss(game)
         hall.tables.remove(game)
         del self.live[record.id]
         if outcome.status in (Status.ADJOURNED, Status.INTERRUPTED):
-            hall.adjournments.add(record)
+            hall.adjournments.add(record, game.position)
         hall.pool.game_ended(game)
         for player in game.players.values():
             hall.presence.freed(player)
@@ -231,23 +240,3 @@ def _side(player: Player, terms: Terms) -> Side:
     rating = player.account.ratings.get(terms.category)
     value = rating.value if rating else None
     return Side(player.name, player.account.id, value, engine=player.engine or None)
-
-
-def _rate(
-    record: GameRecord, outcome: Outcome, accounts: dict[chess.Color, Account], when: float
-) -> None:
-    category = record.terms.category
-    # As they are now, not as at the start: a house bot has finished other games since.
-    before = {color: account.rating(category) for color, account in accounts.items()}
-    for color, account in accounts.items():
-        after = before[color].after(outcome.score(color), before[not color], when)
-        account.ratings[category] = after
-        side = record.sides[color]
-        side.rating, side.rating_after = before[color].value, after.value
-
-
-def _title(record: GameRecord) -> str:
-    terms = record.terms
-    kind = f"{'rated' if terms.rated else 'unrated'} {terms.category}"
-    players = f"{record.white.name} vs. {record.black.name}"
-    return f"game {record.id} ({players}, {kind} {terms.minutes} {terms.increment})"

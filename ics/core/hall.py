@@ -2,17 +2,14 @@
 
 import logging
 import random
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Callable
 
-import chess
-
-from ics.core.account import Account
 from ics.core.adjournments import Adjournments
 from ics.core.challenges import Challenges
 from ics.core.chat import Chat
-from ics.core.events import Event, Notice
+from ics.core.delivery import EventQueue
+from ics.core.events import ClocksHeld, Notice
 from ics.core.examination import Examinations
 from ics.core.games import Games
 from ics.core.observers import Observers
@@ -20,8 +17,8 @@ from ics.core.offers import Offers
 from ics.core.player import Receiver
 from ics.core.pool import Pool
 from ics.core.presence import Presence
-from ics.core.record import GameRecord
 from ics.core.requests import Requests
+from ics.core.results import Ledger, Results
 from ics.core.seeks import Seeks
 from ics.core.tables import Tables
 from ics.core.timers import Timer, TimeSource
@@ -33,27 +30,7 @@ log = logging.getLogger(__name__)
 LEDGER_FAILING = (
     "The server cannot write to its database. Games go on, but results and new rated games wait."
 )
-
-
-class Ledger(Protocol):
-    """Where the hall's changes are made lasting. No call waits."""
-
-    def open(self, record: GameRecord) -> None:
-        """A new game has begun."""
-
-    def log_move(self, record: GameRecord) -> None:
-        """A live game has one more ply."""
-
-    def revise(self, record: GameRecord) -> None:
-        """A live game has changed in some other way."""
-
-    def settle(
-        self, record: GameRecord, accounts: dict[chess.Color, Account], then: Callable[[], None]
-    ) -> None:
-        """Commits a game's end and both players' ratings as one, and only then calls back."""
-
-    def remember(self, account: Account, *fields: str) -> None:
-        """Those fields of an account have changed."""
+NOTICEABLE_STALL_MS = 1000
 
 
 class Hall:
@@ -73,11 +50,14 @@ class Hall:
     ) -> None:
         self.settings, self.ledger, self.rng = settings, ledger, rng or random.Random()
         self._time, self.now, self.wall = time, time.now, time.wall
-        self._outbox: deque[tuple[Receiver, Event]] = deque()
-        self._delivering = False
+        self.events = events = EventQueue(time.call_soon)
+        self.send, self.broadcast, self.deliver = events.send, events.broadcast, events.deliver
+        self.call_soon = time.call_soon
         self.closed = False
-        self.ledger_failing = False
+        self.ledger_fault: str | None = None
+        """Why results cannot be stored, while they cannot."""
         self.audience: defaultdict[Topic, set[Receiver]] = defaultdict(set)
+        self.results = Results(ledger, self.wall, self.run)
         self.tables = Tables()
         self.presence = Presence(self)
         self.games = Games(self, next_game_id)
@@ -91,29 +71,8 @@ class Hall:
         self.examinations = Examinations(self)
         self.chat = Chat(self)
 
-    def send(self, receiver: Receiver, event: Event) -> None:
-        self._outbox.append((receiver, event))
-
-    def broadcast(self, receivers: Iterable[Receiver], event: Event) -> None:
-        self._outbox.extend([(receiver, event) for receiver in receivers])
-
     def notify(self, receiver: Receiver, text: str) -> None:
         self.send(receiver, Notice(text))
-
-    def deliver(self) -> None:
-        """Hands out the queued events in order. Those that a receiver causes join the queue."""
-        if self._delivering:
-            return
-        self._delivering = True
-        try:
-            while self._outbox:
-                receiver, event = self._outbox.popleft()
-                try:
-                    receiver.receive(event)
-                except Exception:
-                    log.exception("could not deliver %s", type(event).__name__)
-        finally:
-            self._delivering = False
 
     def run(self, change: Callable[[], None]) -> None:
         """Makes a change that nobody is waiting on, so that its failure is only logged."""
@@ -126,12 +85,29 @@ class Hall:
     def call_later(self, delay: int, callback: Callable[[], None]) -> Timer:
         return self._time.call_later(delay, lambda: self.run(callback))
 
-    def note_ledger_trouble(self, failing: bool) -> None:
-        """While results cannot be stored, no rated game starts."""
-        self.ledger_failing = failing
-        text = LEDGER_FAILING if failing else "The database works again, and nothing was lost."
+    @property
+    def ledger_failing(self) -> bool:
+        return self.ledger_fault is not None
+
+    def note_ledger_trouble(self, cause: str | None) -> None:
+        """While results cannot be stored, no rated game starts. Administrators are told why."""
+        self.ledger_fault = cause
+        text = LEDGER_FAILING if cause else "The database works again, and nothing was lost."
         self.broadcast(self.presence, Notice(f"**** {text} ****"))
+        if cause:
+            admins = (player for player in self.presence if player.account.admin)
+            self.broadcast(admins, Notice(f"**** The cause: {cause} ****"))
         self.deliver()
+
+    def note_stall(self, ms: int) -> None:
+        """The clients' own clocks ran on through it, so those at a timed game are told."""
+        if ms >= NOTICEABLE_STALL_MS:
+            games = [game for game in self.games.live.values() if game.terms.timed]
+            seated = [player for game in games for player in game.players.values()]
+            text = f"The server stood still for {ms / 1000:.0f} s, which is on nobody's clock."
+            self.broadcast(seated, Notice(f"**** {text} ****"))
+            self.broadcast([each for game in games for each in game.gallery], ClocksHeld())
+            self.deliver()
 
     def close(self) -> None:
         """Interrupts every game, and lets no other start."""

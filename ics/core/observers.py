@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ics.core.events import BoardShown, ObservationEnded, ObservationStarted
+from ics.core.events import BoardShown, Notice, ObservationEnded, ObservationStarted, Role
 from ics.core.game import Game
 from ics.core.player import Player
 from ics.core.tables import Table
@@ -29,7 +30,7 @@ class Observers:
         if isinstance(table, Game) and table.settling:
             raise UserError(f"Game {table.number} has just ended.")
         if len(player.observing) >= limit:
-            raise UserError(f"You can observe {limit} games at once.")
+            raise UserError(_too_many(limit))
         table.observers.add(player)
         player.observing.append(table)
         return ObservationStarted(table.record, BoardShown(table.view(), table.role_of(player)))
@@ -47,8 +48,9 @@ class Observers:
         """Sends the observers away from a table that is closing."""
         ended = ObservationEnded(table.number, abandoned=not isinstance(table, Game))
         self.hall.broadcast(table.observers, ended)
-        for player in list(table.observers):
-            self.stop(player, table)
+        for player in table.observers:
+            player.observing.remove(table)
+        table.observers.clear()
 
     def follow(self, player: Player, name: str | None) -> None:
         if player.following:
@@ -61,13 +63,23 @@ class Observers:
 
     def bring_followers(self, game: Game) -> None:
         for followed in game.players.values():
-            for follower in self._followers.get(followed.name, ()):
-                self.bring(follower, game)
+            if followers := self._followers.get(followed.name):
+                self.bring(followers, game)
 
-    def bring(self, follower: Player, game: Game) -> None:
-        if follower.games or game in follower.observing:
+    def bring(self, followers: Iterable[Player], game: Game) -> None:
+        """Seats them all with one event, since they may be thousands."""
+        if game.settling:
             return
-        try:
-            self.hall.send(follower, self.start(follower, game))
-        except UserError as refusal:
-            self.hall.notify(follower, str(refusal))
+        limit = self.hall.settings.limits.observed_games
+        idle = [player for player in set(followers) - game.observers if not player.games]
+        coming = [player for player in idle if len(player.observing) < limit]
+        game.observers.update(coming)
+        for player in coming:
+            player.observing.append(game)
+        board = BoardShown(game.view(), Role.OBSERVER)
+        self.hall.broadcast(coming, ObservationStarted(game.record, board))
+        self.hall.broadcast(set(idle) - game.observers, Notice(_too_many(limit)))
+
+
+def _too_many(limit: int) -> str:
+    return f"You can observe {limit} games at once."

@@ -71,8 +71,16 @@ class Player:
         """Whether a game could start now."""
         return self.receiver is not None and (self.account.house or not self.games)
 
+    @property
+    def playing(self) -> bool:
+        return bool(self.games)
+
+    def charge_stall(self, ms: int) -> None:
+        for game in self.games:
+            game.charge_stall(self, ms)
+
     def censors(self, other: Player) -> bool:
-        return other.name in self.account.lists.censor
+        return other.account.name in self.account.lists.censor
 
     def receive(self, event: Event) -> None:
         if self.receiver is not None:

@@ -13,7 +13,7 @@ from ics.core.game import Game
 from ics.core.outcome import Ending
 from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, pair
 from ics.core.player import Player
-from ics.core.ratings import Category
+from ics.core.ratings import Category, Rating
 from ics.core.terms import POOL_TERMS, Origin
 from ics.core.timers import Timer
 from ics.errors import UserError
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 # A house bot that one has just played is passed over only for another that is not much further.
 HOUSE_REPEAT_PENALTY = 300
+BAND = 40  # the most entrants that are paired at once
+NEW = Rating()
 
 
 @dataclass(slots=True)
@@ -45,6 +47,8 @@ class Pool:
         self.hall = hall
         self.entries: dict[Player, Entry] = {}
         self.games: set[Game] = set()
+        self._playing = 0
+        """The players in those games, without the house bots."""
         self.paused = False
         self._house: list[Player] = []
         self._form: defaultdict[str, Form] = defaultdict(Form)
@@ -78,9 +82,12 @@ class Pool:
                 form.last_started = self.hall.now()
         if in_pool:
             self.games.add(game)
+            self._playing += _entrants_in(game)
 
     def game_ended(self, game: Game) -> None:
-        self.games.discard(game)
+        if game in self.games:
+            self.games.remove(game)
+            self._playing -= _entrants_in(game)
         outcome = game.record.outcome
         # Someone who has walked away would otherwise lose a game every half minute.
         if outcome and outcome.ending is Ending.NO_SHOW and outcome.side is not None:
@@ -100,17 +107,36 @@ class Pool:
         self._next_wave = None
         if self.entries or (self._house and self.hall.settings.pool.house_games):
             self._plan_wave()
-        if not (self.paused or self.hall.closed or self.hall.ledger_failing):
+        if self._open:
             self._pair_entrants()
             self._pair_house_bots()
 
+    @property
+    def _open(self) -> bool:
+        return not (self.paused or self.hall.closed or self.hall.ledger_failing)
+
+    def _can_play(self, player: Player) -> bool:
+        return not (player.games or player.called) and player.ready and player in self.entries
+
     def _pair_entrants(self) -> None:
+        """Pairing takes time by the square of the entrants, so a crowd is split by rating."""
+        waiting = [player for player in self.entries if self._can_play(player)]
+        if len(waiting) > BAND:
+            waiting.sort(key=lambda player: player.account.ratings.get(Category.POOL, NEW).value)
+        self._pair_bands(waiting, self._playing)
+
+    def _pair_bands(self, entrants: list[Player], playing: int) -> None:
+        """One band now, and the rest after any moves that are waiting."""
+        if not self._open:
+            return
+        if rest := entrants[BAND:]:
+            self.hall.call_later(0, lambda: self._pair_bands(rest, playing))
         settings = self.hall.settings.pool
-        waiting = {p.name: p for p in self.entries if p.free and p.ready and not p.called}
+        waiting = {player.name: player for player in entrants[:BAND] if self._can_play(player)}
         candidates = [self._candidate(player) for player in waiting.values()]
         # With the house at hand, a wait for a fresh opponent ends with a bot and not a rematch.
         rematch_seconds = math.inf if self._house else settings.fresh_opponent_seconds
-        for one, other in pair(candidates, self._playing, rematch_seconds):
+        for one, other in pair(candidates, playing, rematch_seconds):
             self._start(waiting.pop(one.name), waiting.pop(other.name))
         house = {bot.name for bot in self._house}
         for entrant in map(self._candidate, waiting.values() if house else ()):
@@ -132,17 +158,14 @@ class Pool:
 
     def _pair_house_bots(self) -> None:
         """Starts a game for the bot that has rested longest, if the house is short of games."""
-        own = [game for game in self.games if all(p.house for p in game.players.values())]
+        played = {game for bot in self._house for game in bot.games} & self.games
+        own = [game for game in played if all(p.house for p in game.players.values())]
         rested = [bot for bot in self._house if not any(game in own for game in bot.games)]
         if len(own) < self.hall.settings.pool.house_games and len(self._house) > 1:
             first = min(rested or self._house, key=lambda bot: self._form[bot.name].last_started)
             others = [bot for bot in self._house if bot is not first]
             me = self._candidate(first)
             self._start(first, min(others, key=lambda bot: distance(me, self._candidate(bot))))
-
-    @property
-    def _playing(self) -> int:
-        return sum(not player.house for game in self.games for player in game.players.values())
 
     def _candidate(self, player: Player) -> Candidate:
         entry = self.entries.get(player)
@@ -157,3 +180,7 @@ class Pool:
             lead -= self._form[opponent.name].extra_whites
         color = None if lead == 0 else lead < 0
         self.hall.games.start_between(player, opponent, POOL_TERMS, color)
+
+
+def _entrants_in(game: Game) -> int:
+    return sum(not player.house for player in game.players.values())

@@ -12,6 +12,7 @@ from ics.core.terms import Terms
 BLACK_VALUES = dict.fromkeys("-PNBRQKk", 0) | {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
 WHITE_VALUES = {letter.swapcase(): value for letter, value in BLACK_VALUES.items()}
 QUIET_PLIES_TO_DRAW = 100
+CHECKPOINT_PLIES = QUIET_PLIES_TO_DRAW  # so that no repetition reaches back past two
 
 Castling = tuple[bool, bool, bool, bool]
 
@@ -39,24 +40,29 @@ class Diagram:
 
 
 class Position:
-    """It keeps its moves but no earlier boards, which would be most of the server's memory."""
+    """It keeps its moves, and of its earlier boards only one in a hundred.
 
-    __slots__ = ("_quick", "_seen", "board", "diagram", "moves", "terms")
+    To keep all would take most of the server's memory, and with none a takeback would have to
+    replay the whole game.
+    """
+
+    __slots__ = ("_checkpoints", "_quick", "_seen", "board", "diagram", "moves", "terms")
 
     def __init__(self, terms: Terms, moves: Iterable[chess.Move] = ()) -> None:
         self.terms, self._quick = terms, terms.variant.rules == "chess"
-        self._replay(moves)
+        self.moves: list[chess.Move] = []
+        self._checkpoints: list[tuple[chess.Board, Diagram, dict[Hashable, int]]] = []
+        self._set_up()
+        for move in moves:
+            self.push(move)
 
-    def _replay(self, moves: Iterable[chess.Move]) -> None:
+    def _set_up(self) -> None:
         self.board = board = self.terms.variant.board(self.terms.fen)
         """Its move stack stays empty."""
-        self.moves: list[chess.Move] = []
         self._seen: dict[Hashable, int] = {}
         """Since the last move that cannot be undone."""
         squares = _squares(board)
         self._show(squares, _castling(board), board.halfmove_clock, _material(squares), None, None)
-        for move in moves:
-            self.push(move)
 
     @property
     def plies(self) -> int:
@@ -91,9 +97,28 @@ class Position:
         self.moves.append(move)
         castling = before.castling if board.castling_rights == rights else _castling(board)
         self._show(squares, castling, quiet_plies, material, move, san)
+        if not len(self.moves) % CHECKPOINT_PLIES:
+            self._checkpoints.append((board.copy(stack=False), self.diagram, self._seen.copy()))
 
     def take_back(self, plies: int) -> None:
-        self._replay(self.moves[: self.plies - plies])
+        kept = self.plies - plies
+        del self._checkpoints[kept // CHECKPOINT_PLIES :]
+        if self._checkpoints:
+            board, self.diagram, seen = self._checkpoints[-1]
+            self.board, self._seen = board.copy(stack=False), seen.copy()
+        else:
+            self._set_up()
+        restored = len(self._checkpoints) * CHECKPOINT_PLIES
+        again, self.moves = self.moves[restored:kept], self.moves[:restored]
+        for move in again:
+            self.push(move)
+
+    def recent_history(self) -> tuple[str, list[chess.Move]]:
+        """An earlier FEN and the moves since: all that bears on repetition and the 100 plies."""
+        skipped = len(self._checkpoints) - 1
+        if skipped < 1:
+            return self.terms.variant.board(self.terms.fen).fen(), self.moves
+        return self._checkpoints[skipped - 1][0].fen(), self.moves[skipped * CHECKPOINT_PLIES :]
 
     def outcome(self) -> Outcome | None:
         """The end of the game, if this is it. Mate outranks the draws by counting."""

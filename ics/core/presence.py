@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import string
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -13,18 +15,23 @@ from ics.core.events import AvailabilityChanged, Dismissed, Notice, PresenceChan
 from ics.core.handles import complete
 from ics.core.player import Player, Receiver
 from ics.core.topics import Topic
-from ics.errors import UserError, suggestion
+from ics.errors import MOST_COMPARED, UserError, suggestion
 
 if TYPE_CHECKING:
     from ics.core.hall import Hall
 
 SETUP_MS = 2000  # for a client to set itself up, before it is handed a game
+GUEST_NAMES = 26**4
+GUEST_NAME_STEP = 282_427  # shares no factor with that, and so reaches every name
 
 
 class Presence:
     def __init__(self, hall: Hall) -> None:
         self.hall = hall
         self._online: dict[str, Player] = {}
+        self._names: list[str] = []
+        """The keys of `_online`, in order."""
+        self._guest_numbers = itertools.count(hall.rng.randrange(GUEST_NAMES), GUEST_NAME_STEP)
         self._awaited: dict[str, Player] = {}
         """Those who have left a game that goes on."""
         self.sanctioned_guests: dict[str, Account] = {}
@@ -48,15 +55,22 @@ class Presence:
         """The player who is logged in under that name, or under the only one that starts so."""
         if player := self.get(typed):
             return player
-        names = [player.name for player in self]
+        names = self.names_near(typed)
         if name := complete(typed, names):
             return self._online[name.lower()]
         raise UserError(f'No player named "{typed}" is logged in.{suggestion(typed, names)}')
 
+    def names_near(self, typed: str) -> list[str]:
+        """Those next to it in the alphabet, and so the first of any that start with it."""
+        at = bisect_left(self._names, typed.lower())
+        near = self._names[max(0, at - MOST_COMPARED) : at + MOST_COMPARED]
+        return [self._online[key].name for key in near]
+
     def guest_name(self) -> str:
-        """One that nobody has."""
+        """One that nobody has, or has been offered: every other name comes before it does again."""
         while True:
-            name = "Guest" + "".join(self.hall.rng.choices(string.ascii_uppercase, k=4))
+            number = next(self._guest_numbers)
+            name = "Guest" + "".join(string.ascii_uppercase[number // 26**i % 26] for i in range(4))
             if not self.seated(name):
                 return name
 
@@ -75,6 +89,7 @@ class Presence:
         if player is None or player.account is not account:
             player = Player(account)
         self._online[key] = player
+        insort(self._names, key)
         player.receiver, player.timeseal = receiver, timeseal
         player.interface = player.engine = player.busy = ""
         account.last_seen = hall.wall()
@@ -113,7 +128,7 @@ class Presence:
     def depart(self, player: Player) -> None:
         """Logs a player out. The game of one who may return goes on for a while without them."""
         hall, account = self.hall, player.account
-        del self._online[player.name.lower()]
+        del self._online[key := player.name.lower()], self._names[bisect_left(self._names, key)]
         player.receiver, player.ready = None, False
         _cancel_timer(player)
         hall.offers.drop_all(player, f"{player.name} has left")

@@ -1,13 +1,12 @@
 """A game as it is kept: plain data, the same while it is played and once it is stored."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import chess
 
 from ics.core.outcome import Outcome, Status
-from ics.core.position import Diagram, Position
+from ics.core.position import Position
 from ics.core.ratings import shown_rating
 from ics.core.terms import Terms
 
@@ -46,6 +45,25 @@ class GameRecord:
     plies: list[Ply] = field(default_factory=list)
     outcome: Outcome | None = None
     ended_at: float | None = None
+    unread_plies: int = 0
+    """A list of stored games only counts their plies, and leaves them in the database."""
+
+    def copy(self) -> "GameRecord":
+        """One that later changes to this game do not reach."""
+        sides = {color: replace(side) for color, side in self.sides.items()}
+        return replace(self, sides=sides, clocks=self.clocks.copy(), plies=self.plies.copy())
+
+    @property
+    def length(self) -> int:
+        return len(self.plies) + self.unread_plies
+
+    @property
+    def title(self) -> str:
+        """For the log."""
+        terms = self.terms
+        kind = f"{'rated' if terms.rated else 'unrated'} {terms.category}"
+        players = f"{self.white.name} vs. {self.black.name}"
+        return f"game {self.id} ({players}, {kind} {terms.minutes} {terms.increment})"
 
     @property
     def white(self) -> Side:
@@ -71,14 +89,6 @@ class GameRecord:
 
     def replay(self) -> Position:
         return Position(self.terms, (ply.move for ply in self.plies))
-
-    def diagrams(self) -> Iterator[Diagram]:
-        """The start, and the position after each ply."""
-        position = Position(self.terms)
-        yield position.diagram
-        for ply in self.plies:
-            position.push(ply.move)
-            yield position.diagram
 
 
 def clocks_after(terms: Terms, plies: list[Ply], turn: chess.Color) -> dict[chess.Color, int]:

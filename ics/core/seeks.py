@@ -19,6 +19,8 @@ from ics.errors import UserError
 if TYPE_CHECKING:
     from ics.core.hall import Hall
 
+MOST_COMPARED = 500  # a new seek is matched against so many on its terms, the oldest
+
 
 class Seeks:
     """A house bot's seeks stay up when they are taken, since it can play any number of games."""
@@ -27,6 +29,7 @@ class Seeks:
         self.hall = hall
         self.numbers = itertools.count(1)
         self._open: dict[int, Seek] = {}
+        self._by_terms: dict[Terms, dict[int, Seek]] = {}
 
     def __iter__(self) -> Iterator[Seek]:
         return iter(self._open.values())
@@ -41,27 +44,39 @@ class Seeks:
         hall, seeker, limit = self.hall, seek.seeker, self.hall.settings.limits.seeks
         if not seeker.free:
             raise UserError("You are playing a game.")
-        if other := next((other for other in self if _pair_up(seek, other)), None):
+        alike = itertools.islice(self._by_terms.get(seek.terms, {}).values(), MOST_COMPARED)
+        if other := next((other for other in alike if _pair_up(seek, other)), None):
             self._start(other, seeker, other.terms, seek.color)
             return False
         if len(seeker.seeks) >= limit and not seeker.house:
             raise UserError(f"You can only have {limit} active seeks.")
-        self._open[seek.number] = seek
-        seeker.seeks.append(seek)
+        if not seeker.house:
+            hall.events.check_room()
+        self.add(seek)
         loud, quiet = SeekPosted(seek, advertise=True), SeekPosted(seek)
-        for player in hall.presence:
-            if player is not seeker:
-                wanted = player.account.preferences.seek and not seeker.house
-                hall.send(player, loud if wanted and suits(seek, player) else quiet)
+
+        def advertisement(player: Player) -> SeekPosted:
+            wanted = player.account.preferences.seek and not seeker.house
+            return loud if wanted and suits(seek, player) else quiet
+
+        hall.broadcast([player for player in hall.presence if player is not seeker], advertisement)
         return True
+
+    def add(self, seek: Seek) -> None:
+        self._open[seek.number] = seek
+        self._by_terms.setdefault(seek.terms, {})[seek.number] = seek
+        seek.seeker.seeks.append(seek)
 
     def remove(self, seeks: Iterable[Seek], *, tell_seeker: bool = True) -> None:
         removed = list(seeks)
         for seek in removed:
-            del self._open[seek.number]
+            del self._open[seek.number], self._by_terms[seek.terms][seek.number]
+            if not self._by_terms[seek.terms]:
+                del self._by_terms[seek.terms]
             seek.seeker.seeks.remove(seek)
         if removed:
-            told = (p for p in self.hall.presence if tell_seeker or p is not removed[0].seeker)
+            untold = None if tell_seeker else removed[0].seeker
+            told = [player for player in self.hall.presence if player is not untold]
             self.hall.broadcast(told, SeeksRemoved([seek.number for seek in removed]))
 
     def take(self, seek: Seek, player: Player) -> None:
@@ -106,8 +121,7 @@ def suits(seek: Seek, player: Player) -> bool:
 def _pair_up(new: Seek, old: Seek) -> bool:
     # Not with a house bot, or two people seeking the same game would never meet.
     return (
-        new.terms == old.terms
-        and not (new.manual or old.manual or new.seeker.house or old.seeker.house)
+        not (new.manual or old.manual or new.seeker.house or old.seeker.house)
         and (new.color is None or new.color != old.color)
         and suits(old, new.seeker)
         and suits(new, old.seeker)

@@ -10,13 +10,16 @@ class Timer(Protocol):
 
 class TimeSource(Protocol):
     def now(self) -> int:
-        """Monotonic milliseconds, for clocks."""
+        """Monotonic milliseconds, for clocks. They stand still while the server is stalled."""
 
     def wall(self) -> float:
         """Seconds since 1970, for records."""
 
     def call_later(self, delay: int, callback: Callable[[], None]) -> Timer:
         """Calls back after `delay` milliseconds."""
+
+    def call_soon(self, callback: Callable[[], None]) -> object:
+        """Calls back once what has arrived on the sockets has been read."""
 
 
 class Alarm:

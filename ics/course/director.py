@@ -27,6 +27,7 @@ from ics.store.tournaments import Tournaments
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1.0
+STARTS_AT_ONCE = 32  # the other games of a round follow after any moves that are waiting
 ABORT = Outcome(Ending.ADJUDICATED_ABORT)
 
 
@@ -60,6 +61,7 @@ class Director:
         self._hall, self._store = hall, store
         self._running: dict[int, Running] = {}
         self._called: set[Player] = set()
+        self._starts_left = 0
         self._alarm = Alarm(hall, self._step)
         self._saving = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -141,6 +143,7 @@ class Director:
         for player in self._called:
             player.called = False
         self._called.clear()
+        self._starts_left = STARTS_AT_ONCE
         times = [time for each in self._running.values() for time in self._direct(each)]
         if times:
             self._alarm.set(min(times))
@@ -150,7 +153,7 @@ class Director:
         matches, forfeits = self._enter_round(running), {}
         for match in matches:
             board = running.boards[match.pair]
-            if board.game and board.game not in self._hall.adjournments.of(match.first):
+            if board.game and board.game not in self._hall.adjournments:
                 board.waiting.clear()
                 continue
             self._keep_time(match, board)
@@ -220,7 +223,10 @@ class Director:
             yield board.next_game_at
         elif hall.ledger_failing or not all(player.ready for player in players):
             yield hall.now() + SETUP_MS
+        elif self._starts_left == 0:
+            yield hall.now()
         elif all(player.free for player in players):
+            self._starts_left -= 1
             if (match.next_white or hall.rng.choice(match.players)) != match.first:
                 players.reverse()
             game = hall.games.start(players[0], players[1], running.tournament.terms)
@@ -234,7 +240,7 @@ class Director:
         hall = self._hall
         if record and (game := hall.games.live.get(record.id)):
             hall.games.end(game, ABORT)
-        elif record and record in hall.adjournments.of(record.white.name):
+        elif record and record in hall.adjournments:
             hall.adjournments.decide(record, ABORT, {}, lambda: None)
 
     async def _forfeit(self, running: Running, forfeits: dict[Pair, frozenset[str]]) -> None:

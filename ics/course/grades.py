@@ -10,6 +10,7 @@ from ics.settings import CourseSettings
 from ics.store.rankings import Standing
 from ics.store.roster import Played, Register, Results, Student
 from ics.store.store import Store
+from ics.workload import paced
 
 WHOLE_CLASS = slice(None)
 
@@ -76,7 +77,7 @@ async def class_grades(
     """
     register = await store.roster.register()
     staff = _staff(register, rubric)
-    teams = _teams([student for student in register.students if student.enrolled], staff)
+    teams = await _teams([student for student in register.students if student.enrolled], staff)
     wanted = [student for student in teams if only in (None, student.account_id)][part]
     if not wanted:
         return []
@@ -87,7 +88,7 @@ async def class_grades(
         for bot in rubric.bots
     }
     standings = await store.rankings.standings(Category.POOL, when, past=past, students=True)
-    pool = _pool_parts(standings, teams, staff, rubric)
+    pool = await _pool_parts(standings, teams, staff, rubric)
     return [
         Grade(
             student,
@@ -96,7 +97,7 @@ async def class_grades(
             min(rubric.manual_points, max(member.manual or 0 for member in teams[student])),
             pool.get(teams[student], PoolPart(None)),
         )
-        for student in wanted
+        async for student in paced(wanted)
     ]
 
 
@@ -113,7 +114,7 @@ def _staff(register: Register, rubric: CourseSettings) -> set[int]:
     return {who.account_id for name, who in register.names.items() if who.admin or name in named}
 
 
-def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[Student, Team]:
+async def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[Student, Team]:
     """Staff, and students without a team, are each a team of one."""
 
     def key(student: Student) -> object:
@@ -121,9 +122,10 @@ def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[Student,
         return team if team and student.account_id not in staff else student
 
     members = defaultdict(list)
-    for student in students:
+    async for student in paced(students):
         members[key(student)].append(student)
-    return {student: tuple(members[key(student)]) for student in students}
+    teams = {team: tuple(members[team]) for team in members}
+    return {student: teams[key(student)] async for student in paced(students)}
 
 
 def _bot_part(
@@ -140,7 +142,7 @@ def _bot_part(
     return max(map(earned, team), key=lambda part: (part.score, part.earned_by == student.handle))
 
 
-def _pool_parts(
+async def _pool_parts(
     standings: Sequence[Standing],
     teams: Mapping[Student, Team],
     staff: Collection[int],
@@ -149,13 +151,13 @@ def _pool_parts(
     team_of = {student.account_id: team for student, team in teams.items()}
     entrants = [standing for standing in standings if standing.account_id in team_of]
     parts: dict[Team, PoolPart] = {}
-    for standing in entrants:
+    async for standing in paced(entrants):
         team = team_of[standing.account_id]
         qualified = standing.rating.games >= rubric.pool_games and standing.account_id not in staff
         if qualified and team not in parts:
             ahead, credit = len(parts), rubric.extra_credit
             parts[team] = PoolPart(standing, ahead + 1, credit[ahead] if ahead < len(credit) else 0)
-    for standing in sorted(entrants, key=lambda standing: -standing.rating.games):
+    async for standing in paced(sorted(entrants, key=lambda standing: -standing.rating.games)):
         parts.setdefault(team_of[standing.account_id], PoolPart(standing))
     return parts
 

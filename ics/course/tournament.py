@@ -12,8 +12,10 @@ from typing import NamedTuple
 from ics.core.terms import Terms
 
 TIE_BREAK_GAMES = 4  # in colour pairs, before the one game that must decide
+MOST_NAMED = 18  # of joint winners, which keeps the line short enough for XBoard
 
 Pair = frozenset[str]
+Seats = Sequence[tuple[str | None, str | None]]
 
 
 class System(StrEnum):
@@ -42,6 +44,11 @@ class Match:
     results: Sequence[Result] = ()
     absent: frozenset[str] = frozenset()
     """Those who have forfeited the rest of the match."""
+    _first_scored: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        scored = sum(result.score(self.first) for result in self.results)
+        object.__setattr__(self, "_first_scored", scored)
 
     @property
     def players(self) -> tuple[str, str]:
@@ -57,7 +64,10 @@ class Match:
     def score(self, name: str) -> float:
         unplayed = max(0, self.length - len(self.results))
         forfeited = unplayed if self.absent and name not in self.absent else 0
-        return sum(result.score(name) for result in self.results) + forfeited
+        played = len(self.results)
+        return (
+            self._first_scored if name == self.first else played - self._first_scored
+        ) + forfeited
 
     @property
     def over(self) -> bool:
@@ -105,6 +115,19 @@ class Place(NamedTuple):
     """Sonneborn-Berger in a round robin; in a knockout, the rounds survived."""
 
 
+class Summary(NamedTuple):
+    """What a list of tournaments shows of one."""
+
+    id: int
+    system: System
+    size: int
+    terms: Terms
+    started_at: float
+    ended_at: float | None
+    state: str
+    """Such as "round 2 of 5", "won by Ann" or "cancelled"."""
+
+
 @dataclass(slots=True, eq=False)
 class Tournament:
     id: int
@@ -118,9 +141,14 @@ class Tournament:
     withdrawn: frozenset[str] = frozenset()
     forfeits: dict[Pair, frozenset[str]] = field(default_factory=dict)
     results: dict[Pair, list[Result]] = field(default_factory=dict)
+    _past_rounds: list[Round] = field(default_factory=list)
+    """Those that are over, and so cannot change."""
 
     def add(self, result: Result) -> None:
-        self.results.setdefault(frozenset((result.white, result.black)), []).append(result)
+        pair = frozenset((result.white, result.black))
+        self.results.setdefault(pair, []).append(result)
+        if pair in self.forfeits:  # the game was being stored as its match was forfeited
+            self._past_rounds.clear()
 
     @property
     def round_count(self) -> int:
@@ -129,12 +157,19 @@ class Tournament:
 
     def rounds(self) -> list[Round]:
         """Those that have begun. A round begins when the one before is over."""
-        begun = []
-        for each in self._knockout() if self.system is System.KNOCKOUT else self._round_robin():
-            begun.append(each)
-            if not each.over:
-                break
-        return begun
+        return list(self.each_round())
+
+    def each_round(self) -> Iterator[Round]:
+        past = self._past_rounds
+        for number in range(1, self.round_count + 1):
+            if number > len(past):
+                knockout = self.system is System.KNOCKOUT
+                seats = self._bracket(number) if knockout else self._circle(number)
+                if not (current := self._round(number, seats)).over:
+                    yield current
+                    return
+                past.append(current)
+            yield past[number - 1]
 
     @property
     def complete(self) -> bool:
@@ -143,6 +178,20 @@ class Tournament:
     @property
     def cancelled(self) -> bool:
         return self.ended_at is not None and not self.complete
+
+    def summary(self) -> Summary:
+        if self.cancelled:
+            state = "cancelled"
+        elif self.complete:
+            winners = self.winners()
+            named = ", ".join(winners) if len(winners) <= MOST_NAMED else f"{len(winners)} players"
+            state = f"won by {named or 'nobody'}"
+        else:
+            state = f"round {self.rounds()[-1].number} of {self.round_count}"
+        size = len(self.entrants)
+        return Summary(
+            self.id, self.system, size, self.terms, self.started_at, self.ended_at, state
+        )
 
     def crosstable(self) -> dict[str, dict[str, Match]]:
         """Each entrant's matches so far, by opponent."""
@@ -190,25 +239,26 @@ class Tournament:
         results, absent = tuple(self.results.get(pair, ())), self.forfeits.get(pair, frozenset())
         return Match(first, second, self.match_games, knockout, results, absent)
 
-    def _round(self, number: int, seats: Sequence[tuple[str | None, str | None]]) -> Round:
+    def _round(self, number: int, seats: Seats) -> Round:
         matches = [self._match(one, other) for one, other in seats if one and other]
         byes = [name for seat in seats if None in seat for name in seat if name]
         return Round(number, matches, byes)
 
-    def _round_robin(self) -> Iterator[Round]:
+    def _circle(self, number: int) -> Seats:
         """One entrant keeps a seat, and the others move round by one each time."""
-        circle = [*self.entrants, *[None] * (len(self.entrants) % 2)]
-        for number in range(1, len(circle)):
-            yield self._round(number, [(circle[i], circle[~i]) for i in range(len(circle) // 2)])
-            circle.insert(1, circle.pop())
+        first = [*self.entrants, *[None] * (len(self.entrants) % 2)]
+        turned = len(first) - (number - 1)
+        circle = [first[0], *first[turned:], *first[1:turned]]
+        return [(circle[i], circle[~i]) for i in range(len(circle) // 2)]
 
-    def _knockout(self) -> Iterator[Round]:
+    def _bracket(self, number: int) -> Seats:
         """The top seeds get the byes, and meet each other as late as can be."""
         seeds = [0]
         while len(seeds) < len(self.entrants):
             seeds = [seed for top in seeds for seed in (top, 2 * len(seeds) - 1 - top)]
         bracket = [self.entrants[seed] if seed < len(self.entrants) else None for seed in seeds]
-        for number in range(1, self.round_count + 1):
-            seats = list(zip(bracket[::2], bracket[1::2], strict=True))
-            yield self._round(number, seats)
-            bracket = [self._match(a, b).winner if a and b else a or b for a, b in seats]
+        for past in self._past_rounds[: number - 1]:
+            winners = {match.first: match.winner for match in past.matches}
+            seats = zip(bracket[::2], bracket[1::2], strict=True)
+            bracket = [winners[a] if a and b else a or b for a, b in seats]
+        return list(zip(bracket[::2], bracket[1::2], strict=True))

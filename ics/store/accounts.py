@@ -46,6 +46,8 @@ class Login(NamedTuple):
     handle: str
     password_hash: str | None
     house: bool
+    name: str
+    """The handle, or the course id if that was given: one must not give the other away."""
 
 
 class Accounts:
@@ -73,21 +75,22 @@ class Accounts:
         """Without a query, and so without those that a subcommand added and nobody has used."""
         return self._seen.get(name.lower())
 
-    async def named(self, name: str) -> Account | None:
-        """To look at or to change. One who is to play needs `load`."""
-        login = await self.login(name)
-        return await self._find(login.id) if login else None
+    async def named(self, handle: str) -> Account | None:
+        """Never by a course id, which is private."""
+        login = await self.login(handle)
+        return await self.find(login.id) if login and login.name == login.handle else None
 
     async def load(self, account_id: int) -> Account:
         """With the colours that are due, which take a look at the whole history."""
-        account = await self._find(account_id)
+        account = await self.find(account_id)
         if not (account.house or account in self._loaded):  # a bot's opponents remember for it
             async with self._database.read() as connection:
                 account.last_color = await _last_colors(connection, account) | account.last_color
             self._loaded.add(account)
         return account
 
-    async def _find(self, account_id: int) -> Account:
+    async def find(self, account_id: int) -> Account:
+        """To look at or to change. One who is to play needs `load`."""
         held = self._held.get(account_id)
         async with self._database.read() as connection:
             query = select(accounts).where(accounts.c.id == account_id)
@@ -120,7 +123,7 @@ class Accounts:
         if self.is_reserved(handle):
             raise UserError(f"{handle} is the name of a house bot.")
         if taken := await find_login(connection, handle):
-            raise UserError(f"{taken.handle} is already registered.")
+            raise UserError(f"{taken.name} is already registered.")
 
     async def create(
         self,
@@ -133,8 +136,7 @@ class Accounts:
     ) -> int:
         async with self._database.write() as connection:
             await self._check_available(connection, handle)
-            self._seen[handle.lower()] = handle
-            return await insert_account(
+            account_id = await insert_account(
                 connection,
                 handle,
                 when,
@@ -142,6 +144,8 @@ class Accounts:
                 admin=admin,
                 computer=computer,
             )
+        self._seen[handle.lower()] = handle
+        return account_id
 
     async def update(self, account_id: int, **columns: object) -> None:
         """For the columns that the hall does not own: the password hash, `admin`, `computer`."""
@@ -173,7 +177,7 @@ async def find_login(connection: AsyncConnection, name: str) -> Login | None:
     query = select(accounts.c.id, accounts.c.handle, accounts.c.password_hash, accounts.c.house)
     query = query.where(or_(accounts.c.handle_key == key, accounts.c.login_key == key))
     row = (await connection.execute(query)).first()
-    return Login(*row) if row else None
+    return Login(*row, row.handle if row.handle.lower() == key else key) if row else None
 
 
 async def insert_account(

@@ -13,7 +13,8 @@ from ics.core.record import GameRecord
 from ics.store import rows
 from ics.store.database import Database
 from ics.store.movelog import catch_up, logged_plies
-from ics.store.tables import games, history, journal, move_log
+from ics.store.tables import games, history, journal, listed_games, move_log
+from ics.workload import paced
 
 UNFINISHED = [Status.LIVE.value, Status.INTERRUPTED.value, Status.ADJOURNED.value]
 
@@ -55,19 +56,23 @@ class Archive:
         return found[0].record if found else None
 
     async def history(self, account: Account) -> list[Numbered]:
-        """The latest games, oldest first."""
+        """The latest games, oldest first, without their moves."""
         if account.guest:
             kept = list(account.guest_history or ())
             first = account.games_finished - len(kept) + 1
             return [Numbered(*entry) for entry in enumerate(kept, first)]
-        latest = _history_of(account).order_by(history.c.number.desc()).limit(HISTORY_LENGTH)
+        latest = (
+            _history_of(account, *listed_games)
+            .order_by(history.c.number.desc())
+            .limit(HISTORY_LENGTH)
+        )
         return (await self._numbered(latest))[::-1]
 
     async def history_game(self, account: Account, number: int) -> GameRecord | None:
         """Any game of the history, however old."""
         if account.guest:
             return dict(await self.history(account)).get(number)
-        found = await self._numbered(_history_of(account).where(history.c.number == number))
+        found = await self._numbered(_history_of(account, games).where(history.c.number == number))
         return found[0].record if found else None
 
     async def finished(self, account_id: int | None = None) -> AsyncGenerator[GameRecord, None]:
@@ -92,7 +97,9 @@ class Archive:
             return Counter({(white, score): count for white, score, count in result})
 
     async def journal(self, account: Account) -> list[Numbered]:
-        query = select(journal.c.slot.label("number"), games).join(games).order_by(journal.c.slot)
+        """Without the games' moves."""
+        query = select(journal.c.slot.label("number"), *listed_games).join_from(journal, games)
+        query = query.order_by(journal.c.slot)
         return await self._numbered(query.where(journal.c.account_id == account.id))
 
     async def set_journal(self, account: Account, slot: int, record: GameRecord | None) -> None:
@@ -105,8 +112,10 @@ class Archive:
     async def _numbered(self, query: Select[*tuple[Any, ...]]) -> list[Numbered]:
         async with self._database.read() as connection:
             result = await connection.execute(query)
-            return [Numbered(row["number"], rows.game_record(row)) for row in result.mappings()]
+        found = paced(result.mappings())
+        return [Numbered(row["number"], rows.game_record(row)) async for row in found]
 
 
-def _history_of(account: Account) -> Select[*tuple[Any, ...]]:
-    return select(history.c.number, games).join(games).where(history.c.account_id == account.id)
+def _history_of(account: Account, *columns: Any) -> Select[*tuple[Any, ...]]:
+    query = select(history.c.number, *columns).join_from(history, games)
+    return query.where(history.c.account_id == account.id)

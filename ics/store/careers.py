@@ -12,7 +12,8 @@ from ics.core.record import GameRecord
 from ics.store import rows
 from ics.store.accounts import HOUSE, OPPONENT
 from ics.store.database import Database
-from ics.store.tables import games, history, wide
+from ics.store.tables import games, history, listed_games, wide
+from ics.workload import paced
 
 POINTS_IN_A_CURVE = 300
 SCORES = (1.0, 0.5, 0.0)
@@ -28,21 +29,23 @@ class Careers:
         """For each house bot, whose career is long: a history number, and the tallies up to it."""
 
     async def games(self, account: Account | None, skip: int, most: int) -> list[GameRecord]:
-        """A player's finished games, or everyone's; the latest first."""
+        """A player's finished games, or everyone's; the latest first, without their moves."""
         if account is None:
             # The games that are skipped are counted in the index, and not read.
             ids = select(games.c.id).filter_by(status=Status.FINISHED.value).correlate(None)
             ids = ids.order_by(games.c.id.desc()).offset(wide(skip)).limit(most)
-            query = select(games).where(games.c.id.in_(ids)).order_by(games.c.id.desc())
+            query = select(*listed_games).where(games.c.id.in_(ids)).order_by(games.c.id.desc())
         elif account.guest:
             return list(reversed(account.guest_history or ()))[skip : skip + most]
         else:
             own = history.c.account_id == account.id
             last = select(func.max(history.c.number)).where(own).correlate(None).scalar_subquery()
-            query = select(games).join(history).where(own, history.c.number <= last - wide(skip))
+            query = select(*listed_games).join_from(games, history)
+            query = query.where(own, history.c.number <= last - wide(skip))
             query = query.order_by(history.c.number.desc()).limit(most)
         async with self._database.read() as connection:
-            return [rows.game_record(row) for row in (await connection.execute(query)).mappings()]
+            result = await connection.execute(query)
+        return [rows.game_record(row) async for row in paced(result.mappings())]
 
     async def curve(self, account: Account, category: Category) -> list[tuple[int, int, int]]:
         """The count of rated games, the rating and its RD, at even steps up to the last game."""

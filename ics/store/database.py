@@ -14,16 +14,18 @@ from sqlalchemy import URL, Connection, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from ics.errors import UserError
+from ics.errors import Busy, UserError
 from ics.store import schema
+from ics.workload import taking_a_turn
 
 log = logging.getLogger(__name__)
 
 DATABASE_FILE = "chess-ics.sqlite3"
+READERS = 4  # connections, beside the one that writes
 LOCK_SECONDS = 2.0  # longer than a subcommand holds the lock to migrate
 
 
-class Unavailable(UserError):
+class Unavailable(Busy):
     """The database is locked, full or away. A write may have been committed all the same."""
 
     def __init__(self, cause: str) -> None:
@@ -40,24 +42,32 @@ class Database(ABC):
     heartbeat: float | None = None
     """The seconds after which a server should write, even with nothing to store."""
 
-    def __init__(self, name: str, place: str, reading: AsyncEngine, writing: AsyncEngine) -> None:
+    def __init__(self, name: str, place: str, readers: AsyncEngine, writer: AsyncEngine) -> None:
         self.name, self.place = name, place
-        self._reading, self._writing = reading, writing
-        self._turn_to_write = asyncio.Lock()
+        self._reading, self._writing = readers, writer
+        self._readers = asyncio.Semaphore(READERS)
+        self._turn_to_write, self._turn_to_queue = asyncio.Lock(), asyncio.Semaphore()
         self._logged: str | None = None
 
     @contextlib.asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
         """A connection whose queries all see one state."""
         with self._noting_outages():
-            async with self._reading.connect() as connection:
+            async with taking_a_turn(self._readers), self._reading.connect() as connection:
                 yield connection
 
     @contextlib.asynccontextmanager
-    async def write(self) -> AsyncIterator[AsyncConnection]:
-        """A transaction, the only one of any process that writes."""
+    async def write(self, *, first: bool = False) -> AsyncIterator[AsyncConnection]:
+        """A transaction, the only one of any process that writes, on a connection that none reads.
+
+        With `first`, as for results, it waits for one other at most.
+        """
         with self._noting_outages():
-            async with self._turn_to_write, self._writing.begin() as connection:
+            async with (
+                contextlib.nullcontext() if first else taking_a_turn(self._turn_to_queue),
+                self._turn_to_write,
+                self._writing.begin() as connection,
+            ):
                 yield connection
         self._logged = None
 
@@ -90,11 +100,15 @@ class Database(ABC):
 class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         self.path = folder / DATABASE_FILE
+        writer = self._engine(1).execution_options(writes=True)
+        super().__init__(str(self.path), str(folder), self._engine(READERS), writer)
+
+    def _engine(self, size: int) -> AsyncEngine:
         url = URL.create("sqlite+aiosqlite", database=str(self.path))
-        engine = create_async_engine(url, hide_parameters=True)
+        engine = create_async_engine(url, hide_parameters=True, pool_size=size, max_overflow=0)
         event.listen(engine.sync_engine, "connect", _configure)
         event.listen(engine.sync_engine, "begin", _begin)
-        super().__init__(str(self.path), str(folder), engine, engine.execution_options(writes=True))
+        return engine
 
     def _outage(self, error: Exception) -> str | None:
         return str(error.orig) if isinstance(error, OperationalError) else None

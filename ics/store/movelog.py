@@ -7,7 +7,7 @@ with only a game says that its row has been rewritten, and so already has the mo
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -25,37 +25,54 @@ class Page(NamedTuple):
     lines: str
     oldest_needed: int
     """The pages before this one can go."""
+    logged: list[GameRecord]
+    rewritten: list[int]
 
 
 class MoveLog:
     def __init__(self) -> None:
-        self._lines: list[str] = []
-        self._page = 1  # recovery leaves the log empty
-        self._first_page: dict[GameRecord, int] = {}
-        """For each game with moves that are only in the log. Oldest first."""
+        self._page = 0  # recovery leaves the log empty
+        self._unlogged: dict[int, tuple[GameRecord, int]] = {}
+        """By id, each game with moves to log, and the index of the first."""
+        self._first_page: dict[int, tuple[GameRecord, int]] = {}
+        """By id, each game with moves that are only in the log, and the page of the first."""
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return len(self._unlogged)
 
     def add(self, record: GameRecord) -> None:
-        move, spent, clock = record.plies[-1]
-        self._lines.append(f"{record.id} {move.uci()} {spent} {clock}")
-        self._first_page.setdefault(record, self._page)
+        if record.id not in self._unlogged:
+            self._unlogged[record.id] = record, len(record.plies) - 1
 
     def overdue(self) -> list[GameRecord]:
         """The games whose rows should be rewritten now."""
-        old = takewhile(lambda game: game[1] < self._page - KEPT_GROUPS, self._first_page.items())
+        old = takewhile(lambda game: game[1] < self._page - KEPT_GROUPS, self._first_page.values())
         return [record for record, _ in islice(old, REWRITES_IN_A_GROUP)]
 
-    def turn_page(self, rewritten: Iterable[GameRecord]) -> Page | None:
-        """What to commit together with those games' rows."""
-        self._lines += [str(r.id) for r in rewritten if self._first_page.pop(r, None)]
-        if not self._lines:
-            return None
-        oldest = next(iter(self._first_page.values()), self._page)
-        page = Page(self._page, "\n".join(self._lines), oldest)
-        self._lines, self._page = [], self._page + 1
-        return page
+    def turn_page(self, rewritten: list[int], waiting: Container[int], *, moves: bool) -> Page:
+        """What to commit together with the `rewritten` games' rows; with `moves`, the others'.
+
+        A game that is `waiting` to be rewritten gets no line, which might not follow from its row.
+        """
+        lines, logged = [str(game_id) for game_id in rewritten], []
+        for game_id in rewritten:
+            self._unlogged.pop(game_id, None)
+        if moves:
+            for game_id, (record, first) in self._unlogged.items():
+                if game_id not in waiting:
+                    logged.append(record)
+                    for move, spent, clock in record.plies[first:]:
+                        lines.append(f"{game_id} {move.uci()} {spent} {clock}")
+            self._unlogged = {}
+        self._page += 1
+        _, oldest = next(iter(self._first_page.values()), (None, self._page))
+        return Page(self._page, "\n".join(lines), oldest, logged, rewritten)
+
+    def note_committed(self, page: Page) -> None:
+        for game_id in page.rewritten:
+            self._first_page.pop(game_id, None)
+        for record in page.logged:
+            self._first_page.setdefault(record.id, (record, page.number))
 
 
 def logged_plies(pages: Iterable[str]) -> defaultdict[int, list[Ply]]:

@@ -16,7 +16,15 @@ from ics.errors import UserError
 from ics.store import driver, schema
 from ics.store.address import name_of
 from ics.store.claim import Claim, is_staked, shut_out_servers
-from ics.store.database import Database, Missing, Unavailable, explaining, has_database, make_folder
+from ics.store.database import (
+    READERS,
+    Database,
+    Missing,
+    Unavailable,
+    explaining,
+    has_database,
+    make_folder,
+)
 
 log = logging.getLogger(__name__)
 
@@ -46,13 +54,13 @@ class Postgres(Database):
         super().__init__(
             name,
             place=name,
-            reading=self._engine(READING, "REPEATABLE READ", pool_size=10),
-            writing=self._engine(writing, "READ COMMITTED", pool_size=1),
+            readers=self._engine(READING, "REPEATABLE READ", pool_size=READERS),
+            writer=self._engine(writing, "READ COMMITTED", pool_size=1),
         )
 
     @contextlib.asynccontextmanager
-    async def write(self) -> AsyncIterator[AsyncConnection]:
-        async with super().write() as connection:
+    async def write(self, *, first: bool = False) -> AsyncIterator[AsyncConnection]:
+        async with super().write(first=first) as connection:
             if self._serving:
                 await self._claim.uphold(connection)
             # One writer at a time among all processes, so that what it has checked stays true.

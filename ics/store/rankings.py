@@ -13,6 +13,7 @@ from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.store.database import Database
 from ics.store.rows import Row
 from ics.store.tables import accounts, history, ratings, roster
+from ics.workload import paced
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
 RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "played_at")
@@ -73,7 +74,8 @@ class Rankings:
             whose = history.c.account_id if past else ratings.c.account_id
             query = query.where(whose.in_(select(roster.c.account_id)))
         async with self._database.read() as connection:
-            return _in_order(await connection.execute(query), when)
+            result = await connection.execute(query)
+        return await _in_order(result, when)
 
     async def places(
         self, category: Category, when: float, first: int, last: int, computer: bool | None = None
@@ -89,7 +91,8 @@ class Rankings:
             values = (await connection.scalars(_values(computer), asked)).all()
             if not values:
                 return {}
-            band = await _band(connection, category, computer, when, values[-1], values[0])
+            rows = await _rated_between(connection, category, computer, values[-1], values[0])
+        band = await _by_place(rows, when)
         return {place: standing for place, standing in band.items() if first <= place <= last}
 
     async def page(
@@ -103,14 +106,15 @@ class Rankings:
             asked: Row = {"category": category.value, "most": size - len(ranked)}
             listed = await connection.scalar(COUNT_RANKED, asked) or 0
             rest = await connection.execute(BEST_UNRANKED, asked | {"skip": max(0, skip - listed)})
-        return [*ranked.items(), *((None, standing) for standing in _in_order(rest, when))]
+        return [*ranked.items(), *[(None, standing) for standing in await _in_order(rest, when)]]
 
     async def place_of(self, account: Account, category: Category, when: float) -> int | None:
         rating = account.rating(category)
         if rating.games < GAMES_TO_BE_RANKED:
             return None
         async with self._database.read() as connection:
-            band = await _band(connection, category, None, when, rating.value, rating.value)
+            rows = await _rated_between(connection, category, None, rating.value, rating.value)
+        band = await _by_place(rows, when)
         return next((place for place, s in band.items() if s.account_id == account.id), None)
 
     async def unranked(
@@ -119,7 +123,8 @@ class Rankings:
         """Those who are closest to being ranked, most games first."""
         async with self._database.read() as connection:
             asked = {"category": category.value, "most": most}
-            found = _in_order(await connection.execute(_closest(computer), asked), when)
+            result = await connection.execute(_closest(computer), asked)
+        found = await _in_order(result, when)
         return sorted(found, key=lambda standing: -standing.rating.games)
 
 
@@ -131,27 +136,30 @@ def why_empty(category: Category, standings: list[Standing]) -> str:
     return f"{why}\n    Closest: {names}." if closest else f"{why} None has been played."
 
 
-def _in_order(rows: Iterable[Sequence[Any]], when: float) -> list[Standing]:
+async def _in_order(rows: Iterable[Sequence[Any]], when: float) -> list[Standing]:
     found = []
-    for key, handle, computer, house, admin, *figures in rows:
+    async for key, handle, computer, house, admin, *figures in paced(rows):
         rating = Rating(*figures)
-        found.append(Standing(key, handle, computer, house, admin, rating, rating.rd_at(when)))
-    return sorted(found, key=lambda s: (-s.rating.points, s.rd, s.handle.lower()))
+        standing = Standing(key, handle, computer, house, admin, rating, rating.rd_at(when))
+        found.append((-rating.points, standing.rd, handle.lower(), standing))
+    return [entry[-1] for entry in sorted(found)]
 
 
-async def _band(
+async def _rated_between(
     connection: AsyncConnection,
     category: Category,
     computer: bool | None,
-    when: float,
     lowest: float,
     highest: float,
-) -> dict[int, Standing]:
-    """By place, those rated from `lowest` to `highest`, with all who tie with them as shown."""
+) -> Sequence[Sequence[Any]]:
+    """With all who tie with them as shown."""
     asked = {"category": category.value, "low": lowest - 1, "high": highest + 1}
-    rows = (await connection.execute(_between(computer), asked)).all()
+    return (await connection.execute(_between(computer), asked)).all()
+
+
+async def _by_place(rows: Sequence[Sequence[Any]], when: float) -> dict[int, Standing]:
     above = rows[0][-1] if rows else 0
-    return dict(enumerate(_in_order((row[:-1] for row in rows), when), above + 1))
+    return dict(enumerate(await _in_order((row[:-1] for row in rows), when), above + 1))
 
 
 # One command may run dozens of these, and to build one takes longer than to run it.

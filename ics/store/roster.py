@@ -14,6 +14,7 @@ from ics.store.accounts import insert_account
 from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
 from ics.store.tables import accounts, history, roster, wide
+from ics.workload import paced
 
 DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
 
@@ -81,6 +82,11 @@ class Roster:
         """With only the students' names, unless all are asked for, as a change needs them."""
         async with self._database.read() as connection:
             return await _register(connection, all_names=all_names)
+
+    async def is_enrolled(self, account_id: int | None) -> bool:
+        async with self._database.read() as connection:
+            query = select(roster.c.enrolled).filter_by(account_id=account_id)
+            return bool(await connection.scalar(query))
 
     async def apply(
         self,
@@ -159,23 +165,26 @@ class Roster:
         )
         found = {account_id: Results([], []) for account_id in account_ids}
         async with self._database.read() as connection:
-            for account_id, *counts in await connection.execute(tallies):
-                for score, count in zip(SCORES, counts, strict=True):
-                    found[account_id].scores.extend([score] * count)
-            for account_id, game_id, score, engine in (await connection.execute(latest)).all():
-                found[account_id].last.append(Played(game_id, score, engine))
+            tallied, played = await connection.execute(tallies), await connection.execute(latest)
+        async for account_id, *counts in paced(tallied):
+            for score, count in zip(SCORES, counts, strict=True):
+                found[account_id].scores.extend([score] * count)
+        async for account_id, game_id, score, engine in paced(played):
+            found[account_id].last.append(Played(game_id, score, engine))
         return found
 
 
 async def _register(connection: AsyncConnection, *, all_names: bool) -> Register:
     query = select(roster.c.account_id, accounts.c.handle, *(roster.c[name] for name in DETAILS))
-    students = [Student(*row) for row in await connection.execute(query.join(accounts))]
+    students = [
+        Student(*row) async for row in paced(await connection.execute(query.join(accounts)))
+    ]
     names: dict[str, Holder] = {}
     who = (accounts.c.id, accounts.c.handle, accounts.c.admin, accounts.c.house)
     query = select(accounts.c.handle_key, accounts.c.login_key, *who)
     if not all_names:
         query = query.where(accounts.c.id.in_(select(roster.c.account_id)))
-    for *keys, key, handle, admin, house in await connection.execute(query):
+    async for *keys, key, handle, admin, house in paced(await connection.execute(query)):
         names |= dict.fromkeys(filter(None, keys), Holder(key, handle, admin, house))
     return Register(sorted(students, key=lambda student: student.course_id.casefold()), names)
 

@@ -11,11 +11,12 @@ from ics.core.account import Account, Lists, Preferences, Series
 from ics.core.outcome import Ending, Outcome
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.core.record import GameRecord, Ply, Side
+from ics.core.results import HistoryEntry
 from ics.core.terms import Origin, Terms
 from ics.core.variants import VARIANTS
 
 Row = dict[str, Any]
-_move = functools.cache(chess.Move.from_uci)  # a page of games has thousands, and few differ
+_move = functools.cache(chess.Move.from_uci)  # games have thousands, and few differ
 
 
 def game_row(record: GameRecord) -> Row:
@@ -55,6 +56,8 @@ def game_row(record: GameRecord) -> Row:
 
 
 def game_record(row: RowMapping) -> GameRecord:
+    """From a row of `games`, or one of `listed_games`, which has no moves."""
+    origin = Origin(row["origin"])
     terms = Terms(
         row["minutes"],
         row["increment"],
@@ -62,13 +65,15 @@ def game_record(row: RowMapping) -> GameRecord:
         VARIANTS[row["variant"]],
         row["fen"],
         row["level"],
-        Origin(row["origin"]),
+        origin,
         row["colors_picked"],
-        tournament=row["tournament_id"],
+        # Old databases hold rematches that carry the id of the tournament before them.
+        tournament=row["tournament_id"] if origin is Origin.TOURNAMENT else None,
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
     columns = ("name", "id", "rating", "rating_after", "engine")
-    plies = zip(row["moves"].split(), row["spent"].split(), row["clocks"].split(), strict=True)
+    moves, spent, clocks = (row.get(name, "").split() for name in ("moves", "spent", "clocks"))
+    plies = zip(map(_move, moves), map(int, spent), map(int, clocks), strict=True)
     befell = row["ending_side"] == "white" if row["ending_side"] else None
     return GameRecord(
         row["id"],
@@ -76,26 +81,26 @@ def game_record(row: RowMapping) -> GameRecord:
         {c: Side(*(row[f"{p}_{column}"] for column in columns)) for c, p in prefixes.items()},
         row["started_at"],
         {color: row[f"{prefix}_ms"] for color, prefix in prefixes.items()},
-        [Ply(_move(move), int(spent), int(clock)) for move, spent, clock in plies],
+        list(map(Ply._make, plies)),
         Outcome(Ending(row["ending"]), befell) if row["ending"] else None,
         row["ended_at"],
+        row.get("plies", 0),
     )
 
 
-def history_row(record: GameRecord, outcome: Outcome, color: chess.Color, account: Account) -> Row:
-    """For a game that has just finished, while `account` stands as that game left it."""
-    rating = account.ratings[record.terms.category] if record.terms.rated else None
+def history_row(record: GameRecord, entry: HistoryEntry) -> Row:
+    account, color, number, category, rating = entry
     return {
         "account_id": account.id,
-        "number": account.games_finished,
+        "number": number,
         "game_id": record.id,
         "opponent_id": record.sides[not color].account_id,
         "white": color,
-        "score": outcome.score(color),
+        "score": record.outcome and record.outcome.score(color),
         "ended_at": record.ended_at,
         "series": series(record.terms),
         "engine": record.sides[color].engine,
-        "category": record.terms.category.value if rating else None,
+        "category": category.value if rating else None,
         "played": rating.games if rating else None,
         "rating": rating.value if rating else None,
         "rd": rating.rd if rating else None,
@@ -149,7 +154,7 @@ def account_of(row: RowMapping) -> Account:
 def account_column(account: Account, name: str) -> object:
     """A copy of one field, as its column holds it."""
     if name == "lists":
-        return {key: sorted(entries) for key, entries in asdict(account.lists).items()}
+        return {each.name: sorted(getattr(account.lists, each.name)) for each in fields(Lists)}
     value = getattr(account, name)
     if isinstance(value, Preferences):
         return asdict(value)

@@ -13,6 +13,8 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    case,
+    func,
     literal,
 )
 
@@ -104,6 +106,13 @@ games = Table(
         )
     ),
     Index("ix_games_status", "status", "id"),
+)
+
+# What a list of games reads. One game's moves can be 150 KB, so they are only counted.
+_spaces = func.length(games.c.moves) - func.length(func.replace(games.c.moves, " ", ""))
+listed_games = (
+    *(column for column in games.c if column.name not in ("moves", "spent", "clocks")),
+    case((games.c.moves == "", 0), else_=_spaces + 1).label("plies"),
 )
 
 # See ics.store.movelog.

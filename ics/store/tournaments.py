@@ -2,20 +2,24 @@
 
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, RowMapping, select, true
+from sqlalchemy import RowMapping, Select, select
 
 from ics.core.terms import Origin, Terms
-from ics.course.tournament import Result, System, Tournament
+from ics.course.tournament import Result, Summary, System, Tournament
 from ics.store.database import Database
 from ics.store.rows import Row
-from ics.store.tables import games, tournaments
+from ics.store.tables import games, tournaments, wide
+from ics.workload import paced
 
 WHITE_SCORES = {"1-0": 1.0, "1/2-1/2": 0.5, "0-1": 0.0}
+LATEST_FIRST = select(tournaments.c.id).order_by(tournaments.c.id.desc())
 
 
 class Tournaments:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._ended: dict[int, Summary] = {}
+        """Kept, since to tell who won takes a look at every game."""
 
     async def create(self, draft: Tournament) -> Tournament:
         """The same tournament, with its id."""
@@ -31,31 +35,45 @@ class Tournaments:
             await connection.execute(update, _row(tournament))
 
     async def get(self, number: int) -> Tournament | None:
-        return next(iter(await self._load(tournaments.c.id == number)), None)
+        query = select(tournaments).filter_by(id=number)
+        # By their results and not their status, whose index would be taken for the better one.
+        results = (
+            select(games.c.id, games.c.white_name, games.c.black_name, games.c.result)
+            .filter_by(tournament_id=number, origin=Origin.TOURNAMENT.value)
+            .where(games.c.result.in_(WHITE_SCORES))
+            .order_by(games.c.id)
+        )
+        async with self._database.read() as connection:
+            row = (await connection.execute(query)).mappings().first()
+            played = await connection.execute(results)
+        if row is None:
+            return None
+        tournament = _tournament(row)
+        async for game_id, white, black, result in paced(played):
+            tournament.add(Result(game_id, white, black, WHITE_SCORES[result]))
+        async for _ in paced(tournament.each_round()):  # which it keeps, for whoever asks next
+            pass
+        return tournament
 
     async def running(self) -> list[Tournament]:
-        return await self._load(tournaments.c.ended_at.is_(None))
+        numbers = await self._numbers(LATEST_FIRST.where(tournaments.c.ended_at.is_(None)))
+        return [found for number in reversed(numbers) if (found := await self.get(number))]
 
-    async def latest(self, most: int) -> list[Tournament]:
-        """Oldest first."""
-        return await self._load(true(), most)
+    async def latest(self, skip: int, most: int) -> list[Summary]:
+        """The latest first."""
+        summaries = []
+        for number in await self._numbers(LATEST_FIRST.offset(wide(skip)).limit(most)):
+            if number in self._ended:
+                summaries.append(self._ended[number])
+            elif tournament := await self.get(number):
+                summaries.append(tournament.summary())
+                if tournament.ended_at is not None:
+                    self._ended[number] = summaries[-1]
+        return summaries
 
-    async def _load(self, which: ColumnElement[bool], most: int | None = None) -> list[Tournament]:
-        query = select(tournaments).where(which).order_by(tournaments.c.id.desc()).limit(most)
+    async def _numbers(self, query: Select[int]) -> list[int]:
         async with self._database.read() as connection:
-            found = {r["id"]: _tournament(r) for r in (await connection.execute(query)).mappings()}
-            if not found:
-                return []
-            players = (games.c.white_name, games.c.black_name)
-            # By their results and not their status, whose index would be taken for the better one.
-            played = await connection.execute(
-                select(games.c.tournament_id, games.c.id, *players, games.c.result)
-                .where(games.c.tournament_id.in_(found), games.c.result.in_(WHITE_SCORES))
-                .order_by(games.c.tournament_id, games.c.id)
-            )
-        for number, game_id, white, black, result in played:
-            found[number].add(Result(game_id, white, black, WHITE_SCORES[result]))
-        return list(found.values())[::-1]
+            return list(await connection.scalars(query))
 
 
 def _row(tournament: Tournament) -> Row:

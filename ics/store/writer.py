@@ -1,33 +1,38 @@
-"""The one writer: takes the hall's changes without waiting, and commits them in groups."""
+"""The one writer: takes the hall's changes without waiting, and commits them in groups.
+
+Nothing is ever dropped. What the database will not take, for whatever reason, is kept and tried
+again, and counts as an outage until it is stored.
+"""
 
 import asyncio
 import contextlib
 import logging
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
-import chess
-from sqlalchemy import and_, bindparam, exists, select
+from sqlalchemy import bindparam, exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
-from ics.core.outcome import Status
 from ics.core.record import GameRecord
+from ics.core.results import HistoryEntry
 from ics.store import rows
 from ics.store.database import Database, Unavailable
 from ics.store.movelog import MoveLog, Page
 from ics.store.rows import Row
-from ics.store.tables import accounts, games, history, move_log, ratings
+from ics.store.tables import accounts, audit, games, history, move_log, ratings
+from ics.workload import paced
 
 log = logging.getLogger(__name__)
 
 GROUP_SECONDS = 0.1  # how long a move may wait for others to share its commit
+LARGEST_GROUP = 100  # games, and as many accounts: more would hold the event loop
 TRIM_EVERY = 100  # pages of the move log
 RETRY_SECONDS = 1.0
 CLOSING_SECONDS = 15.0
 
-HISTORY_KEY = ("account_id", "number", "game_id")
 UPDATE_GAME = games.update().where(games.c.id == bindparam("key"))
 UPDATE_ACCOUNT = accounts.update().where(accounts.c.id == bindparam("key"))
 DELETE_RATING = ratings.delete().where(
@@ -41,34 +46,47 @@ class GameChange:
 
     record: GameRecord
     new: bool = False
-    row: Row = field(default_factory=dict)
-    history: list[Row] = field(default_factory=list)
-    ratings: list[Row] = field(default_factory=list)
+    entries: Sequence[HistoryEntry] = ()
     then: Callable[[], None] | None = None
 
 
+@dataclass(slots=True)
+class Group:
+    """What one transaction writes. Its page of the move log shows whether it was committed."""
+
+    changes: list[GameChange]
+    records: list[GameRecord]
+    """Those games as they stood when the page was made."""
+    accounts: dict[Account, set[str]]
+    deeds: list[Row]
+    page: Page
+
+
 class Writer:
-    """The hall's ledger. What the database cannot take now is kept, and tried again."""
+    """The hall's ledger."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.on_trouble: Callable[[bool], None] = lambda _: None
-        """Told when the database stops taking writes, and when it takes them again."""
+        self.on_trouble: Callable[[str | None], None] = lambda _: None
+        """Told the cause when the database stops taking writes, and None when it takes them."""
+        self._failing = False
         self._moves = MoveLog()
         self._games: dict[int, GameChange] = {}
         # Holding an account also keeps it in ics.store.accounts, which would else read it stale.
         self._accounts: defaultdict[Account, set[str]] = defaultdict(set)
+        self._deeds: list[Row] = []
         self._pending, self._urgent, self._idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._idle.set()
         self._task = asyncio.create_task(self._run(), name="writer")
 
     def open(self, record: GameRecord) -> None:
-        self.revise(record)
-        self._games[record.id].new = True
+        self._games[record.id] = GameChange(record, new=True)
+        self._wake()
 
     def log_move(self, record: GameRecord) -> None:
         self._moves.add(record)
-        self._wake()
+        if not self._pending.is_set():
+            self._wake()
 
     def revise(self, record: GameRecord) -> None:
         if record.id not in self._games:
@@ -76,20 +94,13 @@ class Writer:
             self._wake()
 
     def settle(
-        self, record: GameRecord, accounts: dict[chess.Color, Account], then: Callable[[], None]
+        self, record: GameRecord, entries: Sequence[HistoryEntry], then: Callable[[], None]
     ) -> None:
-        self.revise(record)
         # To the back, so that a house bot's ratings are written in the order that it earned them.
-        change = self._games[record.id] = self._games.pop(record.id)
-        change.then = then
-        outcome, category = record.outcome, record.terms.category
-        for color, account in accounts.items():
-            if account.id is not None and outcome and outcome.status is Status.FINISHED:
-                self.remember(account)
-                change.history.append(rows.history_row(record, outcome, color, account))
-                if record.terms.rated:
-                    rating = account.ratings[category]
-                    change.ratings.append(rows.rating_row(account.id, category, rating))
+        earlier = self._games.pop(record.id, None)
+        stored = [entry for entry in entries if not entry.account.guest]
+        self._games[record.id] = GameChange(record, bool(earlier and earlier.new), stored, then)
+        self._wake()
         self._urgent.set()
 
     def remember(self, account: Account, *fields: str) -> None:
@@ -97,10 +108,15 @@ class Writer:
             self._accounts[account].update(fields)
             self._wake()
 
+    def audit(self, admin: str, when: float, action: str) -> None:
+        self._deeds.append({"admin": admin, "done_at": when, "action": action})
+        self._wake()
+        self._urgent.set()
+
     @property
     def backlog(self) -> int:
-        """The moves, games and accounts that wait for the next commit."""
-        return len(self._moves) + len(self._games) + len(self._accounts)
+        """The games, accounts and entries of the audit log that wait for a commit."""
+        return len(self._moves) + len(self._games) + len(self._accounts) + len(self._deeds)
 
     async def flush(self) -> None:
         """Returns once all that is pending has been committed."""
@@ -122,118 +138,148 @@ class Writer:
 
     async def _run(self) -> None:
         while True:
-            try:
+            with contextlib.suppress(TimeoutError):  # a heartbeat is a group with nothing in it
                 async with asyncio.timeout(self._database.heartbeat):
                     await self._pending.wait()
-            except TimeoutError:
-                await self._commit([], [])
-                continue
-            with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(GROUP_SECONDS):
                     await self._urgent.wait()
             self._pending.clear()
             self._urgent.clear()
-            await self._write_group()
+            refusal = await self._write_pending()
+            self._note_trouble(refusal)
+            if refusal:
+                await asyncio.sleep(RETRY_SECONDS)
             if not self._pending.is_set():
                 self._idle.set()
 
-    async def _write_group(self) -> None:
+    async def _write_pending(self) -> str | None:
+        """Returns the cause, if anything was refused."""
         for record in self._moves.overdue():
-            self._games.setdefault(record.id, GameChange(record))
-        changes, changed_accounts = list(self._games.values()), self._accounts
-        page = self._moves.turn_page(change.record for change in changes)
-        self._games, self._accounts = {}, defaultdict(set)
-        for change in changes:
-            change.row = rows.game_row(change.record)
-        updates = [
-            {"key": account.id} | {name: rows.account_column(account, name) for name in names}
-            for account, names in changed_accounts.items()
-            if names
-        ]
-        if not await self._commit(changes, updates, page):
-            # One of them is at fault, and must not hold up the rest.
-            for change in changes:
-                if not await self._commit([change], []):
-                    log.error("this game could not be stored: %s", change.row)
-            for update in updates:
-                await self._commit([], [update])
-            await self._commit([], [], page)
-        for change in changes:
-            if change.then:
-                change.then()
+            self.revise(record)
+        if max(len(self._games), len(self._accounts)) > LARGEST_GROUP:
+            self._wake()
+            self._urgent.set()
+        first = islice(self._games, LARGEST_GROUP), islice(self._accounts, LARGEST_GROUP)
+        if await self._commit(self._take(*first, deeds=True, moves=True)) is None:
+            return None
+        return await self._write_one_by_one()
 
-    async def _commit(
-        self, changes: list[GameChange], updates: list[Row], page: Page | None = None
-    ) -> bool:
-        """Waits for as long as the database is locked, full or away. False if it refuses."""
-        failing = False
+    async def _write_one_by_one(self) -> str | None:
+        """One change is at fault. It holds up only the later results of its own players."""
+        refusals: list[str | None] = []
+        held: set[Account] = set()
+        for game_id, change in list(self._games.items()):
+            players = {entry.account for entry in change.entries}
+            if self._games[game_id] is change and held.isdisjoint(players):
+                refusals.append(await self._commit(self._take([game_id], [])))
+            if self._games.get(game_id) is change:
+                held |= players
+        refusals += [await self._commit(self._take([], [each])) for each in list(self._accounts)]
+        refusals.append(await self._commit(self._take([], [], deeds=True)))
+        refusals.append(await self._commit(self._take([], [], moves=True)))
+        return next(filter(None, refusals), None)
+
+    def _take(
+        self,
+        game_ids: Iterable[int],
+        changed: Iterable[Account],
+        *,
+        deeds: bool = False,
+        moves: bool = False,
+    ) -> Group:
+        changes = [self._games.pop(game_id) for game_id in list(game_ids)]
+        records = [change.record if change.then else change.record.copy() for change in changes]
+        fields = {account: self._accounts.pop(account) for account in list(changed)}
+        taken, self._deeds = (self._deeds, []) if deeds else ([], self._deeds)
+        page = self._moves.turn_page([each.id for each in records], self._games, moves=moves)
+        return Group(changes, records, fields, taken, page)
+
+    def _put_back(self, group: Group) -> None:
+        for change in group.changes:
+            if later := self._games.get(change.record.id):
+                later.new |= change.new
+        ahead = {c.record.id: c for c in group.changes if c.record.id not in self._games}
+        self._games = ahead | self._games
+        for record in group.page.logged:
+            self.revise(record)
+        for account, fields in group.accounts.items():
+            self.remember(account, *fields)
+        self._deeds[:0] = group.deeds
+        self._wake()
+
+    async def _commit(self, group: Group) -> str | None:
+        """Waits out an outage. If the group itself is refused, puts it back, and says why."""
+        in_doubt = False  # a try may have been committed, and only the answer lost
         while True:
+            writing = False
             try:
-                async with self._database.write() as connection:
-                    # The last try may have been committed, and only the answer lost.
-                    if not (failing and await _is_written(connection, changes, page)):
-                        await _write(connection, changes, updates)
-                        if page:
-                            await _write_page(connection, page)
+                async with self._database.write(first=True) as connection:
+                    if not (in_doubt and await _is_written(connection, group.page)):
+                        writing = True
+                        await _write(connection, group)
+                        writing = False
+                break
             except Unavailable as error:
-                if not failing:
-                    log.error("cannot write to the database (%s); results will wait", error.cause)
-                    self.on_trouble(True)
-                failing = True
-                await asyncio.sleep(RETRY_SECONDS)
-                continue
-            except Exception:
-                log.exception("the database refused a change")
-                committed = False
-            else:
-                committed = True
-            if failing:
-                log.info("the database takes writes again")
-                self.on_trouble(False)
-            return committed
+                cause = error.cause
+            except Exception as error:
+                if not self._failing:
+                    log.exception("the database refused a change")
+                cause = f"{type(error).__name__}: {error}".partition("\n")[0]
+                if writing:
+                    self._put_back(group)
+                    return cause
+            in_doubt = True
+            self._note_trouble(cause)
+            await asyncio.sleep(RETRY_SECONDS)
+        self._moves.note_committed(group.page)
+        async for then in paced([change.then for change in group.changes if change.then]):
+            then()
+        return None
+
+    def _note_trouble(self, cause: str | None) -> None:
+        if bool(cause) == self._failing:
+            return
+        self._failing = bool(cause)
+        if cause:
+            log.error("cannot write to the database (%s); results will wait", cause)
+        else:
+            log.info("the database takes writes again")
+        self.on_trouble(cause)
 
 
-async def _write(
-    connection: AsyncConnection, changes: list[GameChange], updates: list[Row]
-) -> None:
-    latest = {(r["account_id"], r["category"]): r for change in changes for r in change.ratings}
+async def _write(connection: AsyncConnection, group: Group) -> None:
+    added, changed, entries, latest = [], [], [], {}
+    async for change, record in paced(zip(group.changes, group.records, strict=True)):
+        row = rows.game_row(record)
+        if change.new:
+            added.append(row)
+        else:
+            changed.append({"key": row.pop("id")} | row)
+        for entry in change.entries:
+            entries.append(rows.history_row(record, entry))
+            if entry.rating and (key := entry.account.id):
+                latest[key, entry.category] = rows.rating_row(key, entry.category, entry.rating)
     by_columns = defaultdict(list)
-    for update in updates:
-        by_columns[frozenset(update)].append(update)
+    async for account, names in paced(group.accounts.items()):
+        columns = {name: rows.account_column(account, name) for name in names}
+        by_columns[frozenset(names)].append({"key": account.id} | columns)
+    page = group.page
     for statement, parameters in (
-        (games.insert(), [change.row for change in changes if change.new]),
-        (UPDATE_GAME, [_keyed(change.row) for change in changes if not change.new]),
-        (history.insert(), [row for change in changes for row in change.history]),
+        (games.insert(), added),
+        (UPDATE_GAME, changed),
+        (history.insert(), entries),
         (DELETE_RATING, list(latest.values())),
         (ratings.insert(), list(latest.values())),
         *((UPDATE_ACCOUNT, alike) for alike in by_columns.values()),
+        (audit.insert(), group.deeds),
     ):
         if parameters:
             await connection.execute(statement, parameters)
-
-
-async def _write_page(connection: AsyncConnection, page: Page) -> None:
-    await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
+    if page.lines or group.accounts or group.deeds:
+        await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
     if page.number % TRIM_EVERY == 0:
         await connection.execute(move_log.delete().where(move_log.c.page < page.oldest_needed))
 
 
-async def _is_written(
-    connection: AsyncConnection, changes: list[GameChange], page: Page | None
-) -> bool:
-    """Any row that a group adds tells. A group that adds none can safely be written twice."""
-    if page:
-        added = move_log.c.page == page.number
-    elif new := [change.record.id for change in changes if change.new]:
-        added = games.c.id == new[0]
-    elif results := [row for change in changes for row in change.history]:
-        added = and_(*(history.c[key] == results[0][key] for key in HISTORY_KEY))
-    else:
-        return False
-    return bool(await connection.scalar(select(exists().where(added))))
-
-
-def _keyed(row: Row) -> Row:
-    keyed = row.copy()
-    keyed["key"] = keyed.pop("id")
-    return keyed
+async def _is_written(connection: AsyncConnection, page: Page) -> bool:
+    return bool(await connection.scalar(select(exists().where(move_log.c.page == page.number))))

@@ -1,4 +1,8 @@
-"""One client's socket: lines in, in order, and bytes out, within bounds."""
+"""One client's socket: lines in, in order, and bytes out, within bounds.
+
+A move is played as soon as it is read. Anything else runs in a task that takes its turn with other
+clients' requests, and lasts for as long as there is input.
+"""
 
 from __future__ import annotations
 
@@ -6,25 +10,26 @@ import asyncio
 import contextlib
 import logging
 import socket
-import time
 from collections import deque
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, cast
 
 from ics.commands.caller import Services
 from ics.commands.text import LONGEST_LINE
-from ics.errors import UserError
+from ics.connections import ConnectionLimiter
+from ics.core.account import Account
+from ics.errors import Busy, UserError
 from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, Line
 from ics.telnet.dialect import Dialect
-from ics.telnet.door import Door
-from ics.telnet.login import log_in
+from ics.telnet.login import greeting, log_in
 from ics.telnet.outbox import Outbox
 from ics.telnet.render import NEWLINE, encode
 from ics.telnet.session import Session
+from ics.workload import Budget, pause
 
 log = logging.getLogger(__name__)
 
-TURN_SECONDS = 0.001  # then other connections get the event loop
+LONGEST_MOVE = 128  # bytes, with timeseal's framing and its answer to a ping
 DECODED_AT_ONCE = 1024  # bytes; one read can bring 250,000 lines, which is work for many turns
 LONGEST_BACKLOG = 16 * 1024  # bytes; then the socket is not read until they have run
 LINGER_SECONDS = 5.0  # for a client to read our last words
@@ -34,75 +39,89 @@ KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4, "TCP_USE
 
 class Connection(asyncio.Protocol):
     def __init__(
-        self, services: Services, door: Door, outbox: Outbox, everyone: set[Connection]
+        self,
+        services: Services,
+        limiter: ConnectionLimiter,
+        outbox: Outbox,
+        everyone: set[Connection],
     ) -> None:
-        self.services, self._door, self._outbox, self._everyone = services, door, outbox, everyone
+        self.services, self._limiter = services, limiter
+        self._outbox, self._everyone = outbox, everyone
+        limits = services.hall.settings.limits
+        self.budget = Budget(limits.work_seconds)
         self.decoder = Decoder()
         self.session: Session | None = None
         self.address = "?"
         self.ivars: set[str] = set()
-        self.task: asyncio.Task[None] | None = None
-        """The login, or a command that waits. No line runs until it is done."""
+        self.tasks: list[asyncio.Task[None]] = []
+        """That which runs the login or the lines, and that which closes a lost connection."""
         self._undecoded = b""
         self._input: deque[Line | Acknowledgement] = deque()
-        self._asking: asyncio.Future[str] | None = None
+        self._more_input: asyncio.Event | None = None
         self._linger: asyncio.TimerHandle | None = None
         self.unsent: list[bytes] = []
-        self._most_unread = services.hall.settings.limits.unread_output_kb * 1024
-        self._ended = self._paused = self._awaiting_turn = self.closed = False
+        self._most_unread = limits.unread_output_kb * 1024
+        self.ended = self.closed = self.hanging_up = self._paused = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self.address = (transport.get_extra_info("peername") or ["?"])[0]
         try:
-            self._door.enter(self.address)
-        except UserError as refusal:
-            self.say(f"\n{refusal}\n")
-            self._flush()
-            self.closed = True
-            transport.close()
+            self._limiter.enter(self, self.address)
+        except Busy as refusal:
+            self._close_with(str(refusal))
             return
         self._everyone.add(self)
-        _notice_a_dead_peer(transport.get_extra_info("socket"))
-        self.wait_for(self._log_in())
+        self._start(self._log_in)
 
     def data_received(self, data: bytes) -> None:
         if self.closed:
             return
-        self._undecoded += data
+        if self.session and not self.tasks and len(data) <= LONGEST_MOVE:
+            self._decode(data)
+            while self._input and self.session and self.session.take_at_once(self._input[0]):
+                self._input.popleft()
+            if not self._input:
+                return
+        else:
+            self._undecoded += data
         if len(self._undecoded) > LONGEST_BACKLOG and not self._paused:
             self._paused = True
             self._transport.pause_reading()
-        self.pump()
+        self._wake()
 
     def eof_received(self) -> bool:
         """What was sent before the end still runs, as a script piped into `nc` expects."""
-        self._ended = True
-        self.pump()
+        self.ended = True
+        self._wake()
         return self._transport.can_write_eof()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.close()
         if self._linger:
             self._linger.cancel()
-        if self.task is None:
-            self._everyone.discard(self)
+        if not self.closed:
+            self.ended, self._undecoded = True, b""
+            self._input.clear()
+            self._start(self._close_in_turn)  # thousands may be lost at once
 
     def close(self) -> None:
         if self.closed:
             return
         self._flush()
         self.closed = True
-        self._door.leave(self.address)
+        self._limiter.leave(self)
         if not self._transport.is_closing():
             self._transport.close()
             self._linger = asyncio.get_running_loop().call_later(
                 LINGER_SECONDS, self._transport.abort
             )
-        if self._asking:
-            self._asking.cancel()
-        if self.session:
-            self.services.hall.run(self.session.leave)
+        if self._more_input:
+            self._more_input.set()
+        if not self.tasks:
+            self._everyone.discard(self)
+        session, self.session = self.session, None
+        if session:
+            self.services.hall.run(session.leave)
 
     def write(self, data: bytes) -> None:
         if not self.unsent:
@@ -121,99 +140,124 @@ class Connection(asyncio.Protocol):
         self.write(encode(text, Dialect()))
 
     async def ask(self, prompt: str) -> str:
+        """Raises CancelledError if the client goes without answering."""
         self.say(prompt)
-        self._asking = asyncio.get_running_loop().create_future()
-        if self.closed:
-            self._asking.cancel()
-        try:
-            self.pump()
-            return await self._asking
-        finally:
-            self._asking = None
+        if self.session is None:
+            self._limiter.mark_idle(self, self._make_room)
+        while (line := await self._next_line()) is None:
+            if self.ended or self.closed:
+                raise asyncio.CancelledError
+            self._more_input = asyncio.Event()
+            await self._more_input.wait()
+            self._more_input = None
+        self._limiter.mark_busy(self)
+        if line.too_long:
+            self.say(f"\nA line can be {LONGEST_LINE} bytes long.\n")
+        return line.text
 
     async def ask_secret(self, prompt: str) -> str:
+        if self.session and "block" in self.ivars:
+            raise UserError("Your client cannot be asked for a password. Give it in the command.")
         self.write(prompt.encode() + HIDE_TYPING)
         secret = await self.ask("")
         self.write(SHOW_TYPING + NEWLINE)
         return secret
 
-    def wait_for(self, work: Coroutine[Any, Any, None]) -> None:
-        self.task = asyncio.create_task(work)
-        self.task.add_done_callback(self._done_waiting)
+    async def become(self, account: Account) -> None:
+        hall, lines = self.services.hall, await greeting(self.services, account)
+        if account.guest and hall.presence.seated(account.name):
+            self._close_with(f"Sorry, {account.name} is already logged in.")
+        if hall.closed:
+            self.close()
+        if not self.closed:
+            self.session = Session(self, account, lines)
+            hall.deliver()
 
-    def _done_waiting(self, task: asyncio.Task[None]) -> None:
-        self.task = None
-        if not task.cancelled() and (error := task.exception()):
+    def hang_up_after_reply(self) -> None:
+        self.hanging_up = True
+
+    def _wake(self) -> None:
+        if self._more_input:
+            self._more_input.set()
+        elif not (self.tasks or self.closed):
+            self._start(self._run_lines)
+
+    def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        player = self.session.player if self.session else None
+        task = asyncio.create_task(self.services.workload.run(self.budget, work, player))
+        task.add_done_callback(self._finished)
+        self.tasks.append(task)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self.tasks.remove(task)
+        if task.cancelled():
+            self.close()
+        elif error := task.exception():
             log.error("the connection from %s failed", self.address, exc_info=error)
-            self.say("\nThe server could not do that. It has been logged.\n")
-            self.close()
-        if self.closed:
+            self._close_with("The server could not do that. It has been logged.")
+        if self.closed and not self.tasks:
             self._everyone.discard(self)
-        self.pump()
+        elif self._input or self._undecoded or self.ended:
+            self._wake()
 
-    def pump(self) -> None:
-        """Runs the lines that are waiting, as far as they can run now."""
-        if self._awaiting_turn:
-            return
-        turn_ends = time.perf_counter() + TURN_SECONDS
-        while (self._input or self._undecoded) and not self.closed:
-            if not self._input:
-                self._decode_more()
-            if self._input and not self._run_next():
-                return
-            if (self._input or self._undecoded) and time.perf_counter() > turn_ends:
-                self._awaiting_turn = True
-                asyncio.get_running_loop().call_soon(self._take_turn)
-                return
-        if self.closed:
-            return
-        if self._ended and (self.task is None or (self._asking and not self._asking.done())):
+    async def _run_lines(self) -> None:
+        while (line := await self._next_line()) and self.session:
+            await self.session.run(line)
+        if self.ended:
             self.close()
-        elif self._paused:
+
+    async def _next_line(self) -> Line | None:
+        """The next that has arrived, if any has."""
+        while self._input or self._undecoded:
+            await pause()
+            if self.closed:
+                return None
+            if not self._input:
+                data = self._undecoded
+                self._undecoded = data[DECODED_AT_ONCE:]
+                self._decode(data[:DECODED_AT_ONCE])
+            elif isinstance(item := self._input.popleft(), Line):
+                return item
+            elif self.session:
+                self.session.take_at_once(item)
+        if self._paused and not self._transport.is_closing():
             self._paused = False
             self._transport.resume_reading()
+        return None
 
-    def _take_turn(self) -> None:
-        self._awaiting_turn = False
-        self.pump()
-
-    def _decode_more(self) -> None:
-        data, self._undecoded = self._undecoded[:DECODED_AT_ONCE], self._undecoded[DECODED_AT_ONCE:]
+    def _decode(self, data: bytes) -> None:
         self._input.extend(self.decoder.feed(data))
         if answers := self.decoder.telnet.answers:
             self.decoder.telnet.answers = b""
             self.write(answers)
 
-    def _run_next(self) -> bool:
-        item, session = self._input[0], self.session
-        if isinstance(item, Acknowledgement):
-            if session:
-                session.stopwatch.acknowledged(item.stamp)
-        elif self._asking and not self._asking.done():
-            if item.too_long:
-                self.say(f"\nA line can be {LONGEST_LINE} bytes long.\n")
-            self._asking.set_result(item.text)
-        elif self.task or session is None or session.must_wait():
-            return False
-        else:
-            session.run(item)
-        self._input.popleft()
-        return True
-
     async def _log_in(self) -> None:
+        if self._transport.is_closing():
+            return
+        _notice_a_dead_peer(self._transport.get_extra_info("socket"))
         hall = self.services.hall
         timer = hall.call_later(round(hall.settings.limits.login_seconds * 1000), self._too_slow)
         try:
-            account = await log_in(self, self.services)
-            if account:
-                await Session.begin(self, account)
+            if account := await log_in(self, self.services):
+                await self.become(account)
             else:
                 self.close()
+        except Busy as refusal:
+            self._close_with(str(refusal))
         finally:
             timer.cancel()
 
     def _too_slow(self) -> None:
-        self.say("\n**** You took too long to log in. ****\n")
+        self._close_with("**** You took too long to log in. ****")
+
+    def _make_room(self) -> None:
+        self._close_with("**** The server is full, and you had not logged in. ****")
+
+    def _close_with(self, last_words: str) -> None:
+        self.say(f"\n{last_words}\n")
+        self.close()
+
+    async def _close_in_turn(self) -> None:
         self.close()
 
 

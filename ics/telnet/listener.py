@@ -4,33 +4,34 @@ import asyncio
 import ssl
 
 from ics.commands.caller import Services
+from ics.connections import BACKLOG, ConnectionLimiter
 from ics.errors import UserError
 from ics.ports import opening
 from ics.settings import TlsSettings
 from ics.telnet.connection import Connection
-from ics.telnet.door import Door
 from ics.telnet.outbox import Outbox
 
 CLOSING_SECONDS = 5.0
 
 
 class Listener:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, most_connections: int) -> None:
         self._services = services
         self._servers: list[asyncio.Server] = []
         self._outbox = Outbox()
-        self.door = Door(services.hall.settings.limits)
+        per_address = services.hall.settings.limits.connections_per_address
+        self.limiter = ConnectionLimiter(most_connections, per_address)
         self.connections: set[Connection] = set()
 
     async def listen(self, host: str, port: int, tls: ssl.SSLContext | None = None) -> int:
         """Opens a port, and returns its number: 0 asks for any that is free."""
         with opening(host, port, "--port"):
             server = await asyncio.get_running_loop().create_server(
-                lambda: Connection(self._services, self.door, self._outbox, self.connections),
+                lambda: Connection(self._services, self.limiter, self._outbox, self.connections),
                 host,
                 port,
                 ssl=tls,
-                backlog=1024,
+                backlog=BACKLOG,
             )
         self._servers.append(server)
         return int(server.sockets[0].getsockname()[1])
@@ -41,7 +42,7 @@ class Listener:
 
     async def hang_up(self) -> None:
         """Closes every connection, and lets the commands that are under way finish."""
-        tasks = [connection.task for connection in self.connections if connection.task]
+        tasks = [task for connection in self.connections for task in connection.tasks]
         for connection in list(self.connections):
             connection.say("\n**** The server is shutting down. ****\nLogging you out.\n")
             connection.close()

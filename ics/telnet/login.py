@@ -31,6 +31,8 @@ SWITCHES = (
 class Visitor(Protocol):
     address: str
     ivars: set[str]
+    ended: bool
+    closed: bool
 
     def say(self, text: str) -> None: ...
 
@@ -51,7 +53,7 @@ async def log_in(visitor: Visitor, services: Services) -> Account | None:
     while failures < settings.limits.login_attempts:
         name = await _ask_name(visitor)
         try:
-            if account := await _identify(visitor, services, name):
+            if account := await _identify(visitor, services, name, retrying=failures > 0):
                 return account
         except UserError as refusal:
             visitor.say(f"\n{refusal}\n\n")
@@ -69,12 +71,14 @@ async def _ask_name(visitor: Visitor) -> str:
     return name
 
 
-async def _identify(visitor: Visitor, services: Services, name: str) -> Account | None:
+async def _identify(
+    visitor: Visitor, services: Services, name: str, *, retrying: bool
+) -> Account | None:
     if not name:
         return None
     anonymous = name.lower() in ("g", "guest")
     if not anonymous and (login := await services.store.accounts.login(name)):
-        return await _registered(visitor, services, login)
+        return await _registered(visitor, services, login, retrying)
     if not services.hall.settings.server.guests:
         raise UserError(
             "That is not a registered name, and guest connections have been prevented.\n"
@@ -100,18 +104,26 @@ async def _identify(visitor: Visitor, services: Services, name: str) -> Account 
     return guest
 
 
-async def _registered(visitor: Visitor, services: Services, login: Login) -> Account | None:
+async def _registered(
+    visitor: Visitor, services: Services, login: Login, retrying: bool
+) -> Account | None:
     if login.house:
         raise UserError(f"{login.handle} is a house bot.  Try again.")
     visitor.say(
-        f'\n"{login.handle}" is a registered name.  If it is yours, type the password.\n'
+        f'\n"{login.name}" is a registered name.  If it is yours, type the password.\n'
         "If not, just hit return to try another name.\n\n"
     )
     password = await visitor.ask_secret("password: ")
     if not password:
         return None
     try:
-        return await services.logins.check(login, password, visitor.address)
+        return await services.logins.check(
+            login,
+            password,
+            visitor.address,
+            retrying=retrying,
+            has_left=lambda: visitor.ended or visitor.closed,
+        )
     except WrongPassword:
         raise UserError(INVALID_PASSWORD) from None
     except UserError as refusal:  # PyChess would wait for ever on any other words
@@ -130,6 +142,8 @@ async def greeting(services: Services, account: Account) -> list[Part]:
     ]
     if settings.house_bots and services.scheduler is None:
         lines += ["The engine is getting ready. The house bots will log in shortly.", ""]
+    if account.admin and (fault := services.hall.ledger_fault):
+        lines += [f"**** The server cannot write to its database: {fault} ****", ""]
     news = await services.store.news.latest(LATEST_NEWS)
     if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
         lines += ["News:", *map(headline, fresh), ""]

@@ -1,6 +1,6 @@
 """Turns events and replies into the bytes that go on the wire."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ics.commands import wording
@@ -77,7 +77,6 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
     events.Dismissed: lambda event, _: f"**** {event.reason} ****",
     events.ExaminerMade: lambda e, _: f"{e.by} has made you an examiner of game {e.number}.",
     events.ExaminationLeft: lambda e, _: f"You are no longer examining game {e.number}.",
-    MoveList: movelist.move_list,
     Quote: lambda part, dialect: quoting.quote(part.prefix, part.text, dialect),
     Label: lambda part, dialect: quoting.label(part.prefix, part.text, dialect),
 }
@@ -106,27 +105,24 @@ def unsolicited(event: Event, dialect: Dialect) -> bytes:
     return wire
 
 
-def lines_of(reply: Reply, dialect: Dialect) -> bytes:
-    """Each line with its end."""
-    if reply is None:
-        return b""
-    lines = []
-    for part in [reply] if isinstance(reply, str | Event) else reply:
-        if isinstance(part, str):
-            lines.append(part)
+def lines_of(reply: Reply, dialect: Dialect) -> Iterator[bytes]:
+    """A line or a few at a time, each with its end."""
+    for part in [reply] if isinstance(reply, str | Event) else reply or ():
+        if isinstance(part, MoveList):
+            yield from (encode(f"{line}\n", dialect) for line in movelist.lines(part, dialect))
+        elif isinstance(part, str):
+            yield encode(f"{part}\n", dialect)
         elif text := RENDERERS[type(part)](part, dialect):
-            lines.append(text)
-    return encode("".join(f"{line}\n" for line in lines), dialect)
+            yield encode(f"{text}\n", dialect)
 
 
-def plain_reply(response: Response, dialect: Dialect) -> bytes:
-    lines = lines_of(response.reply, dialect)
+def plain_reply(lines: bytes) -> bytes:
     # A line for programs, such as a board, must not start behind the last prompt.
     return NEWLINE + lines if lines.startswith(b"<") else lines
 
 
-def block_reply(identifier: int, response: Response, dialect: Dialect) -> bytes:
-    lines = lines_of(response.reply, dialect) + PROMPT * response.open_ended
+def block_reply(identifier: int, response: Response, lines: bytes) -> bytes:
+    lines += PROMPT * response.open_ended
     if lines.startswith(b" "):  # PyChess trims every line but this one, and would miss a row
         lines = NEWLINE + lines
     return b"\x15%d\x16%d\x16%b\x17%b" % (identifier, response.code, lines, NEWLINE)

@@ -6,26 +6,26 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Awaitable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ics.allowance import Allowance
 from ics.commands.caller import Caller
 from ics.commands.dispatch import MOVED, dispatch
 from ics.commands.registry import NO_FICS_CODE
-from ics.commands.replies import Response
+from ics.commands.replies import MoveList, Part, Response
 from ics.commands.text import LONGEST_LINE
 from ics.commands.variables import join_audiences
 from ics.core.account import Account
 from ics.core.events import Dismissed, Event, GameEnded
-from ics.core.game import Game
-from ics.core.notation import spelling_of
-from ics.errors import UserError
+from ics.core.notation import COORDINATE_MOVES, spelling_of
+from ics.core.player import Player
+from ics.errors import Busy
 from ics.telnet import render
-from ics.telnet.decoder import Line
+from ics.telnet.decoder import Acknowledgement, Line
 from ics.telnet.dialect import Dialect
-from ics.telnet.login import greeting
 from ics.telnet.timeseal import Stopwatch
+from ics.workload import admit, never_refuse, paced, pause
 
 if TYPE_CHECKING:
     from ics.telnet.connection import Connection
@@ -36,146 +36,193 @@ NUMBERED = re.compile(r"\s*([0-9]{1,9})(?:\s+(.*))?", re.DOTALL)
 NO_IDENTIFIER = Response(519, "In block mode, a line starts with a number.")
 TOO_LONG = Response(520, f"That line was over {LONGEST_LINE} bytes, and was not run.")
 TOO_FAST = Response(NO_FICS_CODE, "That was too many commands at once, and it was not run.")
+FLOODED = Response(NO_FICS_CODE, "**** You sent too many commands. ****\nLogging you out.")
 MOST_REFUSALS = 1000  # then the client is disconnected
 RECOVERED = 10  # commands in hand, at which earlier refusals are forgotten
-REPLY_BYTES_A_COMMAND = 16 * 1024  # on a full server, one `who` is the work of many commands
+REPLY_BYTES_A_COMMAND = 16 * 1024  # so that long replies cannot fill the network
 SETTLING_WAIT_MS = 2000
 
 
 class Session:
-    def __init__(self, connection: Connection, account: Account) -> None:
+    def __init__(self, connection: Connection, account: Account, greeting: list[Part]) -> None:
+        """Takes the place of any session that the connection has."""
         self._connection, self._hall = connection, connection.services.hall
-        player = self._hall.presence.arrive(account, self, timeseal=connection.decoder.timeseal)
-        self._caller = Caller(connection.services, player, self, ivars=connection.ivars)
-        if connection.session:
-            self._caller.variables = connection.session._caller.variables
-            player.interface = connection.session._caller.player.interface
+        if earlier := connection.session:
+            earlier.leave()
+        timeseal = connection.decoder.timeseal
+        self.player: Player = self._hall.presence.arrive(account, self, timeseal=timeseal)
+        self._caller = Caller(connection.services, self.player, connection, ivars=connection.ivars)
+        if earlier:
+            self._caller.variables = earlier._caller.variables
+            self.player.interface = earlier.player.interface
         join_audiences(self._caller)
         self._dialect = Dialect.of(self._caller)
-        self.stopwatch = Stopwatch()
-        self.address, limits = connection.address, self._hall.settings.limits
+        self._stopwatch = Stopwatch()
+        limits = self._hall.settings.limits
         self._allowance = Allowance(
             limits.commands_at_once, limits.commands_per_second, self._hall.now()
         )
         self._refusals = 0
-        self._hanging_up = False
-        self._waited_for: Game | None = None
-        self._waits_until = 0
-
-    @classmethod
-    async def begin(cls, connection: Connection, account: Account) -> None:
-        hall = connection.services.hall
-        lines = await greeting(connection.services, account)
-        if account.guest and hall.presence.seated(account.name):
-            connection.say(f"\nSorry, {account.name} is already logged in.\n")
-            connection.close()
-        if hall.closed:
-            connection.close()
-        if connection.closed:
-            return
-        earlier = connection.session
-        if earlier:
-            earlier.leave()
-        session = connection.session = cls(connection, account)
+        self._misplayed = False
+        """Whether the last move was refused, so that a flood of such waits its turn."""
+        self._held: list[Event] | None = None
+        """Events that must follow a reply which is still being written."""
+        self._result_is_in: asyncio.Event | None = None
+        self._waited_for = 0
         log.info("%s logged in from %s", account.titled_name, connection.address)
         # After `register`, the command's own reply brings the prompt.
         prompt = b"" if earlier else render.PROMPT
-        connection.write(render.lines_of(lines, session._dialect) + prompt)
-        hall.deliver()
+        connection.write(b"".join(render.lines_of(greeting, self._dialect)) + prompt)
 
     def leave(self) -> None:
-        player = self._caller.player
-        if player.receiver is self:
-            log.info("%s logged out", player.name)
-            self._hall.presence.depart(player)
+        if self.player.receiver is self:
+            log.info("%s logged out", self.player.name)
+            self._hall.presence.depart(self.player)
+        if self._result_is_in:
+            self._result_is_in.set()
 
     def receive(self, event: Event) -> None:
+        if self._held is not None:
+            self._held.append(event)
+            return
         wire = render.unsolicited(event, self._dialect)
         if not wire:
             return
         if isinstance(event, Dismissed):
-            log.info("%s was disconnected: %s", self._caller.player.name, event.reason)
+            log.info("%s was disconnected: %s", self.player.name, event.reason)
             self._connection.write(wire.removesuffix(render.PROMPT))
             self._connection.close()
             return
         self._connection.write(wire)
         if self._dialect.timeseal and render.begins_turn(event):
-            self.stopwatch.pinged()
-        elif self._waited_for and isinstance(event, GameEnded):
-            self._waited_for = None
-            asyncio.get_running_loop().call_soon(self._connection.pump)
+            self._stopwatch.pinged()
+        elif self._result_is_in and isinstance(event, GameEnded):
+            self._result_is_in.set()
 
-    def must_wait(self) -> bool:
-        """Lines wait briefly for a game to settle, so that `resign` and then `history` works."""
-        game = self._caller.player.game
-        if game is None or not game.settling:
+    def take_at_once(self, item: Line | Acknowledgement) -> bool:
+        """Takes what must not wait its turn: a move by the player to move, or a ping's answer."""
+        if isinstance(item, Acknowledgement):
+            self._stopwatch.acknowledged(item.stamp)
+            return True
+        began, player = time.perf_counter(), self.player
+        if not player.games or self._misplayed:
             return False
-        if game is not self._waited_for:
-            self._waited_for, self._waits_until = game, self._hall.now() + SETTLING_WAIT_MS
-            self._hall.call_later(SETTLING_WAIT_MS + 10, self._connection.pump)
-        return self._hall.now() < self._waits_until
+        game, (identifier, text) = player.games[0], self._unwrap(item)
+        if game.settling or game.players[game.turn] is not player or not _is_a_move(text):
+            return False
+        player.active_at = self._hall.now()
+        response = dispatch(self._caller, text, self._claimed(item))
+        assert isinstance(response, Response)  # only a command can wait
+        if response is MOVED:
+            self._moved(identifier, began)
+        else:
+            self._misplayed = True
+            self._write(identifier, response, b"".join(self._lines_of(response)))
+        return True
 
-    def run(self, line: Line) -> None:
-        began = time.perf_counter()
-        caller, text, identifier = self._caller, line.text, None
-        now = caller.player.active_at = self._hall.now()
-        response: Response | Awaitable[Response] | None = TOO_LONG if line.too_long else None
-        if "block" in caller.ivars:
-            numbered = NUMBERED.fullmatch(text)
-            identifier, text = (int(numbered[1]), numbered[2] or "") if numbered else (0, "")
-            response = response or (None if numbered else NO_IDENTIFIER)
-        if not self._allowance.spend(now):
-            response = self._refuse_unless_a_move(text) or response
+    async def run(self, line: Line) -> None:
+        never_refuse()
+        await self._wait_for_the_result()
+        if self.player.receiver is not self:
+            return
+        began, (identifier, text) = time.perf_counter(), self._unwrap(line)
+        self.player.active_at = self._hall.now()
+        response = self._refusal(line, identifier, text)
+        if response is None:
+            answer = dispatch(self._caller, text, self._claimed(line))
+            response = answer if isinstance(answer, Response) else await answer
+        if response is MOVED:
+            self._allowance.left += 1  # a move is free
+            self._moved(identifier, began)
+        else:
+            await self._answer(identifier, response)
+
+    def _unwrap(self, line: Line) -> tuple[int | None, str]:
+        """In block mode, the line's number and the rest. The number is -1 if it is missing."""
+        if "block" not in self._caller.ivars:
+            return None, line.text
+        numbered = NUMBERED.fullmatch(line.text)
+        return (int(numbered[1]), numbered[2] or "") if numbered else (-1, "")
+
+    def _claimed(self, line: Line) -> int | None:
+        return None if line.stamp is None else self._stopwatch.elapsed(line.stamp)
+
+    async def _wait_for_the_result(self) -> None:
+        """Lines wait briefly for a game to settle, so that `resign` and then `history` works."""
+        game = self.player.game
+        if game and game.settling and game.record.id != self._waited_for:
+            self._waited_for, self._result_is_in = game.record.id, asyncio.Event()
+            timer = self._hall.call_later(SETTLING_WAIT_MS, self._result_is_in.set)
+            await self._result_is_in.wait()
+            timer.cancel()
+            self._result_is_in = None
+            await pause()
+
+    def _refusal(self, line: Line, identifier: int | None, text: str) -> Response | None:
+        a_move = self.player.playing and _is_a_move(text)
+        if not self._allowance.spend(self._hall.now()):
+            self._refusals += 1
+            if self._refusals > MOST_REFUSALS:
+                log.warning("disconnecting %s for flooding", self.player.name)
+                self._connection.hang_up_after_reply()
+                return FLOODED
+            if not a_move:
+                return TOO_FAST
         elif self._allowance.left > RECOVERED:
             self._refusals = 0
-        if response is None:
-            claimed = None if line.stamp is None else self.stopwatch.elapsed(line.stamp)
-            response = dispatch(caller, text, claimed)
-        if not isinstance(response, Response):
-            self._connection.wait_for(self._answer_later(identifier, response))
-            return
-        self._answer(identifier, response)
-        if response is MOVED:
-            self._allowance.left += 2  # its own, and one for the commands that go with quick games
-            caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
+        if line.too_long or identifier == -1:
+            return TOO_LONG if line.too_long else NO_IDENTIFIER
+        try:
+            if not a_move:
+                admit()
+        except Busy as refusal:
+            return Response(NO_FICS_CODE, str(refusal))
+        return None
 
-    def _refuse_unless_a_move(self, text: str) -> Response | None:
-        self._refusals += 1
-        if self._refusals > MOST_REFUSALS:
-            log.warning("disconnecting %s for flooding", self._caller.player.name)
-            self._hanging_up = True
-            return Response(NO_FICS_CODE, "**** You sent too many commands. ****\nLogging you out.")
-        return None if self._caller.player.games and spelling_of(text.strip()) else TOO_FAST
+    def _moved(self, identifier: int | None, began: float) -> None:
+        self._misplayed = False
+        self._allowance.left += 1  # for the commands that go with quick games
+        self._write(identifier, MOVED, b"")
+        self._caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
 
-    async def _answer_later(self, identifier: int | None, response: Awaitable[Response]) -> None:
-        self._answer(identifier, await response)
+    async def _answer(self, identifier: int | None, response: Response) -> None:
+        self._hall.events.catch_up(self.player)
+        if not isinstance(response.reply, Iterator | MoveList):  # its work has been done
+            never_refuse()
+        self._dialect, self._held = Dialect.of(self._caller), []
+        try:
+            lines = b"".join([each async for each in paced(self._lines_of(response))])
+        except Busy as refusal:
+            response = Response(NO_FICS_CODE, str(refusal))
+            lines = b"".join(self._lines_of(response))
+        finally:
+            held, self._held = self._held, None
+        self._allowance.left -= len(lines) // REPLY_BYTES_A_COMMAND
+        self._write(identifier, response, lines, held)
 
-    def _answer(self, identifier: int | None, response: Response) -> None:
-        """Writes the reply, and then the events that the command caused."""
-        if response is not MOVED:
-            self._dialect = Dialect.of(self._caller)
-        if identifier is not None:
-            reply = render.block_reply(identifier, response, self._dialect)
-        else:
-            reply = b"" if response is MOVED else render.plain_reply(response, self._dialect)
+    def _lines_of(self, response: Response) -> Iterator[bytes]:
+        return render.lines_of(response.reply, self._dialect)
+
+    def _write(
+        self, identifier: int | None, response: Response, lines: bytes, held: Iterable[Event] = ()
+    ) -> None:
+        """Writes the reply, and then the events that came with it."""
         connection = self._connection
-        if reply:
-            self._allowance.left -= len(reply) // REPLY_BYTES_A_COMMAND
-            connection.write(reply if self._hanging_up else reply + render.PROMPT)
+        if identifier is not None:
+            lines = render.block_reply(max(identifier, 0), response, lines)
+        elif lines:
+            lines = render.plain_reply(lines)
+        if lines:
+            connection.write(lines if connection.hanging_up else lines + render.PROMPT)
         written = len(connection.unsent)
+        for event in held:
+            self.receive(event)
         self._hall.deliver()
-        if self._hanging_up:
+        if connection.hanging_up:
             connection.close()
-        elif not reply and len(connection.unsent) == written:  # an event brings its own prompt
+        elif not lines and len(connection.unsent) == written:  # an event brings its own prompt
             connection.write(render.PROMPT)
 
-    async def ask_secret(self, prompt: str) -> str:
-        if "block" in self._caller.ivars:
-            raise UserError("Your client cannot be asked for a password. Give it in the command.")
-        return await self._connection.ask_secret(prompt)
 
-    async def become(self, account: Account) -> None:
-        await Session.begin(self._connection, account)
-
-    def hang_up_after_reply(self) -> None:
-        self._hanging_up = True
+def _is_a_move(text: str) -> bool:
+    return text in COORDINATE_MOVES or spelling_of(text.strip()) is not None

@@ -13,6 +13,7 @@ from ics.commands.text import whole_number
 from ics.core.events import Event, GameEnded
 from ics.core.game import Game
 from ics.core.outcome import Status
+from ics.core.position import Position
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Origin, Terms
 from ics.core.variants import CHESS, SPELLINGS, VARIANTS
 from ics.errors import UserError
@@ -22,6 +23,7 @@ from ics.web import views
 from ics.web.refusals import Body, Paging, Refusal, parse
 from ics.web.site import SITE, Site, category_named
 from ics.web.views import Json
+from ics.workload import paced
 
 routes = web.RouteTableDef()
 
@@ -61,8 +63,7 @@ def listing(paging: Paging, name: str, found: list[Json], **fields: object) -> w
 async def health(request: web.Request) -> web.Response:
     services = request.app[SITE].services
     if services.hall.ledger_failing:
-        failure = {"success": False, "error": "the database takes no writes"}
-        return web.json_response(failure, status=HTTPStatus.SERVICE_UNAVAILABLE)
+        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the database takes no writes")
     return success(engineReady=services.scheduler is not None)
 
 
@@ -105,7 +106,10 @@ async def game_state(request: web.Request) -> web.Response:
     record = await site.record(request.match_info["id"])
     if game := site.hall.games.live.get(record.id):
         return await _state_of(site, game)
-    return success(gameState=views.game_state(record, None, site.hall.now()))
+    position = Position(record.terms)
+    async for ply in paced(record.plies):
+        position.push(ply.move)
+    return success(gameState=views.game_state(record, None, position.board, site.hall.now()))
 
 
 @routes.post("/api/games/{id}/moves")
@@ -132,7 +136,7 @@ async def pgn(request: web.Request) -> web.Response:
     record = await site.record(request.match_info["id"])
     if (game := site.hall.games.live.get(record.id)) and not await _settled(site, game):
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the result is being saved")
-    text = to_pgn(record, site.settings.server.name, engines=False) + "\n"
+    text = await to_pgn(record, site.settings.server.name, engines=False) + "\n"
     attachment = {"Content-Disposition": f'attachment; filename="game-{record.id}.pgn"'}
     return web.Response(text=text, content_type="application/x-chess-pgn", headers=attachment)
 
@@ -149,10 +153,10 @@ async def list_games(request: web.Request) -> web.Response:
     match request.query.get("status", "live"):
         case "live":
             live = sorted(site.hall.games.live.items(), reverse=True)[paging.window]
-            found = [views.summary(game.record, live=True) for _, game in live]
+            found = [views.summary(game.record) async for _, game in paced(live)]
         case "finished":
             records = await site.store.careers.games(None, paging.skip, paging.size + 1)
-            found = [views.summary(record) for record in records]
+            found = [views.summary(record) async for record in paced(records)]
         case _:
             raise UserError("status should be live or finished")
     return listing(paging, "games", found)
@@ -181,7 +185,7 @@ async def player_games(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request)
     account = await site.account(request.match_info["name"])
     records = await site.store.careers.games(account, paging.skip, paging.size + 1)
-    return listing(paging, "games", [views.summary(record) for record in records])
+    return listing(paging, "games", [views.summary(record) async for record in paced(records)])
 
 
 def _unstarted(request: web.Request) -> Booking | None:
@@ -205,7 +209,8 @@ async def _in_play(request: web.Request) -> Game:
 async def _state_of(site: Site, game: Game) -> web.Response:
     await _settled(site, game)
     live = site.hall.games.live.get(game.record.id)
-    return success(gameState=views.game_state(game.record, live, site.hall.now()))
+    board = (live or game).position.board
+    return success(gameState=views.game_state(game.record, live, board, site.hall.now()))
 
 
 class EndOfGame(asyncio.Event):
@@ -224,5 +229,5 @@ async def _settled(site: Site, game: Game) -> bool:
         game.gallery.add(end := EndOfGame())
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(end.wait(), SETTLING_SECONDS)
-        game.gallery.remove(end)
+        game.gallery.discard(end)
     return not settling()

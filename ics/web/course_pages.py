@@ -16,9 +16,9 @@ routes = web.RouteTableDef()
 @routes.get("/tournaments")
 async def tournaments(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, 20)
-    latest = (await site.store.tournaments.latest(paging.window.stop))[::-1][paging.window]
+    latest = await site.store.tournaments.latest(paging.skip, paging.size + 1)
     visit = await site.visits.of(request)
-    return render(request, visit, "tournaments", tournaments=latest, paging=paging)
+    return await render(request, visit, "tournaments", tournaments=latest, paging=paging)
 
 
 @routes.get("/tournaments/{number}")
@@ -33,7 +33,7 @@ async def tournament(request: web.Request) -> web.Response:
         if game.terms.tournament == found.id
     }
     visit = await site.visits.of(request)
-    return render(request, visit, "tournament", tournament=found, playing=playing)
+    return await render(request, visit, "tournament", tournament=found, playing=playing)
 
 
 @routes.get("/grades")
@@ -49,7 +49,7 @@ async def grades(request: web.Request) -> web.Response:
     if account.admin and name is None:
         paging = Paging.of(request, 50)
         found = await class_grades(site.store, rubric, now, part=paging.window)
-        return render(request, visit, "grades", grades=found, full_marks=marks, paging=paging)
+        return await render(request, visit, "grades", grades=found, full_marks=marks, paging=paging)
     if name is not None and name.lower() != account.name.lower():
         if not account.admin:
             raise Refusal(HTTPStatus.FORBIDDEN, "you can see only your own grade")
@@ -57,4 +57,4 @@ async def grades(request: web.Request) -> web.Response:
     own = await class_grades(site.store, rubric, now, only=account.id or 0)
     if not own:
         raise Refusal(HTTPStatus.NOT_FOUND, f"{account.name} is not enrolled in the course")
-    return render(request, visit, "grade", grade=own[0], full_marks=marks)
+    return await render(request, visit, "grade", grade=own[0], full_marks=marks)

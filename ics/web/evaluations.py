@@ -16,6 +16,7 @@ from ics.core.position import Position
 from ics.core.record import GameRecord
 from ics.web.refusals import Refusal
 from ics.web.views import Json
+from ics.workload import pause
 
 NODES = 30_000
 SECONDS = 2.0  # far more than those nodes take, so that a busy machine gives the same graph
@@ -25,13 +26,13 @@ MOST_KEPT, MOST_WAITING = 200, 20
 
 @dataclass(slots=True)
 class Evaluation:
-    keys: list[Hashable]
-    """Of its positions."""
-    scores: list[Json | None] = field(default_factory=list)
+    positions: int
+    scores: list[tuple[Hashable, Json | None]] = field(default_factory=list)
+    """Each with the key of its position."""
 
     @property
     def complete(self) -> bool:
-        return len(self.scores) == len(self.keys)
+        return len(self.scores) == self.positions
 
 
 class Evaluations:
@@ -58,9 +59,8 @@ class Evaluations:
             self._begin(record)
         self._kept.move_to_end(record.id)
         evaluation, in_play = self._kept[record.id], positions_in_play(hall)
-        scores = zip(evaluation.scores, evaluation.keys, strict=False)
         return {
-            "scores": [None if key in in_play else score for score, key in scores],
+            "scores": [None if key in in_play else score for key, score in evaluation.scores],
             "complete": evaluation.complete,
         }
 
@@ -70,7 +70,7 @@ class Evaluations:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _begin(self, record: GameRecord) -> None:
-        evaluation = self._kept[record.id] = Evaluation([each.key for each in record.diagrams()])
+        evaluation = self._kept[record.id] = Evaluation(record.length + 1)
         if len(self._kept) > MOST_KEPT:
             self._kept.popitem(last=False)
         task = asyncio.create_task(self._work_through(record, evaluation))
@@ -79,13 +79,14 @@ class Evaluations:
 
     async def _work_through(self, record: GameRecord, evaluation: Evaluation) -> None:
         position = Position(record.terms)
-        evaluation.scores.append(await self._score(position))
+        evaluation.scores.append((position.diagram.key, await self._score(position)))
         for ply in record.plies:
             position.push(ply.move)
-            evaluation.scores.append(await self._score(position))
+            evaluation.scores.append((position.diagram.key, await self._score(position)))
 
     async def _score(self, position: Position) -> Json | None:
         """From White's side."""
+        await pause()
         if outcome := position.outcome():
             return {"result": outcome.result}
         request = replace(request_for(position), nodes=NODES, seconds=SECONDS, analysis=True)

@@ -2,16 +2,17 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from ics.core.account import Account
-from ics.core.events import BoardShown, Event, GameEnded, Notice, Speech, Voice
+from ics.core.events import BoardShown, ClocksHeld, Event, GameEnded, Notice, Speech, Voice
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.position import Position
 from ics.core.record import GameRecord, Ply
 from ics.web import views
-from ics.web.outlet import Outlet, encode
+from ics.web.outlet import Frame, Outlet, encode
+from ics.workload import paced
 
 REMARKS_KEPT = 30  # for a page that is reloaded
 
@@ -19,32 +20,40 @@ Viewer = Callable[[], Account | None]
 
 
 class Steps:
-    """Each position of a game, with the move that led to it. The start is number 0."""
+    """Each position of a game as JSON, with the move that led to it. The start is number 0."""
 
     def __init__(self, record: GameRecord) -> None:
         self.record, self.position = record, Position(record.terms)
         self.shown = [self._step(record.terms.initial_ms)]
+        self.unchanged = 0
+        """The last position that is as it was when the pages were last told."""
         self._plies: list[Ply] = []
-        self.catch_up()
 
-    def catch_up(self) -> int:
-        """Returns the number of the last position that is as it was."""
-        plies = self.record.plies
-        kept = min(len(self._plies), len(plies))
-        while kept and self._plies[kept - 1] is not plies[kept - 1]:
-            kept -= 1
-        if kept < len(self._plies):
-            self.position.take_back(len(self._plies) - kept)
-            del self._plies[kept:], self.shown[kept + 1 :]
-        for ply in plies[kept:]:
-            self.position.push(ply.move)
-            self._plies.append(ply)
-            self.shown.append(self._step(ply.clock))
-        return kept
+    def catching_up(self) -> Iterator[None]:
+        """Takes one step at a time, so that a long game can be gone through with pauses."""
+        while True:
+            plies = self.record.plies
+            kept = min(len(self._plies), len(plies))
+            while kept and self._plies[kept - 1] is not plies[kept - 1]:
+                kept -= 1
+            if kept < len(self._plies):
+                self.position.take_back(len(self._plies) - kept)
+                del self._plies[kept:], self.shown[kept + 1 :]
+                self.unchanged = min(self.unchanged, kept)
+            if kept == len(plies):
+                return
+            self.position.push(plies[kept].move)
+            self._plies.append(plies[kept])
+            self.shown.append(self._step(plies[kept].clock))
+            yield
 
-    def _step(self, clock: int) -> views.Json:
+    async def catch_up(self) -> None:
+        async for _ in paced(self.catching_up()):
+            pass
+
+    def _step(self, clock: int) -> str:
         board, diagram = self.position.board, self.position.diagram
-        return {
+        step = {
             "fen": board.fen(),
             "san": diagram.san,
             "uci": diagram.last_move and diagram.last_move.uci(),
@@ -52,6 +61,7 @@ class Steps:
             "material": diagram.material[0] - diagram.material[1],
             "clock": clock,
         }
+        return encode(step)
 
 
 def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> str:
@@ -60,14 +70,13 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
     playable = game is not None and not game.settling
     moves = list(position.board.legal_moves) if playable else []
     losing = record.terms.variant.rules != "chess"
-    return encode(
+    state = encode(
         {
             "type": "game",
-            **views.summary(record, live=game is not None),
+            **views.summary(record),
             "caption": views.caption(record.terms),
             "binding": record.terms.binding,
             "first": first,
-            "steps": steps.shown[first:],
             "legalMoves": [move.uci() for move in moves],
             "losing": losing,
             "mustCapture": losing and any(map(position.board.is_capture, moves)),
@@ -75,6 +84,8 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
             "now": now,
         }
     )
+    # The steps are JSON already: to encode those of a long game at once would hold the loop.
+    return f'{state[:-1]},"steps":[{",".join(steps.shown[first:])}]}}'
 
 
 def speech_message(speech: Speech) -> str:
@@ -90,9 +101,7 @@ class GameFeed:
     def __init__(self, hall: Hall, game: Game) -> None:
         self._hall, self._game = hall, game
         self._viewers: dict[Outlet, Viewer] = {}
-        self._steps = Steps(game.record)
-        self._first = len(game.record.plies)
-        """The last position that every viewer has."""
+        self.steps = Steps(game.record)
         self._remarks: deque[Speech] = deque(maxlen=REMARKS_KEPT)
         self._stale = False
         game.gallery.add(self)
@@ -104,14 +113,20 @@ class GameFeed:
         )
 
     def add(self, outlet: Outlet, viewer: Viewer) -> None:
-        self._first = min(self._first, self._steps.catch_up())
+        """Call it straight after `steps.catch_up`."""
+        if not self._viewers:
+            self.steps.unchanged = self.steps.position.plies
         self._viewers[outlet] = viewer
-        outlet.send(game_message(self._steps, self._game, self._hall.now()))
+        outlet.send(game_message(self.steps, self._live, self._hall.now()))
         self.repeat_remarks(outlet, viewer())
 
     @property
     def game_id(self) -> int:
         return self._game.record.id
+
+    @property
+    def _live(self) -> Game | None:
+        return self._game if self in self._game.gallery else None
 
     def repeat_remarks(self, outlet: Outlet, account: Account | None) -> None:
         for remark in self._remarks:
@@ -123,20 +138,18 @@ class GameFeed:
 
     def receive(self, event: Event) -> None:
         match event:
-            case BoardShown() if not self._stale:
+            case BoardShown() | ClocksHeld() if not self._stale:
                 # Afterwards, so that the players have their boards before any page is served.
                 self._stale = True
                 asyncio.get_running_loop().call_soon(self._catch_up)
             case GameEnded():
-                self._show(None)
+                self._show()
             case Notice():
                 self._tell_all(encode({"type": "remark", "text": event.text.partition(": ")[2]}))
             case Speech():
                 self._remarks.append(event)
-                message = speech_message(event)
-                for outlet, viewer in self._viewers.items():
-                    if self._hears(viewer(), event):
-                        outlet.send(message)
+                hearers = [o for o, viewer in self._viewers.items() if self._hears(viewer(), event)]
+                self._hall.broadcast(hearers, Frame(speech_message(event)))
 
     def _hears(self, account: Account | None, speech: Speech) -> bool:
         if account is None or account is speech.speaker:
@@ -149,14 +162,18 @@ class GameFeed:
     def _catch_up(self) -> None:
         self._stale = False
         if not self._game.settling:  # or the last move goes out with the result
-            self._show(self._game)
+            self._show()
+            self._hall.deliver()
 
-    def _show(self, live: Game | None) -> None:
+    def _show(self) -> None:
         if self._viewers:
-            first = min(self._first, self._steps.catch_up())
-            self._first = self._steps.position.plies
-            self._tell_all(game_message(self._steps, live, self._hall.now(), first))
+            deque(self.steps.catching_up(), maxlen=0)  # a move or two, since they are up to date
+            first, self.steps.unchanged = self.steps.unchanged, self.steps.position.plies
+            self._tell_all(game_message(self.steps, self._live, self._hall.now(), first))
 
     def _tell_all(self, message: str) -> None:
-        for outlet in self._viewers:
-            outlet.send(message)
+        """The players' own pages first, since the others may be thousands."""
+        players = (player.receiver for player in self._game.players.values())
+        own = self._viewers.keys() & [o for each in players for o in getattr(each, "outlets", ())]
+        self._hall.broadcast(own, frame := Frame(message))
+        self._hall.broadcast(self._viewers.keys() - own, frame)

@@ -1,18 +1,26 @@
-"""What stands before every handler: the origin check, protective headers, and plain refusals."""
+"""What stands before every handler: the origin check, the client's turn, and plain refusals."""
 
 import asyncio
 import contextlib
 import logging
+import re
+from contextlib import nullcontext
+from functools import partial
 from http import HTTPStatus
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ics.errors import UserError
+from ics.allowance import network_of
+from ics.commands.text import whole_number
+from ics.core.player import Player
+from ics.errors import Busy, UserError
 from ics.store.database import Unavailable
+from ics.web.connection import WebConnection
 from ics.web.refusals import LARGEST_BODY, Refusal
 from ics.web.rendering import render
 from ics.web.site import SITE
+from ics.workload import Budget, OverBudget, admit, never_refuse
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +35,9 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+MONITORING = ("/healthz", "/metrics")
+PLAYER_ID = re.compile(rb'"([0-9a-f]{32})"')
+RETRY_SECONDS = 5
 REASONS = {
     HTTPStatus.NOT_FOUND: "there is nothing at this address",
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE: f"the body is over {LARGEST_BODY} bytes",
@@ -35,32 +46,51 @@ REASONS = {
 
 @web.middleware
 async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+    site = request.app[SITE]
+    try:
+        body = await _read_body(request)
+    except Exception as error:
+        return await _refuse(request, error)
+    seat = _seat_claimed(request, body)
+    budget, player = (site.budget_of("player", seat.name), seat) if seat else _who_pays(request)
+    with _answering(request):
+        answer = partial(_answer, request, handler, refusable=seat is None)  # a move is not
+        return await site.services.workload.run(budget, answer, player)
+
+
+async def _answer(request: web.Request, handler: Handler, *, refusable: bool) -> web.StreamResponse:
     try:
         _check_origin(request)
         if request.method == "OPTIONS" and _is_api(request):
             return web.Response(status=HTTPStatus.NO_CONTENT)
-        await _read_body(request)
+        if refusable:
+            admit()
         return await handler(request)
-    except web.HTTPClientError as error:
-        status = HTTPStatus(error.status)
-        response = await _refuse(request, status, REASONS.get(status, status.phrase.lower()))
-        if "Allow" in error.headers:
-            response.headers["Allow"] = error.headers["Allow"]
-        return response
-    except Unavailable:
-        reason = "the server cannot use its database just now; try again shortly"
-        return await _refuse(request, HTTPStatus.SERVICE_UNAVAILABLE, reason)
-    except UserError as error:
-        status = error.status if isinstance(error, Refusal) else HTTPStatus.BAD_REQUEST
-        return await _refuse(request, status, str(error))
-    except (web.RequestPayloadError, ConnectionError):
-        return await _refuse(request, HTTPStatus.BAD_REQUEST, "the body could not be read")
-    except web.HTTPException:
-        raise
-    except Exception:
-        log.exception("%s %r failed", request.method, request.path)
-        reason = "that failed, through a fault in the server, which has been logged"
-        return await _refuse(request, HTTPStatus.INTERNAL_SERVER_ERROR, reason)
+    except Exception as error:
+        return await _refuse(request, error)
+
+
+def _answering(request: web.Request) -> contextlib.AbstractContextManager[None]:
+    connection = request.transport.get_protocol() if request.transport else None
+    return connection.answering() if isinstance(connection, WebConnection) else nullcontext()
+
+
+def _seat_claimed(request: web.Request, body: bytes) -> Player | None:
+    """The player whose `playerID` comes with a call to the API."""
+    found, game_id = PLAYER_ID.search(body), whole_number(request.match_info.get("id", ""))
+    if found and game_id and request.method == "POST":
+        return request.app[SITE].seats.holder(game_id, found[1].decode())
+    return None
+
+
+def _who_pays(request: web.Request) -> tuple[Budget, Player | None]:
+    """A player if the request shows one, so that others at their address cost them nothing."""
+    site = request.app[SITE]
+    if (visit := site.visits.remembered(request)) and visit.account:
+        name = visit.account.name
+        return site.budget_of("player", name), visit.seated
+    kind = "monitoring" if request.path in MONITORING else "address"
+    return site.budget_of(kind, network_of(site.address_of(request))), None
 
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
@@ -84,12 +114,15 @@ def _check_origin(request: web.Request) -> None:
         raise Refusal(HTTPStatus.FORBIDDEN, "that request did not come from this server's pages")
 
 
-async def _read_body(request: web.Request) -> None:
-    if request.can_read_body:
-        try:
-            await asyncio.wait_for(request.read(), request.app[SITE].settings.limits.login_seconds)
-        except TimeoutError:
-            raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body took too long to come") from None
+async def _read_body(request: web.Request) -> bytes:
+    if not request.can_read_body:
+        return b""
+    try:
+        return await asyncio.wait_for(
+            request.read(), request.app[SITE].settings.limits.login_seconds
+        )
+    except TimeoutError:
+        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body took too long to come") from None
 
 
 def _is_listed(request: web.Request) -> bool:
@@ -100,11 +133,45 @@ def _is_api(request: web.Request) -> bool:
     return request.path.startswith("/api/")
 
 
-async def _refuse(request: web.Request, status: HTTPStatus, reason: str) -> web.Response:
-    if _is_api(request):
-        return web.json_response({"success": False, "error": reason}, status=status)
-    visit = None
-    if status < 500:
-        with contextlib.suppress(Unavailable):
-            visit = await request.app[SITE].visits.of(request)
-    return render(request, visit, "refusal", status, heading=status.phrase, reason=reason)
+async def _refuse(request: web.Request, error: Exception) -> web.Response:
+    status, reason = _explain(request, error)
+    if _is_api(request) or request.path in MONITORING:
+        response = web.json_response({"success": False, "error": reason}, status=status)
+    else:
+        never_refuse()
+        visit = None
+        if status < 500 and not isinstance(error, Busy):
+            with contextlib.suppress(Busy):
+                visit = await request.app[SITE].visits.of(request)
+        response = await render(
+            request, visit, "refusal", status, heading=status.phrase, reason=reason
+        )
+    if isinstance(error, web.HTTPMethodNotAllowed):
+        response.headers["Allow"] = error.headers["Allow"]
+    if status in (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE):
+        wait = error.retry_after if isinstance(error, Busy) else RETRY_SECONDS
+        response.headers["Retry-After"] = str(wait)
+    return response
+
+
+def _explain(request: web.Request, error: Exception) -> tuple[HTTPStatus, str]:
+    match error:
+        case web.HTTPClientError():
+            status = HTTPStatus(error.status)
+            return status, REASONS.get(status, status.phrase.lower())
+        case Unavailable():
+            reason = "the server cannot use its database just now; try again shortly"
+            return HTTPStatus.SERVICE_UNAVAILABLE, reason
+        case OverBudget():
+            return HTTPStatus.TOO_MANY_REQUESTS, str(error)
+        case Busy():
+            return HTTPStatus.SERVICE_UNAVAILABLE, str(error)
+        case Refusal():
+            return error.status, str(error)
+        case UserError():
+            return HTTPStatus.BAD_REQUEST, str(error)
+        case web.RequestPayloadError() | ConnectionError():
+            return HTTPStatus.BAD_REQUEST, "the body could not be read"
+    log.error("%s %r failed", request.method, request.path, exc_info=error)
+    reason = "that failed, through a fault in the server, which has been logged"
+    return HTTPStatus.INTERNAL_SERVER_ERROR, reason

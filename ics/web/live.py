@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import inspect
 from dataclasses import replace
-from http import HTTPStatus
 from typing import Literal
 
 import chess
@@ -19,12 +18,13 @@ from ics.commands.text import LONGEST_LINE, clean, user_text
 from ics.core.events import Voice
 from ics.core.game import Game
 from ics.core.notation import spelling_of
-from ics.errors import UserError
+from ics.errors import Busy, UserError
 from ics.web.game_feed import GameFeed, Steps, game_message
 from ics.web.outlet import Outlet, encode
-from ics.web.refusals import Body, Refusal, parse
-from ics.web.site import SITE, Site
+from ics.web.refusals import Body, parse
+from ics.web.site import SITE
 from ics.web.visit import Visit
+from ics.workload import admit, charge_to, never_refuse, pause
 
 routes = web.RouteTableDef()
 
@@ -45,11 +45,21 @@ async def live(request: web.Request) -> web.WebSocketResponse:
     site, socket = request.app[SITE], _socket()
     visit = await site.visits.of(request)
     record = await site.record(request.query["game"]) if "game" in request.query else None
+    game = site.hall.games.live.get(record.id) if record else None
+    feed = GameFeed.of(site.hall, game) if game else None
+    steps = feed.steps if feed else record and Steps(record)
+    if steps:
+        await steps.catch_up()
+    never_refuse()
     with contextlib.ExitStack() as stack:
-        _admit(site, request.remote or "?")
-        stack.callback(site.door.leave, request.remote or "?")
+        if site.hall.closed:
+            raise Busy("The server is shutting down.")
+        site.pages.enter(key := object(), site.address_of(request))
+        stack.callback(site.pages.leave, key)
         await socket.prepare(request)
-        outlet = Outlet(request, socket, site.settings.limits.unread_output_kb * 1024)
+        if steps:
+            await steps.catch_up()  # with any moves that were made meanwhile
+        outlet = Outlet(request, socket, site.hall)
         site.outlets.add(outlet)
         stack.callback(site.outlets.remove, outlet)
         stack.callback(outlet.stop)
@@ -61,31 +71,20 @@ async def live(request: web.Request) -> web.WebSocketResponse:
         if lobby := site.lobby.get(request.query.get("lobby", "")):
             lobby.add(outlet)
             stack.callback(lobby.remove, outlet)
-        if record and (game := site.hall.games.live.get(record.id)):
-            feed = GameFeed.of(site.hall, game)
+        if feed:
             feed.add(outlet, lambda: visit.account if visit else None)
             stack.callback(feed.remove, outlet)
-        elif record:
-            outlet.send(game_message(Steps(record), None, site.hall.now()))
-            if visit and visit.feed and visit.feed.game_id == record.id:
+        elif steps:
+            outlet.send(game_message(steps, None, site.hall.now()))
+            if visit and visit.feed and visit.feed.game_id == steps.record.id:
                 visit.feed.repeat_remarks(outlet, visit.account)
         page = Page(request, visit, outlet, record.id if record else None)
         stack.callback(page.drop_hint)
         site.hall.deliver()
+        del record, game, steps  # a page may stay open for days
         async for frame in socket:
-            if frame.type is WSMsgType.TEXT:
-                await page.obey(frame.data)
-            await asyncio.sleep(0)  # or a flood of frames would keep the event loop
+            await page.obey(frame.data if frame.type is WSMsgType.TEXT else None)
     return socket
-
-
-def _admit(site: Site, address: str) -> None:
-    try:
-        if site.hall.closed:
-            raise UserError("The server is shutting down.")
-        site.door.enter(address)
-    except UserError as refusal:
-        raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(refusal)) from None
 
 
 def _socket() -> web.WebSocketResponse:
@@ -104,14 +103,23 @@ class Page:
         self._hall = self._site.hall
         self._hinting: asyncio.Task[None] | None = None
 
-    async def obey(self, text: str) -> None:
+    async def obey(self, text: str | None) -> None:
+        visit = self._visit
+        if visit and visit.account:
+            charge_to(self._site.budget_of("player", visit.account.name), visit.seated)
+        never_refuse()
+        await pause()
+        if text is None:
+            return
         try:
             message = parse(Message, text)
+            a_move = message.do == "command" and spelling_of(message.text)
+            if not a_move:
+                admit()
             if self._visit and not self._visit.player:  # its login may have ended since
                 self._visit = await self._site.visits.of(self._request)
             if self._visit is None:
                 raise UserError("The server does not know this page. Allow cookies, and reload it.")
-            a_move = message.do == "command" and spelling_of(message.text)
             if not (a_move or self._visit.allowance.spend(self._hall.now())):
                 raise UserError("That was too many commands at once, and it was not run.")
             caller = self._visit.caller(take_over=message.do == "take over")

@@ -4,13 +4,14 @@ import asyncio
 import heapq
 import itertools
 from collections.abc import Callable
+from operator import attrgetter
 
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.offer import Seek
 from ics.core.ratings import Category
 from ics.web import views
-from ics.web.outlet import Outlet, encode
+from ics.web.outlet import Frame, Outlet, encode
 from ics.web.views import Json
 
 REFRESH_SECONDS = 0.5
@@ -42,9 +43,8 @@ class LobbyFeed:
         self._timer = asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._refresh)
         if (seen := self._look(self._hall)) != self._shown:
             self._shown = seen
-            message = self._message()
-            for outlet in self._outlets:
-                outlet.send(message)
+            self._hall.broadcast(self._outlets, Frame(self._message()))
+            self._hall.deliver()
 
     def _message(self) -> str:
         return encode({"type": "lobby", "now": self._hall.now(), **self._shown})
@@ -61,11 +61,7 @@ def lobby_feeds(hall: Hall) -> dict[str, LobbyFeed]:
 
 def _boards(hall: Hall, most: int) -> Json:
     """Timed games between the strongest players, in an order that keeps each in its place."""
-
-    def interest(game: Game) -> tuple[bool, int]:
-        return game.terms.timed, sum(side.points or 0 for side in game.record.sides.values())
-
-    chosen = heapq.nlargest(most, hall.games.live.values(), key=interest)
+    chosen = heapq.nlargest(most, hall.games.live.values(), attrgetter("terms.timed", "strength"))
     return {
         "games": [_board(game) for game in sorted(chosen, key=lambda game: game.number)],
         "playing": len(hall.games.live),
@@ -77,8 +73,8 @@ def _board(game: Game) -> Json:
     record, last = game.record, game.position.diagram.last_move
     return {
         "gameID": record.id,
-        "white": views.side(record.white, settled=False),
-        "black": views.side(record.black, settled=False),
+        "white": views.side(record.white),
+        "black": views.side(record.black),
         "caption": views.caption(game.terms),
         "fen": game.position.board.board_fen(),
         "uci": last and last.uci(),
@@ -88,19 +84,21 @@ def _board(game: Game) -> Json:
 
 def _pool(hall: Hall) -> Json:
     pool = hall.pool
-    playing = (player for game in pool.games for player in game.players.values())
-    waiting = (player for player in pool.entries if player.free)
+    by_name = attrgetter("account.name")
+    free = [player for player in pool.entries if not player.games and player.receiver]
+    waiting = heapq.nsmallest(LONGEST_LIST, free, by_name)
+    seated = {player for game in pool.games for player in game.players.values()}
+    playing = heapq.nsmallest(LONGEST_LIST - len(waiting), seated, by_name)
     entrants = [
         {
             "name": player.name,
             "rating": player.account.rating(Category.POOL).points,
             "playing": is_playing,
         }
-        for is_playing, players in ((False, waiting), (True, set(playing)))
+        for is_playing, players in ((False, waiting), (True, playing))
         for player in players
     ]
-    entrants.sort(key=lambda entrant: (entrant["playing"], entrant["name"]))
-    return {"pool": entrants[:LONGEST_LIST], "paused": pool.paused}
+    return {"pool": entrants, "paused": pool.paused}
 
 
 def _opponents(hall: Hall) -> Json:

@@ -5,9 +5,12 @@ import contextlib
 import json
 import logging
 from collections import deque
+from dataclasses import dataclass
 
 from aiohttp import web
 
+from ics.core.events import Event
+from ics.core.hall import Hall
 from ics.web.views import Json
 
 log = logging.getLogger(__name__)
@@ -17,18 +20,34 @@ def encode(message: Json) -> str:
     return json.dumps(message, separators=(",", ":"))
 
 
+@dataclass(slots=True, eq=False)
+class Frame(Event):
+    """A message for many pages, which the hall hands out a few hundred at a time."""
+
+    text: str
+
+
 class Outlet:
     """Sending never waits. A browser that falls too far behind is cut off, and reconnects."""
 
-    def __init__(self, request: web.Request, socket: web.WebSocketResponse, most: int) -> None:
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse, hall: Hall) -> None:
+        self._events, most = hall.events, hall.settings.limits.unread_output_kb * 1024
         self._transport, self._socket, self._most_unread = request.transport, socket, most
         self._queue: deque[str] = deque()
         self._unread = 0
         self._waiting = asyncio.Event()
-        self._task = asyncio.create_task(self._drain())
+        self._task: asyncio.Task[None] | None = asyncio.create_task(self._drain())
 
     def send(self, text: str) -> None:
-        if self._task.done() or self._task.cancelling():
+        self._events.catch_up(self)
+        self._enqueue(text)
+
+    def receive(self, event: Event) -> None:
+        if isinstance(event, Frame):
+            self._enqueue(event.text)
+
+    def _enqueue(self, text: str) -> None:
+        if self._task is None or self._task.done():
             return
         self._queue.append(text)
         self._unread += len(text)
@@ -38,7 +57,9 @@ class Outlet:
             self.cut_off()
 
     def stop(self) -> None:
-        self._task.cancel()
+        if self._task:
+            self._task.cancel()
+        self._task = None
         self._queue.clear()
 
     def cut_off(self) -> None:

@@ -28,14 +28,16 @@ async def home(request: web.Request) -> web.Response:
     address = site.settings.web.url.partition("://")[2] or request.host
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
     visit = await site.visits.of(request)
-    return render(request, visit, "home", tops=tops, host=host, telnet=site.telnet)
+    return await render(request, visit, "home", tops=tops, host=host, telnet=site.telnet)
 
 
 @routes.get("/games")
 async def games(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, GAMES_ON_A_PAGE)
     records = await site.store.careers.games(None, paging.skip, paging.size + 1)
-    return render(request, await site.visits.of(request), "games", records=records, paging=paging)
+    return await render(
+        request, await site.visits.of(request), "games", records=records, paging=paging
+    )
 
 
 @routes.get("/games/{id}")
@@ -43,7 +45,7 @@ async def game(request: web.Request) -> web.Response:
     site = request.app[SITE]
     record = await site.record(request.match_info["id"])
     visit = await site.visits.of(request)
-    return _with_a_visit(request, visit, render(request, visit, "game", record=record))
+    return _with_a_visit(request, visit, await render(request, visit, "game", record=record))
 
 
 @routes.get("/play")
@@ -53,7 +55,7 @@ async def play(request: web.Request) -> web.Response:
     bots = sorted(house, key=lambda bot: ("chess" not in bot[1].plays, bot[1].rating))
     visit = await site.visits.of(request)
     chosen = request.query.get("opponent", "")
-    response = render(request, visit, "play", bots=dict(bots), chosen=chosen)
+    response = await render(request, visit, "play", bots=dict(bots), chosen=chosen)
     return _with_a_visit(request, visit, response)
 
 
@@ -63,7 +65,7 @@ async def rankings(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, 100)
     category = category_named(request.match_info.get("category", Category.POOL.value))
     page = await site.store.rankings.page(category, site.hall.wall(), paging.skip, paging.size + 1)
-    return render(
+    return await render(
         request,
         await site.visits.of(request),
         "rankings",
@@ -80,7 +82,7 @@ async def player(request: web.Request) -> web.Response:
     category = max(Category, key=lambda category: account.rating(category).games)
     if "category" in request.query:
         category = category_named(request.query["category"])
-    return render(
+    return await render(
         request,
         await site.visits.of(request),
         "player",
@@ -107,5 +109,6 @@ def _bots_to_meet(settings: Settings, name: str) -> list[str]:
 def _with_a_visit(request: web.Request, visit: Visit | None, page: web.Response) -> web.Response:
     """A stranger gets a cookie only on the pages where they could play or talk."""
     if visit is None:
-        request.app[SITE].visits.begin(request, page)
+        site = request.app[SITE]
+        site.visits.begin(request, page, site.address_of(request))
     return page

@@ -11,6 +11,7 @@ from ics.core.ratings import GAMES_TO_BE_RANKED, Category
 from ics.web import views
 from ics.web.site import SITE
 from ics.web.visit import Visit
+from ics.workload import paced
 
 CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
     Category.POOL.value: "211 pool",
@@ -37,18 +38,25 @@ templates.filters.update(
     caption=views.caption,
     counted=wording.count,
     moment=views.moment,
+    sentence=lambda text: text[:1].upper() + text[1:],
     summary=views.summary,
 )
 
 
-def render(
+def load_templates() -> None:
+    """Compiles them all, which takes too long to be left to the first visitor of each page."""
+    for name in templates.list_templates():
+        templates.get_template(name)
+
+
+async def render(
     request: web.Request,
     visit: Visit | None,
     page: str,
     status: HTTPStatus = HTTPStatus.OK,
     **values: object,
 ) -> web.Response:
-    text = templates.get_template(f"{page}.html").render(
+    pieces = templates.get_template(f"{page}.html").generate(
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
@@ -57,7 +65,9 @@ def render(
         on_the_roster=bool(visit and visit.on_the_roster),
         **values,
     )
-    body = text.encode(errors="replace")  # a header that is shown may not have been UTF-8
+    body = bytearray()
+    async for piece in paced(pieces):
+        body += piece.encode(errors="replace")  # a header that is shown may not have been UTF-8
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
 
 

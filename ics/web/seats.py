@@ -97,8 +97,13 @@ class Seats:
                 raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, reason)
         dealt = terms.dealt(self._hall.rng)
         booking = Booking(self._hall.games.reserve_id(), dealt, bot.name if bot else None)
-        self._keep(booking)
-        await self._store.bookings.add(booking)
+        kept = self._keep(booking)  # at once, so that it counts against the limits
+        try:
+            await self._store.bookings.add(booking)
+        except BaseException:
+            del self._booked[booking.game_id]
+            kept.expiry.cancel()
+            raise
         return booking.game_id
 
     async def join(self, game_id: int, color: chess.Color | None) -> tuple[chess.Color, str]:
@@ -138,11 +143,17 @@ class Seats:
         self._hall.games.end(game, Outcome(Ending.RESIGNATION, self._color_of(game, secret)))
         self._hall.deliver()
 
-    def _color_of(self, game: Game, secret: str) -> chess.Color:
-        booking, given = self.booking(game.record.id), _hashed(secret)
+    def holder(self, game_id: int, secret: str) -> Player | None:
+        """The player whose seat that is, in a game in progress."""
+        booking, game = self.booking(game_id), self._hall.games.live.get(game_id)
         for color, key in booking.keys.items() if booking else ():
-            if hmac.compare_digest(key, given):
-                return color
+            if game and hmac.compare_digest(key, _hashed(secret)):
+                return game.players[color]
+        return None
+
+    def _color_of(self, game: Game, secret: str) -> chess.Color:
+        if player := self.holder(game.record.id, secret):
+            return game.color_of(player)
         raise _wrong_player()
 
     def _keep(self, booking: Booking) -> BookedGame:

@@ -8,8 +8,7 @@ from aiohttp import web
 
 from ics.commands.text import clean
 from ics.core.account import Account
-from ics.errors import UserError
-from ics.passwords import hash_password
+from ics.errors import Busy, UserError
 from ics.web.rendering import go_to, render
 from ics.web.site import SITE, Site
 
@@ -35,19 +34,21 @@ async def submit(request: web.Request) -> web.Response:
         if visit and visit.player and visit.player.games:
             raise UserError("Finish your game first.")
         if request.path == "/login":
-            account, hashed = await _log_in(site, name, password, request.remote or "?")
+            account, hashed = await _log_in(request, name, password)
         elif password != fields.get("again"):
             raise UserError("The two passwords differ.")
         else:
-            account, hashed = await _register(site, name, password, request.remote or "?")
+            account, hashed = await _register(site, name, password, site.address_of(request))
+    except Busy:
+        raise
     except UserError as refusal:
         return await _form(request, name, str(refusal))
     response = go_to(
         _next_page(request) or (f"/players/{account.name}" if account.computer else "/play")
     )
-    students = (await site.store.roster.register()).students
-    visit = site.visits.begin(request, response, account, hashed)
-    visit.on_the_roster = any(s.enrolled and s.account_id == account.id for s in students)
+    enrolled = await site.store.roster.is_enrolled(account.id)
+    visit = site.visits.begin(request, response, site.address_of(request), account, hashed)
+    visit.on_the_roster = enrolled
     return response
 
 
@@ -58,13 +59,17 @@ async def log_out(request: web.Request) -> web.Response:
     return response
 
 
-async def _log_in(site: Site, name: str, password: str, address: str) -> tuple[Account, str | None]:
+async def _log_in(request: web.Request, name: str, password: str) -> tuple[Account, str | None]:
+    site = request.app[SITE]
     login = await site.store.accounts.login(name)
     if login is None:
         raise UserError("That is not a registered name.")
     if login.house:
         raise UserError(f"{login.handle} is a house bot.")
-    return await site.services.logins.check(login, password, address), login.password_hash
+    account = await site.services.logins.check(
+        login, password, site.address_of(request), has_left=lambda: request.transport is None
+    )
+    return account, login.password_hash
 
 
 async def _register(site: Site, name: str, password: str, address: str) -> tuple[Account, str]:
@@ -72,14 +77,14 @@ async def _register(site: Site, name: str, password: str, address: str) -> tuple
     if not (settings.registration and settings.guests):  # on telnet, too, it is guests who register
         raise UserError("On this server, accounts are made by its administrators.")
     await accounts.check_available(name)
-    hashed = await hash_password(password)
+    hashed = await site.services.logins.hash(password, address)
     if holder := site.hall.presence.seated(name):
         raise UserError(f"A guest is using the name {holder.name}.")
     return await site.services.logins.register(name, hashed, address), hashed
 
 
 async def _form(request: web.Request, name: str = "", error: str = "") -> web.Response:
-    return render(
+    return await render(
         request,
         await request.app[SITE].visits.of(request),
         "login",

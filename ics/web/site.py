@@ -1,5 +1,6 @@
 """What every handler has to work with."""
 
+from collections import OrderedDict
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -7,16 +8,20 @@ from aiohttp import web
 
 from ics.commands.caller import Services
 from ics.commands.text import whole_number
+from ics.connections import ConnectionLimiter
 from ics.core.account import Account
 from ics.core.ratings import Category
 from ics.core.record import GameRecord
-from ics.telnet.door import Door
 from ics.web.evaluations import Evaluations
 from ics.web.lobby import LobbyFeed, lobby_feeds
 from ics.web.outlet import Outlet
+from ics.web.proxies import TrustedProxies
 from ics.web.refusals import Refusal
 from ics.web.seats import Seats
 from ics.web.visits import Visits
+from ics.workload import Budget
+
+MOST_BUDGETS = 20_000
 
 
 @dataclass(slots=True)
@@ -26,7 +31,7 @@ class TelnetPorts:
 
 
 class Site:
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, most_pages: int) -> None:
         self.services, self.hall, self.store = services, services.hall, services.store
         self.settings = services.hall.settings
         self.seats = Seats(services)
@@ -34,9 +39,25 @@ class Site:
         self.evaluations = Evaluations(services)
         self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
         self.outlets: set[Outlet] = set()
-        most = {"connections": self.settings.web.connections}
-        self.door = Door(self.settings.limits.model_copy(update=most))
+        self.pages = ConnectionLimiter(most_pages, self.settings.limits.connections_per_address)
+        self.proxies = TrustedProxies(self.settings.web.trusted_proxies)
         self.telnet = TelnetPorts()
+        self._budgets: OrderedDict[tuple[str, str], Budget] = OrderedDict()
+
+    def address_of(self, request: web.Request) -> str:
+        forwarded_for = request.headers.getall("X-Forwarded-For", ())
+        return self.proxies.client_of(request.remote or "?", forwarded_for)
+
+    def budget_of(self, kind: str, name: str) -> Budget:
+        """That of a "player", or the larger one of an "address" or of "monitoring" from one."""
+        shares = 1 if kind == "player" else 2
+        budget = self._budgets.setdefault(
+            (kind, name), Budget(shares * self.settings.limits.work_seconds)
+        )
+        self._budgets.move_to_end((kind, name))
+        if len(self._budgets) > MOST_BUDGETS:
+            self._budgets.popitem(last=False)
+        return budget
 
     async def record(self, typed_id: str) -> GameRecord:
         """A game that has begun. If it is live now, this is its own record."""
@@ -50,7 +71,7 @@ class Site:
         """That of a player who is registered, or a guest who is here."""
         player = self.hall.presence.seated(name)
         account = player.account if player else await self.store.accounts.named(name)
-        if account and account.name.lower() == name.lower():  # not by a course id, which is private
+        if account:
             return account
         raise Refusal(HTTPStatus.NOT_FOUND, "player doesn't exist")
 

@@ -67,8 +67,8 @@ def caption(terms: Terms) -> str:
     return " · ".join(words)
 
 
-def side(side: Side, *, settled: bool = True) -> Json:
-    after = side.rating_after if settled else None
+def side(side: Side) -> Json:
+    after = side.rating_after
     return {
         "name": side.name,
         "guest": side.account_id is None,
@@ -77,19 +77,18 @@ def side(side: Side, *, settled: bool = True) -> Json:
     }
 
 
-def summary(record: GameRecord, *, live: bool = False) -> Json:
-    """While a game is `live` it shows no end, even one that waits to be committed."""
-    outcome = None if live else record.outcome
+def summary(record: GameRecord) -> Json:
+    outcome = record.outcome
     return {
         "gameID": record.id,
         **terms(record.terms),
-        "white": side(record.white, settled=not live),
-        "black": side(record.black, settled=not live),
+        "white": side(record.white),
+        "black": side(record.black),
         "status": _status(outcome),
         "result": outcome.result if outcome else "*",
         "ending": outcome.ending.value if outcome else None,
         "reason": outcome and wording.reason(outcome, record.white.name, record.black.name),
-        "halfMoves": len(record.plies),
+        "halfMoves": record.length,
         "startedAt": moment(record.started_at),
         "endedAt": moment(record.ended_at) if outcome else None,
     }
@@ -105,11 +104,10 @@ def _status(outcome: Outcome | None) -> str:
     return LOSS_STATUSES.get(outcome.ending, "variantEnd")
 
 
-def game_state(record: GameRecord, game: Game | None, now: int) -> Json:
-    board = (game.position if game else record.replay()).board
+def game_state(record: GameRecord, game: Game | None, board: chess.Board, now: int) -> Json:
     left = {c: game.clock.remaining(c, now) for c in chess.COLORS} if game else record.clocks
     return {
-        **summary(record, live=game is not None),
+        **summary(record),
         **_position(board, playable=game is not None and not game.settling),
         "startFEN": record.terms.variant.board(record.terms.fen).fen(),
         "history": [ply.move.uci() for ply in record.plies],

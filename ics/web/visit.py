@@ -18,7 +18,7 @@ from ics.core.timers import Timer
 from ics.errors import UserError
 from ics.web import views
 from ics.web.game_feed import GameFeed, speech_message
-from ics.web.outlet import Outlet, encode
+from ics.web.outlet import Frame, Outlet, encode
 from ics.web.views import Json
 
 log = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ class Visit:
         )
         self._player: Player | None = None
         self._leaving: Timer | None = None
-        self._reported = ""
+        self._reported, self._stale = "", False
 
     @property
     def player(self) -> Player | None:
@@ -62,10 +62,15 @@ class Visit:
         return self._player if self._player and self._player.receiver is self else None
 
     @property
+    def seated(self) -> Player | None:
+        """The account's player, through whatever connection, or through none during a game."""
+        player = self._hall.presence.seated(self.account.name) if self.account else None
+        return player if player and player.account is self.account else None
+
+    @property
     def awaited(self) -> bool:
         """Whether a game goes on without the visit's player, and waits for them."""
-        seated = self.account and self._hall.presence.seated(self.account.name)
-        return bool(seated and seated.account is self.account and seated.receiver is None)
+        return self.seated is not None and self.seated.receiver is None
 
     @property
     def obstacle(self) -> str | None:
@@ -144,12 +149,13 @@ class Visit:
                 self._notify(event.text.strip("* "))
             case events.Dismissed():
                 self._notify(event.reason)
-        if isinstance(event, OWN_AFFAIRS) and self.outlets:
+        if isinstance(event, OWN_AFFAIRS) and self.outlets and not self._stale:
+            self._stale = True
             asyncio.get_running_loop().call_soon(self.report)
 
     def report(self) -> None:
         """Tells every tab where the visit stands, if that has changed."""
-        player = self.player
+        player, self._stale = self.player, False
         state: Json = {
             "type": "me",
             "name": self.account and self.account.name,
@@ -173,8 +179,8 @@ class Visit:
         self._tell(encode({"type": "notice", "text": text}))
 
     def _tell(self, message: str) -> None:
-        for outlet in self.outlets:
-            outlet.send(message)
+        self._hall.broadcast(self.outlets, Frame(message))
+        self._hall.deliver()
 
     # A page may send no command that needs these parts of a terminal.
 

@@ -20,6 +20,11 @@ class Visits:
         self._guests: OrderedDict[str, Visit] = OrderedDict()
         self._players: OrderedDict[str, Visit] = OrderedDict()
 
+    def remembered(self, request: web.Request) -> Visit | None:
+        """Without a look at whether its login still holds."""
+        token = request.cookies.get(_cookie_name(request), "")
+        return self._guests.get(token) or self._players.get(token)
+
     async def of(self, request: web.Request) -> Visit | None:
         token = request.cookies.get(_cookie_name(request), "")
         if token in self._guests:
@@ -41,6 +46,7 @@ class Visits:
         self,
         request: web.Request,
         response: web.StreamResponse,
+        address: str,
         account: Account | None = None,
         password_hash: str | None = None,
     ) -> Visit:
@@ -50,7 +56,7 @@ class Visits:
         idle = (key for key, visit in visits.items() if not (visit.outlets or visit.player))
         for key in list(itertools.islice(idle, max(0, len(visits) + 1 - MOST_VISITS))):
             del visits[key]
-        visits[token] = Visit(self._services, account, password_hash, request.remote or "?")
+        visits[token] = Visit(self._services, account, password_hash, address)
         response.set_cookie(
             _cookie_name(request),
             token,

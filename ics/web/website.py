@@ -3,16 +3,19 @@
 import asyncio
 import contextlib
 import logging
-from pathlib import Path
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from ics.allowance import is_loopback
 from ics.commands.caller import Services
+from ics.connections import BACKLOG, SOCKETS_FOR_A_PAGE, ConnectionLimiter, SocketLimits
 from ics.ports import opening
-from ics.web import api, course_pages, live, pages, signing_in
+from ics.web import api, course_pages, live, pages, signing_in, static_files
+from ics.web.connection import WebConnection
 from ics.web.guard import add_headers, guard
 from ics.web.refusals import LARGEST_BODY
+from ics.web.rendering import load_templates
 from ics.web.site import SITE, Site, TelnetPorts
 
 log = logging.getLogger(__name__)
@@ -21,14 +24,19 @@ CLOSING_SECONDS = 1.0
 
 
 class Website:
-    def __init__(self, services: Services) -> None:
-        self.site = Site(services)
+    def __init__(self, services: Services, limits: SocketLimits) -> None:
+        self.site = site = Site(services, limits.pages)
         app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
         app[SITE] = self.site
         app.on_response_prepare.append(add_headers)
-        for module in (api, live, pages, course_pages, signing_in):
+        for module in (api, live, pages, course_pages, signing_in, static_files):
             app.add_routes(module.routes)
-        app.router.add_static("/static", Path(__file__).parent / "static")
+        self.router = app.router
+        per_address = SOCKETS_FOR_A_PAGE * site.settings.limits.connections_per_address
+        self._limiter = ConnectionLimiter(
+            limits.web, per_address, lambda peer: is_loopback(peer) or peer in site.proxies
+        )
+        self._server: asyncio.Server | None = None
         log.addFilter(_is_our_fault)
         self._runner = web.AppRunner(
             app,
@@ -46,12 +54,19 @@ class Website:
         """Opens the web port, and returns its number."""
         host, port = self.site.settings.server.host, self.site.settings.web.port
         self.site.telnet = TelnetPorts(telnet_port, tls_port)
+        load_templates()
         await self._runner.setup()
+        http = self._runner.server
+        assert http
         with opening(host, port, "--web-port"):
-            await web.TCPSite(self._runner, host, port, backlog=1024).start()
-        return int(self._runner.addresses[0][1])
+            self._server = await asyncio.get_running_loop().create_server(
+                lambda: WebConnection(self._limiter, http), host, port, backlog=BACKLOG
+            )
+        return int(self._server.sockets[0].getsockname()[1])
 
     async def close(self) -> None:
+        if self._server:
+            self._server.close()
         outlets = self.site.outlets
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):

@@ -56,12 +56,20 @@ async def test_a_bare_takeback_against_a_bot_gives_one_the_move_again(house):
     assert (board[19], board[29]) == ("1", "none")
 
 
-async def test_an_answer_for_a_position_that_has_passed_is_dropped(house):
+async def test_an_answer_for_a_position_that_has_passed_is_dropped(house, monkeypatch):
     ann = await house.login("Ann")
     await ann.ask("match BachChoy white unrated")
     house.thinker.script = ["e5", "d5"]
-    await ann.ask("e4", "takeback 1", "d4")  # in one packet, so before any answer
-    await house.settle()
+    answers, start = [], house.thinker.start
+
+    def answer_later(request, done):
+        return start(request, lambda answer: answers.append(lambda: done(answer)))
+
+    monkeypatch.setattr(house.thinker, "start", answer_later)
+    await ann.ask("e4", "takeback 1", "d4")
+    for _ in range(2):
+        await house.settle()
+        answers.pop()()
     assert re.search(r"1\.  d4 +\S+ +d5 ", await ann.ask("moves"))
 
 

@@ -53,7 +53,7 @@ async def test_a_whole_game_with_a_cut(name, terms, engine, options, server, con
     end = await play_badly(server, ann, VARIANTS[name], cut_at_move=3)
     assert await bot.status() == 0
     assert re.search(rf"Taking up game 1: Ann vs. Bot, \w+ {name}\.", bot.output)
-    [(_, record)] = await server.store.archive.history(server.hall.presence.get("Ann").account)
+    record = await server.store.archive.game(1)
     game = saved_game(tmp_path)
     assert list(game.mainline_moves()) == [ply.move for ply in record.plies]
     assert game.board() == record.terms.variant.board(record.terms.fen)

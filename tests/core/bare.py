@@ -10,6 +10,11 @@ from ics.settings import Settings
 from tests.doubles import HandClock
 
 
+class BareClock(HandClock):
+    def call_soon(self, callback):
+        self.call_later(0, callback)
+
+
 class HandLedger:
     """Commits when it is told to."""
 
@@ -25,7 +30,7 @@ class HandLedger:
     def remember(self, account, *fields):
         pass
 
-    def settle(self, record, accounts, then):
+    def settle(self, record, entries, then):
         self.settled.append((record, record.outcome))
         self._waiting.append(then)
 
@@ -41,7 +46,7 @@ class Inbox(list):
 
 class BareHall(Hall):
     def __init__(self, seed=1, **sections):
-        self.clock = HandClock()
+        self.clock = BareClock()
         settings = Settings.model_validate(sections)
         super().__init__(settings, self.clock, HandLedger(), rng=random.Random(seed))
         self._account_ids = itertools.count(1)

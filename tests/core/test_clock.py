@@ -38,6 +38,7 @@ def test_a_move_that_comes_after_the_flag_loses_even_before_the_timer_rings():
         hall.games.move(game, chess.Move.from_uci(move))
     hall.clock.ms += 60_000
     hall.games.move(game, chess.Move.from_uci("d8h4"))
+    hall.ledger.commit()
     assert game.record.outcome == Outcome(Ending.TIME, chess.BLACK)
     assert len(game.record.plies) == 3
 

@@ -58,7 +58,8 @@ class School:
     async def games(self, name, opponent, results, *, engine="Mine 1", pool=False, **terms):
         """Stores a game, a minute apart, for each of `name`'s results. Returns their ids."""
         server, first = self.server, self.next_id
-        accounts = [await server.store.accounts.named(each) for each in (name, opponent)]
+        logins = [await server.store.accounts.login(each) for each in (name, opponent)]
+        accounts = [await server.store.accounts.find(login.id) for login in logins]
         terms = replace(POOL_TERMS if pool else Terms(rated=True), **terms)
         for result in results:
             server.clock.ms += 60_000
@@ -70,7 +71,7 @@ class School:
             record = GameRecord(self.next_id, terms, sides, server.clock.wall() - 30, clocks)
             outcome = OUTCOMES[result if color else {"+": "-", "-": "+"}.get(result, result)]
             server.hall.ledger.open(record)
-            server.hall.games.settle(record, outcome, seats, lambda: None)
+            server.hall.results.settle(record, outcome, seats, lambda: None)
             self.next_id += 1
         await server.running.writer.flush()
         return list(range(first, self.next_id))

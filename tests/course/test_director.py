@@ -208,8 +208,8 @@ async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path):
     write = database.write
 
     @contextlib.asynccontextmanager
-    async def write_and_copy():
-        async with write() as connection:
+    async def write_and_copy(**options):
+        async with write(**options) as connection:
             yield connection
         copies.append(tmp_path / str(len(copies)))
         copies[-1].mkdir()

@@ -105,7 +105,7 @@ async def test_a_tls_client_that_vanishes_is_logged_out(unstarted, authority, tl
     await foo.ask("Foo", "")
     foo.name = "Foo"
     await server.drop(foo)
-    assert (len(server.hall.presence), server.running.listener.door.inside) == (0, 0)
+    assert (len(server.hall.presence), len(server.running.listener.limiter)) == (0, 0)
 
 
 async def test_without_a_certificate_there_is_no_tls_port(server):

@@ -2,10 +2,9 @@ import itertools
 
 import pytest
 
+from ics.connections import ConnectionLimiter
 from ics.core.account import Account
 from ics.errors import UserError
-from ics.settings import LimitSettings
-from ics.telnet.door import Door
 from tests.core.bare import Inbox
 
 REFUSED = "too many commands at once"
@@ -67,12 +66,12 @@ async def test_a_full_server_says_so_and_has_room_again_when_someone_leaves(unst
     ],
 )
 def test_one_address_has_only_so_many_connections(first, same, other):
-    door = Door(LimitSettings(connections_per_address=1))
-    door.enter(first), door.enter(other)
+    limiter = ConnectionLimiter(10, most_per_address=1)
+    limiter.enter("first", first), limiter.enter("other", other)
     with pytest.raises(UserError, match="Your address has 1 connections already"):
-        door.enter(same)
-    door.leave(first), door.enter(same)
-    assert door.inside == 2
+        limiter.enter("same", same)
+    limiter.leave("first"), limiter.enter("same", same)
+    assert len(limiter) == 2
 
 
 async def test_one_address_registers_only_so_many_accounts_an_hour(unstarted):

@@ -1,11 +1,13 @@
 """One throttle stands behind the form and the telnet prompt."""
 
 import asyncio
+import contextlib
 
 import pytest
 
 from ics import logins
-from ics.logins import FREE_FAILURES, LONGEST_QUEUE, PAUSE_MS
+from ics.client.online.link import Link, Login, ServerBusy
+from ics.logins import FREE_FAILURES, PAUSE_MS, SHORTEST_PAUSE_MS
 from tests.harness import PASSWORD, PATIENCE
 
 
@@ -52,19 +54,69 @@ async def test_failures_in_a_browser_slow_telnet_down_but_lock_nobody_out(server
     assert (await telnet).name == "Ann"
 
 
-async def test_guesses_made_all_at_once_are_no_quicker(server, checked):
+async def test_guesses_made_all_at_once_are_checked_a_pause_apart(server, checked):
     await server.register("Ann")
     login, throttle = await server.store.accounts.login("Ann"), server.running.services.logins
     addresses = (f"2001:db8::{number:x}" for number in range(100))  # one host's
     guesses = [asyncio.create_task(throttle.check(login, "guess", each)) for each in addresses]
-    await until_queued(server, LONGEST_QUEUE)
+    await until_queued(server, 100 - FREE_FAILURES)
     assert len(checked) == FREE_FAILURES
-    for pauses in range(1, LONGEST_QUEUE + 1):
-        await server.advance(PAUSE_MS / 1000)
-        await server.store.accounts.login("Ann")  # time for the woken to run
+    for pauses in range(1, 20):
+        await pass_time(server, SHORTEST_PAUSE_MS)
         assert len(checked) == FREE_FAILURES + pauses
-    answers = await asyncio.gather(*guesses, return_exceptions=True)
-    assert sum("Too many" in str(answer) for answer in answers) == 100 - len(checked)
+    for guess in guesses:
+        guess.cancel()
+    await asyncio.gather(*guesses, return_exceptions=True)
+
+
+async def pass_time(server, ms):
+    await server.advance(ms / 1000)
+    await server.store.accounts.login("Ann")  # time for the woken to run
+
+
+@pytest.mark.parametrize(("retrying", "seconds"), [(True, 2), (False, 17)])
+async def test_the_owner_gets_in_while_25_keep_guessing_from_her_address(server, retrying, seconds):
+    await server.register("Ann")
+    login, throttle = await server.store.accounts.login("Ann"), server.running.services.logins
+
+    async def keep_guessing():
+        while True:
+            with contextlib.suppress(logins.WrongPassword):
+                await throttle.check(login, "guess", "127.0.0.1", retrying=retrying)
+
+    guessers = [asyncio.create_task(keep_guessing()) for _ in range(25)]
+    await until_queued(server, 25)
+    owner = asyncio.create_task(server.login("Ann"))
+    await until_queued(server, 26)
+    for _ in range(10 * seconds):
+        await pass_time(server, 100)
+    assert (await asyncio.wait_for(owner, PATIENCE)).name == "Ann"
+    for guesser in guessers:
+        guesser.cancel()
+
+
+async def test_guessers_who_have_hung_up_hold_nobody_up(server, checked):
+    await server.register("Ann")
+    for _ in range(FREE_FAILURES):
+        await attempt(server, "guess")
+    for _ in range(5):
+        guesser = await server.connect()
+        guesser.send("Ann", "guess")
+        await guesser.expect("password: ")
+        guesser.writer.close()
+    owner = asyncio.create_task(server.login("Ann"))
+    await until_queued(server, 1)
+    while PASSWORD not in checked:
+        await pass_time(server, 100)
+    await owner
+    assert checked.count("guess") <= FREE_FAILURES + 1
+
+
+async def test_a_full_queue_is_told_apart_from_a_wrong_password(server, monkeypatch):
+    await server.register("Ann")
+    monkeypatch.setattr(logins, "LONGEST_QUEUE", 0)
+    with pytest.raises(ServerBusy, match="Too many logins"):
+        await Link.open(Login("127.0.0.1", server.port, "Ann", PASSWORD))
 
 
 async def test_failures_are_forgiven_and_their_memory_is_bounded(server, monkeypatch):

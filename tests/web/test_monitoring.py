@@ -17,5 +17,5 @@ async def test_the_metrics_follow_the_hall(server, web):
 
 async def test_health_fails_with_the_database(server, web):
     assert await (await web.get("/healthz")).json() == {"success": True, "engineReady": True}
-    server.hall.note_ledger_trouble(True)
+    server.hall.note_ledger_trouble("the disk is full")
     assert (await web.get("/healthz")).status == 503

@@ -11,7 +11,7 @@ from ics.client.driver import Driver
 from ics.client.online import wire
 from ics.client.online.checkup import check_engine, positions
 from ics.client.online.game import OnlineGame
-from ics.client.online.link import Disconnected, Link, Login
+from ics.client.online.link import SILENCE_IS_DEATH, Disconnected, Link, Login, ServerBusy
 from ics.client.online.matchmaking import Matchmaker
 from ics.client.online.scorebook import Scorebook
 from ics.core.variants import CHESS, SUICIDE, Variant
@@ -63,6 +63,9 @@ class Attendant:
         await self._check_engine()
         try:
             link = await Link.open(self.login)
+        except ServerBusy as error:
+            self.say(f"The server is busy: {error} Trying on.")
+            link, _ = await self._reconnect(SHORTEST_PAUSE)
         except Disconnected as error:
             raise UserError(f"cannot log in at {self.login.address}: {error}") from None
         pause = SHORTEST_PAUSE
@@ -79,17 +82,22 @@ class Attendant:
             link, pause = await self._reconnect(pause)
 
     async def _reconnect(self, pause: float) -> tuple[Link, float]:
-        since, last_error = time.monotonic(), ""
+        since = tried_at = time.monotonic()
+        last_error = ""
         while True:
             if time.monotonic() - since < EARLY_ON:
                 pause = min(pause, LONGEST_EARLY_PAUSE)
-            await asyncio.sleep(pause * random.uniform(0.5, 1))  # so a class does not come at once
-            pause = min(2 * pause, LONGEST_PAUSE)
+            # A server that is stalled takes the connection and says nothing. The wait for it
+            # counts as the pause, so that we are there as soon as it wakes and the clocks run.
+            stalled = time.monotonic() - tried_at >= SILENCE_IS_DEATH
+            if not stalled:
+                await asyncio.sleep(pause * random.uniform(0.5, 1))  # so a class is spread out
+            pause, tried_at = min(2 * pause, LONGEST_PAUSE), time.monotonic()
             try:
                 return await Link.open(self.login), pause
             except Disconnected as error:
                 if str(error) != last_error:
-                    self.say(f"Still no server: {error}. Trying on.")
+                    self.say(f"Still no server: {str(error).rstrip('.')}. Trying on.")
                 last_error = str(error)
 
     async def _attend(self, link: Link) -> None:

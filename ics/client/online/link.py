@@ -21,11 +21,16 @@ TELNET_COMMAND = re.compile(rb"\xff[\xfb-\xfe].", re.DOTALL)
 PROMPT = "fics% "
 BLOCK_START, BLOCK_SEPARATOR, BLOCK_END = "\x15", "\x16", "\x17"
 WELCOME = re.compile(r"Starting FICS session as (\w+)(\S*) \*")
+BUSY = re.compile(r"[^\r\n]*\. Try again (?:shortly|in [0-9]+ s)\.")
 LONGEST_GREETING = 100_000
 
 
 class Disconnected(Exception):
     """The connection is lost or could not be made. Another try may fare better."""
+
+
+class ServerBusy(Disconnected):
+    """The server has turned the login away for now."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,8 @@ class Link:
         if not answer.endswith("login: "):
             answer = await self._read_until(f"{PROMPT}|login: $")
         if not (welcome := WELCOME.search(answer)):
+            if busy := BUSY.search(answer):  # it says "Invalid password" too, for PyChess's sake
+                raise ServerBusy(printable(busy[0]))
             if "Invalid password" in answer and " is banned " not in answer:
                 raise UserError(f"wrong password for {login.user}")
             words = printable(" ".join(answer.removesuffix("login: ").split()))
@@ -116,7 +123,7 @@ class Link:
         data, text = b"", ""
         while not re.search(pattern, text):
             more = await self._reader.read(4096)
-            if not more and "Invalid password" in text:
+            if not more and ("Invalid password" in text or BUSY.search(text)):
                 break
             if not more or len(data) > LONGEST_GREETING:
                 last_line = printable(text.strip().rpartition("\n")[2].strip()[:200])

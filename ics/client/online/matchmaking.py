@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 
-from ics.client.online.link import Link
+from ics.client.online.link import BUSY, Link
 from ics.client.online.wire import Offer
 from ics.core.variants import CHESS, Variant
 from ics.errors import UserError
@@ -93,6 +93,8 @@ class Challenger(Matchmaker):
     async def _absence(self, link: Link) -> str | None:
         """With Bob away, `match Bob` would challenge Bobby."""
         finger = await link.ask(f"finger {self.opponent}")
+        if BUSY.match(finger):
+            return printable(finger)
         found = re.match(r"Finger of (\w+)", finger)
         if not self._exists:
             if not found:

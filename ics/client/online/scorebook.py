@@ -8,7 +8,7 @@ from pathlib import Path
 import chess
 import chess.pgn
 
-from ics.client.online.link import Link
+from ics.client.online.link import BUSY, Link
 from ics.client.online.wire import Ended, read_history
 from ics.client.record import append_pgn
 from ics.client.rules import Ending
@@ -51,11 +51,15 @@ class Scorebook:
         """Count the games in our history that we did not see end."""
         if link.is_guest:
             return
-        numbers = read_history(await link.ask("history"))
+        if BUSY.search(history := await link.ask("history")):
+            return
+        numbers = read_history(history)
         known = max(numbers, default=0) if self._last_known is None else self._last_known
         self._last_known = known
         for number in (number for number in numbers if number > known):
             text = await link.ask(f"pgn {link.handle} {number}")
+            if BUSY.search(text):  # the next catching up goes on from here
+                return
             if game := chess.pgn.read_game(io.StringIO(text)):
                 self._add_missed(game, link.handle)
             self._last_known = number
