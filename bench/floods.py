@@ -148,7 +148,7 @@ def clients(flood: str, port: int, web_port: int) -> list[Callable[[], Awaitable
 
 
 def prepare(folder: Path) -> None:
-    """Gives a new database what the floods ask for: their accounts, and 200 games, one very long."""
+    """Gives a new database the floods' accounts, and 200 games, of which one is very long."""
     register(folder, [VICTIM, *CROWD])
     store_games(folder, VICTIM, CROWD[0], [shuffle(80)] * 199 + [shuffle(LONGEST_GAME)])
 

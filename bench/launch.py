@@ -114,9 +114,9 @@ def store_games(folder: Path, white: str, black: str, games: list[GameRecord]) -
     with database(folder) as connection, connection:
         (last,) = connection.execute("SELECT coalesce(max(id), 0) FROM games").fetchone()
         latest = "SELECT coalesce(max(number), 0) FROM history WHERE account_id = accounts.id"
-        query = f"SELECT id, ({latest}) FROM accounts WHERE handle = ?"
-        seats = {
-            color: (name, *connection.execute(query, [name]).fetchone())
+        query = f"SELECT handle, id, ({latest}) FROM accounts WHERE handle = ?"
+        seats: dict[chess.Color, tuple[str, int, int]] = {
+            color: connection.execute(query, [name]).fetchone()
             for color, name in zip(chess.COLORS, (white, black), strict=True)
         }
         sides = {color: Side(name, key) for color, (name, key, _) in seats.items()}

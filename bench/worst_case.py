@@ -16,7 +16,9 @@ import gc
 import http.client
 import itertools
 import json
+import logging
 import re
+import selectors
 import sys
 import tempfile
 import time
@@ -39,6 +41,7 @@ from ics.core.account import Account
 from ics.core.offer import Seek
 from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player
+from ics.core.pool import BAND
 from ics.core.ratings import Category, Rating
 from ics.core.record import Side
 from ics.core.terms import Origin, Terms
@@ -55,7 +58,7 @@ from ics.web.live import Message
 
 MOST_MS = 20
 MOST_CALLS = 100_000  # which take about that long, at 0.2 microseconds each
-PLAYERS, STUDENTS, ENTRANTS, MATCH_GAMES = 10_000, 1000, 64, 20
+PLAYERS, STUDENTS, ENTRANTS = 10_000, 1000, 64
 ME, RIVAL = handle(0), handle(1)
 ARGUMENTS = [
     *("", "1", "2", "-1", "%01", "999999999", "*", "all", "who", "stay", "I", "/bS", "1 hello"),
@@ -64,13 +67,13 @@ ARGUMENTS = [
         "seekinfo 1",
         "availinfo 1",
         "open",
-        "roundrobin @class",
+        "knockout " + " ".join(map(handle, range(100, 460))),
         "a" * 4000,
         "a " * 2000,
         "1 " * 2000,
     ),
 ]
-QUERIES = ["", "?limit=200", "?limit=200&status=finished", "?page=49&limit=200", "?page=99999999"]
+QUERIES = ["?limit=200", "?limit=200&status=finished&page=2"]
 BODIES = [
     "",
     f"name={ME}&password={PASSWORD}",
@@ -136,14 +139,14 @@ class Discarding(asyncio.Transport):
     abort = close
 
 
-def fill(folder: Path, games: int, terms: Terms) -> int:
+def fill(folder: Path, games: int, match_games: int, terms: Terms) -> int:
     """Adds to big_database.py's the longest lists, and returns the id of the longest game."""
     big_database.build(folder, PLAYERS, games)
     store_games(folder, ME, RIVAL, [shuffle(LONGEST_GAME, terms)] * 201)
     longest, entrants = games + 201, [handle(number) for number in range(ENTRANTS)]
     played = shuffle(4, Terms(origin=Origin.TOURNAMENT, tournament=1))
     blank = rows.game_row(replace(played, outcome=Outcome(Ending.AGREED_DRAW), ended_at=1.0))
-    pairs = itertools.product(itertools.combinations(entrants, 2), range(MATCH_GAMES))
+    pairs = itertools.product(itertools.combinations(entrants, 2), range(match_games))
     with database(folder) as connection, connection:
         results = [
             blank | {"id": -number, "white_name": white, "black_name": black}
@@ -152,7 +155,7 @@ def fill(folder: Path, games: int, terms: Terms) -> int:
         insert(connection, "games", results)
         connection.execute(
             "INSERT INTO tournaments VALUES (1, 'round robin', 3, 2, 1, ?, ?, '[]', '[]', 0, 1)",
-            [MATCH_GAMES, json.dumps(entrants)],
+            [match_games, json.dumps(entrants)],
         )
         journal = [{"account_id": 1, "slot": slot, "game_id": longest} for slot in range(1, 100)]
         insert(connection, "journal", journal)
@@ -162,8 +165,8 @@ def fill(folder: Path, games: int, terms: Terms) -> int:
         connection.executescript(f"""
             INSERT OR IGNORE INTO roster SELECT id, handle, handle, '', '', NULL, 1 FROM accounts
                 WHERE id <= {STUDENTS};
-            INSERT OR REPLACE INTO ratings SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 0, 1500, 0, 20
-                FROM accounts;
+            INSERT OR REPLACE INTO ratings
+                SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 0, 1500, 0, 20 FROM accounts;
         """)
     return longest
 
@@ -247,10 +250,13 @@ class World:
         self.hall.deliver()
         await self.server.writer.flush()
         while self.connection.tasks or self.hall.events.backlog:
-            await asyncio.sleep(0)
+            await asyncio.sleep(0 if self.hall.events.backlog else 0.001)
         await self.server.writer.flush()
 
     async def type(self, line: str) -> None:
+        self.connection.address = str(
+            hash(line)
+        )  # a new one, so that wrong passwords never have to wait
         self.connection.data_received(f"{line}\nxxxx\nyyyy\n".encode())  # and for any prompts
 
     async def fetch(self, method: str, path: str, body: str, cookie: str = "") -> str:
@@ -282,9 +288,14 @@ class World:
             while "do should be" not in (await socket.receive_str())[:100]:
                 pass
 
+    def deafen(self) -> None:
+        """To tell each of 10,000 of the other games that start would be 50 million lines."""
+        self.hall.audience.clear()
+        self.hall.seeks.remove(list(self.hall.seeks))
+
     async def wave(self) -> None:
         self.time.waves.pop()()
-        while len(self.hall.pool.games) < len(self.crowd) // 2 - 300 and not self.playing:
+        for _ in range(PLAYERS // BAND):
             await asyncio.sleep(0)
 
 
@@ -332,47 +343,60 @@ async def requests(
                 text,
                 partial(world.open_a_page, f"game={game}", cookie, message),
             )
+    world.deafen()
     yield "the pool's wave", "", world.wave
 
 
-async def longest_turn(work: Awaitable[object], world: World, spent: Callable[[], float]) -> float:
-    """The most that one turn of the loop spent, from the request to the end of all that it caused."""
-    loop, before, most = asyncio.get_running_loop(), spent(), 0.0
+class Meter(selectors.DefaultSelector):
+    """The event loop's selector, which it calls between any two turns."""
 
-    def note_a_turn() -> None:
-        nonlocal before, most, watching
-        now = spent()
-        before, most, watching = now, max(most, now - before), loop.call_soon(note_a_turn)
+    def __init__(self, *, count: bool) -> None:
+        super().__init__()
+        self._count, self._calls = count, itertools.count()
+        self._before = self._most = 0.0
 
-    watching = loop.call_soon(note_a_turn)
-    await work
-    await world.quiet()
-    await asyncio.sleep(0)
-    watching.cancel()
-    return max(most, spent() - before)
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        self._most = max(self._most, self._spent() - self._before)
+        ready = super().select(timeout)
+        self._before = self._spent()
+        return ready
+
+    async def longest_turn(self, request: Callable[[], Awaitable[object]], world: World) -> float:
+        """From the request to the end of its effects."""
+        await asyncio.sleep(0)
+        self._most, calls = 0, self._calls
+        sys.setprofile((lambda *_: next(calls)) if self._count else None)
+        await request()
+        await world.quiet()
+        await asyncio.sleep(0)
+        sys.setprofile(None)
+        return self._most
+
+    def _spent(self) -> float:
+        # The profiler is told of each call and of its return.
+        return next(self._calls) / 2 if self._count else time.thread_time() * 1000
 
 
-async def walk(folder: Path, longest: int, args: argparse.Namespace, *, playing: bool) -> Worst:
+async def walk(
+    folder: Path, longest: int, args: argparse.Namespace, meter: Meter, playing: bool
+) -> Worst:
     sections = {
         "server": {"port": 0, "data": folder},
         "web": {"port": 0},
         "pool": {"house_games": 0},
         "limits": {"commands_at_once": 10**6, "work_seconds": 86_400},
     }
-    time_source, calls, worst = StillTime(), itertools.count(), Worst()
+    time_source, worst = StillTime(), Worst()
     settings, thinker = Settings.model_validate(sections), FirstMoveThinker()
     async with running(settings, time_source=time_source, thinker=thinker) as server:
         await server.house
         world = World(server, time_source, args.terms, playing=playing)
         async for what, arguments, request in requests(world, longest):
             if re.fullmatch(args.only, what):
+                if what not in worst:
+                    print(what, file=sys.stderr)
                 await world.restore()
-                if args.count:
-                    sys.setprofile(lambda *_: next(calls))
-                    cost = await longest_turn(request(), world, lambda: next(calls) / 2)
-                    sys.setprofile(None)
-                else:
-                    cost = await longest_turn(request(), world, lambda: time.thread_time() * 1000)
+                cost = await meter.longest_turn(request, world)
                 worst[what] = max(worst.get(what, (0, "")), (round(cost, 1), arguments[:60]))
     return worst
 
@@ -380,16 +404,26 @@ async def walk(folder: Path, longest: int, args: argparse.Namespace, *, playing:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1_000_000, help="to store first")
+    parser.add_argument("--match-games", type=int, default=20, help="in a round robin of 64")
     parser.add_argument("--variant", choices=VARIANTS, default="suicide", help="of the long games")
     parser.add_argument("--count", action="store_true", help="function calls, and not time")
     parser.add_argument("--only", default=".*", help="a pattern for the requests to try")
     args = parser.parse_args()
     args.terms, worst = Terms(300, 300, variant=VARIANTS[args.variant]), Worst()
+    logging.disable(logging.WARNING)
     gc.disable()  # as in a server, which collects in small steps of its own
     with tempfile.TemporaryDirectory() as name:
-        longest = fill(folder := Path(name, "data"), args.games, args.terms)
+        longest = fill(folder := Path(name, "data"), args.games, args.match_games, args.terms)
         for playing in (False, True):
-            for what, cost in asyncio.run(walk(folder, longest, args, playing=playing)).items():
+            meter = Meter(count=args.count)
+            with asyncio.Runner(loop_factory=partial(asyncio.SelectorEventLoop, meter)) as runner:
+                found = runner.run(walk(folder, longest, args, meter, playing))
+            with database(folder) as connection:  # or its games would resume in the next walk
+                connection.executescript("""
+                    UPDATE games SET status = 'aborted' WHERE status = 'interrupted';
+                    UPDATE tournaments SET ended_at = 1;
+                """)
+            for what, cost in found.items():
                 worst[what] = max(worst.get(what, cost), cost)
     limit = MOST_CALLS if args.count else MOST_MS
     ranked = dict(sorted(worst.items(), key=lambda entry: entry[1], reverse=True))

@@ -22,15 +22,11 @@ class RepeatFilter(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         if record.levelno < logging.WARNING:
             return True
-        if not hasattr(record, "passed"):  # each handler asks about the same record
-            record.passed = self._passes(record)
-        return bool(record.__dict__["passed"])
-
-    def _passes(self, record: logging.LogRecord) -> bool:
         repeats = self._seen.setdefault((record.pathname, record.lineno), Repeats(record.created))
         if not 0 <= record.created - repeats.since < PERIOD_SECONDS:
             if (missed := repeats.count - MOST_REPEATS) > 0:
-                record.msg = f"{record.msg} [{missed} more like this were left out]"
+                note = f" [{missed} more like this were left out]"
+                record.msg = str(record.msg).removesuffix(note) + note  # once, for all handlers
             repeats.since, repeats.count = record.created, 0
         repeats.count += 1
         return repeats.count <= MOST_REPEATS

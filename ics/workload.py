@@ -24,6 +24,7 @@ from ics.stalls import STALL_MS
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.002  # of each turn of the loop
+REST_SECONDS = 0.001  # after a full slice
 WOKEN_AT_ONCE = 16
 MEMORY_MS = 10_000  # in which the time that a client has used fades to about a third
 LIGHT_SECONDS = 0.03  # a client that has used less lately keeps its place under overload
@@ -112,7 +113,13 @@ class Workload:
         self.spent += seconds
         if not self._planned:
             self._planned = True
-            asyncio.get_running_loop().call_soon(self._begin_a_turn)
+            asyncio.get_running_loop().call_soon(self._end_the_turn)
+
+    def _end_the_turn(self) -> None:
+        if self.spent < SLICE_SECONDS:
+            self._begin_a_turn()
+        else:  # a loop that never rests keeps Python's lock from the database's threads
+            asyncio.get_running_loop().call_later(REST_SECONDS, self._begin_a_turn)
 
     def _begin_a_turn(self) -> None:
         self.spent, self._planned = 0.0, False
@@ -274,3 +281,4 @@ def _metered(request: Request, work: Coroutine[Any, Any, T]) -> Generator[Any, A
             yield awaited
         except BaseException as thrown:
             error = thrown
+        del awaited  # its error's traceback would hold this frame, in a cycle

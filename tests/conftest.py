@@ -9,6 +9,7 @@ import engine
 from ics.bots.thinker import Skill
 from tests.harness import TestServer
 from tests.store.postgres import new_database
+from tests.web.clients import Web
 
 # The same examples on every run, and no deadline for a loaded machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -63,3 +64,22 @@ async def server(unstarted):
 async def house(unstarted):
     """A server whose house bots are logged in, with a scripted thinker for their engine."""
     return await unstarted.start(bots=True)
+
+
+@pytest.fixture
+async def stranger(unstarted):
+    """Makes web clients, each with its own cookies."""
+    made = []
+
+    def make():
+        made.append(Web(unstarted))
+        return made[-1]
+
+    yield make
+    for client in made:
+        await client.session.close()
+
+
+@pytest.fixture
+async def web(stranger):
+    return stranger()

@@ -178,7 +178,7 @@ class TestServer:
     async def register(self, name, **flags):
         if PASSWORD not in _hashes:
             _hashes[PASSWORD] = await hash_password(PASSWORD)
-        return await self.store.accounts.create(name, _hashes[PASSWORD], self.clock.wall(), **flags)
+        return await self.store.accounts.create(name, _hashes[PASSWORD], self.hall.wall(), **flags)
 
     async def login(self, name, *setup, kind=Client, **flags):
         """Logs a player in, registering them first if need be. By default they ask for style 12.

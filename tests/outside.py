@@ -17,7 +17,7 @@ def missing(what):
 
 def program(name):
     """The path of an installed program. Debian keeps chess programs in /usr/games."""
-    found = shutil.which(name) or shutil.which(name, path="/usr/games")
+    found = shutil.which(name) or shutil.which(name, path="/usr/games:/usr/sbin")
     return found or missing(f"{name} is not installed")
 
 

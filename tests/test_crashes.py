@@ -6,7 +6,7 @@ from pathlib import Path
 
 def test_no_result_or_live_game_is_lost_when_the_server_is_killed():
     script = Path(__file__).parents[1] / "bench" / "crashes.py"
-    command = [sys.executable, script, "--kills", "3", "--games", "6"]
+    command = [sys.executable, script, "--kills", "3", "--games", "6", "--stalls", "1"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.stdout, done.stderr
     report = json.loads(done.stdout)

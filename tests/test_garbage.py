@@ -1,11 +1,15 @@
+import asyncio
 import gc
+import sys
 import weakref
+from collections import Counter
 
 import pytest
 
-from ics.garbage import FEWEST_DEPARTURES, Collector
-from ics.settings import LimitSettings
-from ics.telnet.door import Door
+from ics.cli.serve import _fastest_loop
+from ics.garbage import Collector
+from tests.harness import TestServer
+from tests.store.postgres import on_both
 
 
 class Cycle:
@@ -18,23 +22,70 @@ def _only_by_hand():
     gc.collect()
     gc.disable()
     yield
+    gc.set_debug(0)
+    gc.garbage.clear()
     gc.enable()
 
 
 def test_young_garbage_goes_at_the_next_step():
     young = weakref.ref(Cycle())
     assert young()
-    Collector([]).step()
+    Collector(lambda: 1).step()
     assert young() is None
 
 
-def test_old_garbage_goes_once_many_have_left():
-    door, held = Door(LimitSettings()), Cycle()
-    collector, old = Collector([door]), weakref.ref(held)
+def test_old_objects_are_looked_at_only_once_nobody_is_there():
+    clients, held = [1] * 1000 + [0], Cycle()
+    collector, old = Collector(iter(clients).__next__), weakref.ref(held)
     collector.step()
     del held
-    for _ in range(FEWEST_DEPARTURES):
-        door.enter("127.0.0.1")
-        door.leave("127.0.0.1")
+    for _ in clients[2:]:
+        collector.step()
+    assert old()
     collector.step()
     assert old() is None
+
+
+async def old_garbage_after_visitors(server):
+    """Whatever lasts for one turn of the loop is made old, as a few things are in a real server."""
+
+    async def visit():
+        ports = map(str, (server.port, server.running.web_port))
+        visitors = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "tests.visitors", *ports
+        )
+        while visitors.returncode is None or server.running.listener.connections:
+            gc.collect(1)
+            await asyncio.sleep(0)
+        assert visitors.returncode == 0
+        await server.settle()
+
+    await server.register("Ann", admin=True), await server.register("Bob")
+    await server.sql(
+        "INSERT INTO roster SELECT id, 'b', '', '', '', 0, true FROM accounts WHERE handle = 'Bob'"
+    )
+    await visit()  # which compiles the queries, and fills the caches
+    gc.collect()
+    await visit()
+    gc.collect(1)
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    gc.collect()
+    return Counter(type(each).__qualname__ for each in gc.garbage)
+
+
+@on_both
+@pytest.mark.skipif(not _fastest_loop(), reason="asyncio's own transports are cycles")
+async def test_those_who_come_and_go_leave_no_cycle_behind(tmp_path, database_url):
+    async def serve():
+        server = TestServer(tmp_path / "data", database_url)
+        server.clock = None
+        try:
+            return await old_garbage_after_visitors(await server.start(bots=True))
+        finally:
+            await server.close()
+
+    def in_a_loop_of_its_own():
+        with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
+            return runner.run(serve())
+
+    assert await asyncio.to_thread(in_a_loop_of_its_own) == {}

@@ -1,5 +1,7 @@
 """Round robins and knockouts."""
 
+from collections.abc import Iterable
+
 from ics.commands import wording
 from ics.commands.admin import record_deed
 from ics.commands.caller import Caller
@@ -76,10 +78,13 @@ async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
     if system is None:
         raise BadArguments(f'"{kind}" is not roundrobin or knockout.')
     terms, match_games, names = _read_terms(caller, words.replace(",", " ").split())
-    entrants = await _entrants(caller, names, terms.category)
-    if not 2 <= len(entrants) <= MOST_ENTRANTS[system]:
-        most = MOST_ENTRANTS[system]
-        raise UserError(f"A {system} has 2 to {most} entrants, and that makes {len(entrants)}.")
+    most, named = MOST_ENTRANTS[system], dict[str, str]()
+    for word in dict.fromkeys(each.lower() if each[0] == "@" else each for each in names):
+        named |= {name.lower(): name for name in await _group(caller, word)}
+    entrants = [] if len(named) > most else await _entrants(caller, named.values(), terms.category)
+    if len(entrants) < 2:
+        count = len(entrants or named)
+        raise UserError(f"A {system} has 2 to {most} entrants, and that makes {count}.")
     draft = Tournament(0, system, terms, match_games, entrants, caller.hall.wall())
     tournament = await caller.services.director.start(draft)
     record_deed(caller, f"starttournament {tournament.id}: {kind} {words}")
@@ -128,25 +133,26 @@ def _read_terms(caller: Caller, words: list[str]) -> tuple[Terms, int, list[str]
     return Proposal(minutes, increment, rated).terms(caller, None)[0], match_games, words
 
 
-async def _entrants(caller: Caller, words: list[str], category: Category) -> list[str]:
+async def _entrants(caller: Caller, names: Iterable[str], category: Category) -> list[str]:
     """Seeded by their rating at this clock, or for want of one by their rating in the pool."""
     accounts = {}
-    for word in dict.fromkeys(words):
-        for name in await _group(caller, word) if word.startswith("@") else [word]:
-            account = await _in_full(caller, name)
-            bot = caller.hall.settings.house_bots.get(account.name)
-            if account.house and bot is None:
-                raise UserError(f"The house bot {account.name} is retired.")
-            if account.house and bot and CHESS.name not in bot.plays:
-                raise UserError(f"{account.name} does not play ordinary chess.")
-            rating = account.ratings.get(category) or account.rating(Category.POOL)
-            accounts[account.name] = rating.value
+    for name in names:
+        account = await _in_full(caller, name)
+        bot = caller.hall.settings.house_bots.get(account.name)
+        if account.house and bot is None:
+            raise UserError(f"The house bot {account.name} is retired.")
+        if account.house and bot and CHESS.name not in bot.plays:
+            raise UserError(f"{account.name} does not play ordinary chess.")
+        rating = account.ratings.get(category) or account.rating(Category.POOL)
+        accounts[account.name] = rating.value
     return sorted(accounts, key=lambda name: -accounts[name])
 
 
 async def _group(caller: Caller, word: str) -> list[str]:
+    if not word.startswith("@"):
+        return [word]
     pool = caller.hall.pool
-    match word.lower():
+    match word:
         case "@bots":
             bots = caller.hall.settings.house_bots.items()
             return [name for name, bot in bots if CHESS.name in bot.plays and not bot.proves]

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from copy import deepcopy
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 
 from ics.core.account import Account
 from ics.core.outcome import Status
@@ -12,12 +12,35 @@ from ics.core.record import GameRecord
 from ics.store import rows
 from ics.store.accounts import HOUSE, OPPONENT
 from ics.store.database import Database
-from ics.store.tables import games, history, listed_games, wide
+from ics.store.tables import MOST, SKIP, games, history, listed_games
 from ics.workload import paced
 
 POINTS_IN_A_CURVE = 300
 SCORES = (1.0, 0.5, 0.0)
 TALLY = [func.count().filter(history.c.score == score) for score in SCORES]
+
+# The games that are skipped are counted in the index, and not read.
+_IDS = select(games.c.id).filter_by(status=Status.FINISHED.value).correlate(None)
+ALL_GAMES = (
+    select(*listed_games)
+    .where(games.c.id.in_(_IDS.order_by(games.c.id.desc()).offset(SKIP).limit(MOST)))
+    .order_by(games.c.id.desc())
+)
+_OWN = history.c.account_id == bindparam("account")
+_LAST = select(func.max(history.c.number)).where(_OWN).correlate(None).scalar_subquery()
+OWN_GAMES = (
+    select(*listed_games)
+    .join_from(games, history)
+    .where(_OWN, history.c.number <= _LAST - SKIP)
+    .order_by(history.c.number.desc())
+    .limit(MOST)
+)
+CURVE = (
+    select(history.c.played, history.c.rating, history.c.rd)
+    .where(_OWN, history.c.category == bindparam("category"))
+    .where(history.c.played.in_(bindparam("steps")))
+    .order_by(history.c.played)
+)
 
 Tallies = defaultdict[str, Counter[float]]
 
@@ -30,35 +53,20 @@ class Careers:
 
     async def games(self, account: Account | None, skip: int, most: int) -> list[GameRecord]:
         """A player's finished games, or everyone's; the latest first, without their moves."""
-        if account is None:
-            # The games that are skipped are counted in the index, and not read.
-            ids = select(games.c.id).filter_by(status=Status.FINISHED.value).correlate(None)
-            ids = ids.order_by(games.c.id.desc()).offset(wide(skip)).limit(most)
-            query = select(*listed_games).where(games.c.id.in_(ids)).order_by(games.c.id.desc())
-        elif account.guest:
+        if account and account.guest:
             return list(reversed(account.guest_history or ()))[skip : skip + most]
-        else:
-            own = history.c.account_id == account.id
-            last = select(func.max(history.c.number)).where(own).correlate(None).scalar_subquery()
-            query = select(*listed_games).join_from(games, history)
-            query = query.where(own, history.c.number <= last - wide(skip))
-            query = query.order_by(history.c.number.desc()).limit(most)
+        asked = {"account": account and account.id, "skip": skip, "most": most}
         async with self._database.read() as connection:
-            result = await connection.execute(query)
+            result = await connection.execute(OWN_GAMES if account else ALL_GAMES, asked)
         return [rows.game_record(row) async for row in paced(result.mappings())]
 
     async def curve(self, account: Account, category: Category) -> list[tuple[int, int, int]]:
         """The count of rated games, the rating and its RD, at even steps up to the last game."""
         played = account.rating(category).games
         steps = range(played, 0, -1 - played // POINTS_IN_A_CURVE)
-        query = (
-            select(history.c.played, history.c.rating, history.c.rd)
-            .filter_by(account_id=account.id, category=category.value)
-            .where(history.c.played.in_(steps))
-            .order_by(history.c.played)
-        )
+        asked = {"account": account.id, "category": category.value, "steps": list(steps)}
         async with self._database.read() as connection:
-            result = await connection.execute(query)
+            result = await connection.execute(CURVE, asked)
             return [(count, shown_rating(rating), round(rd)) for count, rating, rd in result]
 
     async def against_the_house(self, account: Account) -> Tallies:

@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, Table, func, select
+from sqlalchemy import ColumnElement, Select, Table, bindparam, func, select
 
 from ics.core.account import Account
 from ics.errors import UserError
 from ics.store.database import Database
 from ics.store.tables import messages
+
+AMONG = messages.c.id.in_(bindparam("ids"))
 
 
 class Item(NamedTuple):
@@ -50,12 +52,12 @@ class Messages:
 
     async def mark_read(self, ids: Collection[int]) -> None:
         async with self._database.write() as connection:
-            update = messages.update().where(messages.c.id.in_(ids))
-            await connection.execute(update.values(unread=False))
+            update = messages.update().where(AMONG).values(unread=False)
+            await connection.execute(update, {"ids": list(ids)})
 
     async def delete(self, ids: Collection[int]) -> None:
         async with self._database.write() as connection:
-            await connection.execute(messages.delete().where(messages.c.id.in_(ids)))
+            await connection.execute(messages.delete().where(AMONG), {"ids": list(ids)})
 
 
 class Bulletin:

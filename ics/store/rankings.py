@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BigInteger, Double, Select, and_, bindparam, func, select
+from sqlalchemy import Double, Select, and_, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
 from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
 from ics.store.database import Database
 from ics.store.rows import Row
-from ics.store.tables import accounts, history, ratings, roster
+from ics.store.tables import MOST, SKIP, accounts, history, ratings, roster
 from ics.workload import paced
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
@@ -20,7 +20,6 @@ RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "playe
 CLOSEST_NAMED = 3
 Query = Select[*tuple[Any, ...]]
 
-SKIP, MOST = bindparam("skip", type_=BigInteger), bindparam("most", type_=BigInteger)
 IN_THE_CATEGORY = ratings.c.category == bindparam("category")
 RANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying == GAMES_TO_BE_RANKED)
 UNRANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying.between(1, GAMES_TO_BE_RANKED - 1))

@@ -1,10 +1,21 @@
 """The class list, and the games that its grades rest on."""
 
+import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, FromClause, and_, exists, func, select, true
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Select,
+    and_,
+    bindparam,
+    exists,
+    func,
+    select,
+    true,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.terms import Terms
@@ -13,7 +24,7 @@ from ics.store import rows
 from ics.store.accounts import insert_account
 from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
-from ics.store.tables import accounts, history, roster, wide
+from ics.store.tables import SKIP, accounts, history, roster
 from ics.workload import paced
 
 DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
@@ -134,44 +145,58 @@ class Roster:
         last: int,
     ) -> Mapping[int, Results]:
         """Each account's games against a house bot that count for a grade."""
-        opponent = select(accounts.c.id).filter_by(handle_key=bot.lower(), house=True)
-
-        def counting(table: FromClause) -> ColumnElement[bool]:
-            return and_(
-                table.c.opponent_id == opponent.correlate(None).scalar_subquery(),
-                table.c.series == rows.series(Terms(*clock, rated=True)),
-                true() if until is None else table.c.ended_at <= until,
-            )
-
-        tallies = (
-            select(history.c.account_id, *TALLY)
-            .where(history.c.account_id.in_(account_ids), counting(history))
-            .group_by(history.c.account_id)
-        )
-        older = history.alias("older")
-        too_old = (
-            select(older.c.number)
-            .where(older.c.account_id == accounts.c.id, counting(older))
-            .order_by(older.c.number.desc())
-            .offset(wide(last))
-            .limit(1)
-        )
-        latest = (
-            select(accounts.c.id, history.c.game_id, history.c.score, history.c.engine)
-            .join_from(accounts, history, history.c.account_id == accounts.c.id)
-            .where(accounts.c.id.in_(account_ids), counting(history))
-            .where(history.c.number > func.coalesce(too_old.scalar_subquery(), 0))
-            .order_by(accounts.c.id, history.c.number)
-        )
+        asked = {
+            "accounts": list(account_ids),
+            "bot": bot.lower(),
+            "series": rows.series(Terms(*clock, rated=True)),
+            "until": until,
+            "skip": last,
+        }
+        tallies, latest = _graded_games(past=until is not None)
         found = {account_id: Results([], []) for account_id in account_ids}
         async with self._database.read() as connection:
-            tallied, played = await connection.execute(tallies), await connection.execute(latest)
+            tallied, played = [await connection.execute(each, asked) for each in (tallies, latest)]
         async for account_id, *counts in paced(tallied):
             for score, count in zip(SCORES, counts, strict=True):
                 found[account_id].scores.extend([score] * count)
         async for account_id, game_id, score, engine in paced(played):
             found[account_id].last.append(Played(game_id, score, engine))
         return found
+
+
+@functools.cache
+def _graded_games(*, past: bool) -> tuple[Select[*tuple[Any, ...]], Select[*tuple[Any, ...]]]:
+    """The queries for each account's tally of them, and for its latest."""
+    opponent = select(accounts.c.id).filter_by(handle_key=bindparam("bot"), house=True)
+
+    def counting(table: FromClause) -> ColumnElement[bool]:
+        return and_(
+            table.c.opponent_id == opponent.correlate(None).scalar_subquery(),
+            table.c.series == bindparam("series"),
+            table.c.ended_at <= bindparam("until") if past else true(),
+        )
+
+    tallies = (
+        select(history.c.account_id, *TALLY)
+        .where(history.c.account_id.in_(bindparam("accounts")), counting(history))
+        .group_by(history.c.account_id)
+    )
+    older = history.alias("older")
+    too_old = (
+        select(older.c.number)
+        .where(older.c.account_id == accounts.c.id, counting(older))
+        .order_by(older.c.number.desc())
+        .offset(SKIP)
+        .limit(1)
+    )
+    latest = (
+        select(accounts.c.id, history.c.game_id, history.c.score, history.c.engine)
+        .join_from(accounts, history, history.c.account_id == accounts.c.id)
+        .where(accounts.c.id.in_(bindparam("accounts")), counting(history))
+        .where(history.c.number > func.coalesce(too_old.scalar_subquery(), 0))
+        .order_by(accounts.c.id, history.c.number)
+    )
+    return tallies, latest
 
 
 async def _register(connection: AsyncConnection, *, all_names: bool) -> Register:

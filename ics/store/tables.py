@@ -13,6 +13,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    bindparam,
     case,
     func,
     literal,
@@ -233,6 +234,9 @@ audit = Table(
     Column("done_at", Double, nullable=False),
     Column("action", Text, nullable=False),
 )
+
+# For queries that are built once. These may not fit in PostgreSQL's plain integer of 32 bits.
+SKIP, MOST = bindparam("skip", type_=BigInteger), bindparam("most", type_=BigInteger)
 
 
 def wide(number: int) -> ColumnElement[int]:

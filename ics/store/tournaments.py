@@ -40,7 +40,7 @@ class Tournaments:
         results = (
             select(games.c.id, games.c.white_name, games.c.black_name, games.c.result)
             .filter_by(tournament_id=number, origin=Origin.TOURNAMENT.value)
-            .where(games.c.result.in_(WHITE_SCORES))
+            .where(games.c.result != "*")
             .order_by(games.c.id)
         )
         async with self._database.read() as connection:

@@ -28,7 +28,6 @@ from ics.workload import admit, charge_to, never_refuse, pause
 
 routes = web.RouteTableDef()
 
-HEARTBEAT_SECONDS = 20
 HINT_SECONDS = 1.0
 # A page sends the same commands as a terminal, and so meets the same checks.
 COMMANDS = {"match", "rematch", "seek", "unseek", "play", "211", "accept", "decline", "withdraw"}
@@ -83,14 +82,19 @@ async def live(request: web.Request) -> web.WebSocketResponse:
         site.hall.deliver()
         del record, game, steps  # a page may stay open for days
         async for frame in socket:
+            outlet.heard_from = True
+            if frame.type is WSMsgType.PING:
+                await socket.pong(frame.data)
             await page.obey(frame.data if frame.type is WSMsgType.TEXT else None)
+    if error := socket.exception():  # its traceback holds the socket, in a cycle
+        error.__traceback__ = error.__context__ = None
     return socket
 
 
 def _socket() -> web.WebSocketResponse:
-    # Compression would be done afresh for each viewer.
+    # Compression would be done afresh for each viewer, and the outlet does the pinging.
     return web.WebSocketResponse(
-        heartbeat=HEARTBEAT_SECONDS, max_msg_size=LONGEST_LINE, compress=False, timeout=1.0
+        autoping=False, max_msg_size=LONGEST_LINE, compress=False, timeout=1.0
     )
 
 

@@ -15,6 +15,8 @@ from ics.web.views import Json
 
 log = logging.getLogger(__name__)
 
+HEARTBEAT_SECONDS = 15  # between pings; a page that has not answered the last is cut off
+
 
 def encode(message: Json) -> str:
     return json.dumps(message, separators=(",", ":"))
@@ -36,6 +38,8 @@ class Outlet:
         self._queue: deque[str] = deque()
         self._unread = 0
         self._waiting = asyncio.Event()
+        self.heard_from, self._ping_is_due = True, False
+        self._heartbeat = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
         self._task: asyncio.Task[None] | None = asyncio.create_task(self._drain())
 
     def send(self, text: str) -> None:
@@ -56,7 +60,17 @@ class Outlet:
             log.warning("dropping a browser that is not reading")
             self.cut_off()
 
+    def _beat(self) -> None:
+        """aiohttp's own heartbeat leaves each socket in a reference cycle."""
+        if not self.heard_from:
+            self.cut_off()
+            return
+        self.heard_from, self._ping_is_due = False, True
+        self._waiting.set()
+        self._heartbeat = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
+
     def stop(self) -> None:
+        self._heartbeat.cancel()
         if self._task:
             self._task.cancel()
         self._task = None
@@ -74,6 +88,9 @@ class Outlet:
         with contextlib.suppress(ConnectionError):
             while await self._waiting.wait():
                 self._waiting.clear()
+                if self._ping_is_due:
+                    self._ping_is_due = False
+                    await self._socket.ping()
                 while self._queue:
                     text = self._queue.popleft()
                     await self._socket.send_str(text)

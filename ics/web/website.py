@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from typing import NoReturn
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -31,6 +32,7 @@ class Website:
         app.on_response_prepare.append(add_headers)
         for module in (api, live, pages, course_pages, signing_in, static_files):
             app.add_routes(module.routes)
+        app.router.add_route("*", r"/{path:[\s\S]*}", _no_such_route)
         self.router = app.router
         per_address = SOCKETS_FOR_A_PAGE * site.settings.limits.connections_per_address
         self._limiter = ConnectionLimiter(
@@ -76,6 +78,13 @@ class Website:
         await self._runner.cleanup()
         await self.site.evaluations.close()
         await self.site.seats.close()
+
+
+async def _no_such_route(request: web.Request) -> NoReturn:
+    """In place of aiohttp's own answer, which leaves a reference cycle for each request."""
+    others = list(request.app.router.resources())[:-1]
+    allowed = set().union(*[(await each.resolve(request))[1] for each in others])
+    raise web.HTTPMethodNotAllowed(request.method, allowed) if allowed else web.HTTPNotFound()
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

@@ -1,4 +1,8 @@
+import subprocess
+import sys
 from urllib.parse import urlsplit
+
+import pytest
 
 from ics.store.database import DATABASE_FILE
 from tests.cli.shell import shell
@@ -49,3 +53,18 @@ async def test_on_postgresql_it_points_to_pg_dump(server, capsys, tmp_path):
         status == 1 and "pg_dump --format=custom" in error and server.store.database.name in error
     )
     assert urlsplit(server.database_url).password not in error and not (tmp_path / "copy").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files as Unix does")
+async def test_a_backup_that_runs_out_of_room_leaves_nothing(server, tmp_path):
+    import resource
+
+    (shelf := tmp_path / "shelf").mkdir()
+    done = subprocess.run(
+        [sys.executable, "-m", "ics", "backup", shelf / "copy", *server.shell_options()],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1 and "cannot copy" in done.stderr
+    assert list(shelf.iterdir()) == []

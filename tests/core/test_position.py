@@ -84,3 +84,20 @@ def check_diagram(diagram, board, quiet_plies):
         for color in chess.COLORS
         for has in (board.has_kingside_castling_rights, board.has_queenside_castling_rights)
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_takeback_in_a_long_game_gives_what_a_replay_gives(seed):
+    rng, position = random.Random(seed), Position(Terms())
+    for _ in range(12):
+        for _ in range(90):
+            quiet = [m for m in position.board.legal_moves if not position.board.is_capture(m)]
+            if quiet and not position.board.gives_check(move := rng.choice(quiet)):
+                position.push(move)
+        position.take_back(rng.choice([0, 1, 2, position.plies % 100, position.plies // 3]))
+        replayed = Position(Terms(), position.moves)
+        assert (position.board, position.diagram) == (replayed.board, replayed.diagram)
+        fen, moves = position.recent_history()
+        assert min(100, position.plies) <= len(moves) < 200
+        assert Position(Terms(fen=fen), moves).board == position.board
+    assert position.plies > 200

@@ -275,3 +275,18 @@ async def test_mistakes_are_named(server):
         "tournaments": "no tournament yet",
     }.items():
         assert complaint in await boss.ask(words), words
+
+
+async def test_rematches_do_not_rewrite_a_tournament(server):
+    boss, ann, bob = await start(server, "roundrobin", ["Ann", "Bob"])
+    await play_on(server, max)
+    for _ in range(3):
+        await bob.ask("rematch")
+        await ann.ask("accept", "resign")
+    assert await server.sql("SELECT count(*), count(tournament_id) FROM games") == [(5, 2)]
+    assert "won by Ann." in await boss.ask("tournament 1")
+
+    await server.sql("UPDATE games SET tournament_id = 1")  # as older servers stored them
+    await server.restart()
+    assert "won by Ann." in await (await server.login("Ann")).ask("tournaments")
+    assert (await server.store.archive.game(5)).terms.tournament is None

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import logging
 import tempfile
 from pathlib import Path
@@ -19,6 +20,7 @@ from ics.commands.text import LONGEST_LINE
 from ics.core.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
 from ics.telnet.decoder import Decoder, Line
+from ics.web.proxies import TrustedProxies
 from tests.harness import FOOLS_MATE, TestServer
 from tests.telnet.hostile import BOARD
 from tests.telnet.sealed import Version2, seal
@@ -217,7 +219,15 @@ def server_lines(data):
     wire.read_history(line)
 
 
+def forwarded_for(data):
+    words = ["127.0.0.1", "192.0.2.1", "::1", "::ffff:", ",", ", ", ":", "80", "[", "]", "%", "."]
+    header = "".join(words[byte % len(words)] if byte > 127 else chr(byte) for byte in data)
+    proxies = TrustedProxies(["127.0.0.1"])
+    ipaddress.ip_address(proxies.client_of("127.0.0.1", [header]))
+    assert proxies.client_of("127.0.0.1", [header, "192.0.2.7"]) == "192.0.2.7"
+
+
 TARGETS = {"commands": Commands} | {
     target.__name__: lambda target=target: contextlib.nullcontext(target)
-    for target in (telnet, sealed, engine_uci, engine_xboard, answers, server_lines)
+    for target in (telnet, sealed, engine_uci, engine_xboard, answers, server_lines, forwarded_for)
 }

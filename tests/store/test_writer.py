@@ -210,6 +210,7 @@ async def test_a_booking_that_could_not_be_stored_is_not_kept(unstarted):
             response = await web.post("/api/games", json=body)
             assert (response.status, response.headers["Retry-After"]) == (503, "1")
         await remedy()
+        await server.register("Ann")  # so that SQLite's writer sees that the trigger is gone
         assert (await web.post("/api/games", json=body)).status == 200
 
 

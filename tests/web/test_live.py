@@ -270,3 +270,14 @@ async def test_a_stop_keeps_a_registered_browsers_game(server, web):
     await server.login("Ann")
     await web.log_in("Bob")
     await (await web.arrive()).next("started", gameID=1)
+
+
+async def test_a_page_that_answers_no_ping_is_cut_off(server, web, monkeypatch):
+    monkeypatch.setattr("ics.web.outlet.HEARTBEAT_SECONDS", 0.2)
+    async with web.session.ws_connect(f"{web.url}/live", origin=web.url, autoping=False) as socket:
+        pings = 0
+        async for frame in socket:
+            pings += frame.type is aiohttp.WSMsgType.PING
+            if pings == 1:
+                await socket.pong()
+    assert pings == 2

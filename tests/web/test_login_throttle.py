@@ -62,7 +62,7 @@ async def test_guesses_made_all_at_once_are_checked_a_pause_apart(server, checke
     await until_queued(server, 100 - FREE_FAILURES)
     assert len(checked) == FREE_FAILURES
     for pauses in range(1, 20):
-        await pass_time(server, SHORTEST_PAUSE_MS)
+        await pass_time(server, PAUSE_MS if pauses == 1 else SHORTEST_PAUSE_MS)
         assert len(checked) == FREE_FAILURES + pauses
     for guess in guesses:
         guess.cancel()
@@ -74,7 +74,7 @@ async def pass_time(server, ms):
     await server.store.accounts.login("Ann")  # time for the woken to run
 
 
-@pytest.mark.parametrize(("retrying", "seconds"), [(True, 2), (False, 17)])
+@pytest.mark.parametrize(("retrying", "seconds"), [(True, 5), (False, 20)])
 async def test_the_owner_gets_in_while_25_keep_guessing_from_her_address(server, retrying, seconds):
     await server.register("Ann")
     login, throttle = await server.store.accounts.login("Ann"), server.running.services.logins
@@ -93,6 +93,7 @@ async def test_the_owner_gets_in_while_25_keep_guessing_from_her_address(server,
     assert (await asyncio.wait_for(owner, PATIENCE)).name == "Ann"
     for guesser in guessers:
         guesser.cancel()
+    await asyncio.wait(guessers)
 
 
 async def test_guessers_who_have_hung_up_hold_nobody_up(server, checked):
