@@ -35,8 +35,9 @@ import chess
 from launch import LONGEST_GAME, PASSWORD, database, handle, insert, shuffle, store_games
 
 from engine import Answer, Request
+from ics import workload
 from ics.bots.thinker import Skill
-from ics.commands.registry import COMMANDS
+from ics.commands.registry import COMMANDS, Text
 from ics.core.account import Account
 from ics.core.offer import Seek
 from ics.core.outcome import Ending, Outcome
@@ -61,19 +62,11 @@ MOST_CALLS = 100_000  # which take about that long, at 0.2 microseconds each
 PLAYERS, STUDENTS, ENTRANTS = 10_000, 1000, 64
 ME, RIVAL = handle(0), handle(1)
 ARGUMENTS = [
-    *("", "1", "2", "-1", "%01", "999999999", "*", "all", "who", "stay", "I", "/bS", "1 hello"),
-    *(RIVAL, f"{RIVAL} 1", f"{RIVAL} hello", "BachChoy", "Player", "Playerzzzz", "5 0", "1 draw"),
-    *(
-        "seekinfo 1",
-        "availinfo 1",
-        "open",
-        "knockout " + " ".join(map(handle, range(100, 460))),
-        "a" * 4000,
-        "a " * 2000,
-        "1 " * 2000,
-    ),
+    *("a" * 4000, "a " * 2000, "1 " * 2000, "knockout " + " ".join(map(handle, range(100, 460)))),
+    *("", "1", "%01", "999999999", "*", "all", "who", "I", "/bS", "5 0", "1 hello", "1 draw"),
+    *(RIVAL, f"{RIVAL} hello", "BachChoy", "Player", "Playerzzzz", "seekinfo 1", "availinfo 1"),
 ]
-QUERIES = ["?limit=200", "?limit=200&status=finished&page=2"]
+QUERIES = ["?limit=200", "?limit=200&status=finished"]
 BODIES = [
     "",
     f"name={ME}&password={PASSWORD}",
@@ -175,6 +168,10 @@ class World:
     def __init__(self, server: Server, time: StillTime, terms: Terms, *, playing: bool) -> None:
         self.server, self.time, self.playing = server, time, playing
         self.hall, self._outbox = server.services.hall, Outbox()
+        with database(self.hall.settings.server.data or Path()) as connection:
+            latest = "SELECT account_id, max(number) FROM history GROUP BY account_id"
+            self._finished: dict[int, int] = dict(connection.execute(latest))
+        server.writer.on_trouble = sys.exit
         self.record = shuffle(LONGEST_GAME, terms)
         self._position = self.record.replay()
         self.crowd = [self._connect(self._account(n))[1] for n in range(1, PLAYERS)]
@@ -188,7 +185,9 @@ class World:
 
     def _account(self, number: int) -> Account:
         ratings = {category: Rating(1000 + number % 1500) for category in Category}
-        return Account(handle(number), number + 1, admin=not number, ratings=ratings)
+        account = Account(handle(number), number + 1, admin=not number, ratings=ratings)
+        account.games_finished = self._finished.get(number + 1, 0)
+        return account
 
     def _connect(self, account: Account) -> tuple[Connection, Player]:
         services = self.server.services
@@ -303,8 +302,12 @@ async def requests(
     world: World, longest: int
 ) -> AsyncIterator[tuple[str, str, Callable[[], Awaitable[object]]]]:
     """What is being tried, with which arguments, and how to try it."""
-    for name, arguments in itertools.product([*COMMANDS, "h2h3"], ARGUMENTS):
-        yield name, arguments, partial(world.type, f"{name} {arguments}")
+    for name, command in COMMANDS.items():
+        only_text = all(parameter.kind is Text for parameter in command.parameters)
+        for arguments in ("", "a " * 200) if only_text else ARGUMENTS:
+            yield name, arguments, partial(world.type, f"{name} {arguments}")
+    for move in ("h2h3", "Nf3", "e9"):
+        yield "a move", move, partial(world.type, move)
     cookie = await world.fetch("POST", "/login", BODIES[1])
     live = next(reversed(world.hall.games.live), longest)
     # A route with a new kind of parameter is tried with all of these.
@@ -410,6 +413,7 @@ def main() -> int:
     parser.add_argument("--only", default=".*", help="a pattern for the requests to try")
     args = parser.parse_args()
     args.terms, worst = Terms(300, 300, variant=VARIANTS[args.variant]), Worst()
+    workload.REST_SECONDS = 0  # which would only make this slower
     logging.disable(logging.WARNING)
     gc.disable()  # as in a server, which collects in small steps of its own
     with tempfile.TemporaryDirectory() as name:
