@@ -44,7 +44,7 @@ from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player
 from ics.core.pool import BAND
 from ics.core.ratings import Category, Rating
-from ics.core.record import Side
+from ics.core.record import GameRecord, Side
 from ics.core.terms import Origin, Terms
 from ics.core.timers import Timer
 from ics.core.topics import Topic
@@ -58,7 +58,7 @@ from ics.telnet.session import Session
 from ics.web.live import Message
 
 MOST_MS = 20
-MOST_CALLS = 100_000  # which take about that long, at 0.2 microseconds each
+MOST_CALLS = 50_000  # which take about that long
 PLAYERS, STUDENTS, ENTRANTS = 10_000, 1000, 64
 ME, RIVAL = handle(0), handle(1)
 ARGUMENTS = [
@@ -132,10 +132,10 @@ class Discarding(asyncio.Transport):
     abort = close
 
 
-def fill(folder: Path, games: int, match_games: int, terms: Terms) -> int:
+def fill(folder: Path, games: int, match_games: int, record: GameRecord) -> int:
     """Adds to big_database.py's the longest lists, and returns the id of the longest game."""
     big_database.build(folder, PLAYERS, games)
-    store_games(folder, ME, RIVAL, [shuffle(LONGEST_GAME, terms)] * 201)
+    store_games(folder, ME, RIVAL, [record] * 201)
     longest, entrants = games + 201, [handle(number) for number in range(ENTRANTS)]
     played = shuffle(4, Terms(origin=Origin.TOURNAMENT, tournament=1))
     blank = rows.game_row(replace(played, outcome=Outcome(Ending.AGREED_DRAW), ended_at=1.0))
@@ -165,15 +165,14 @@ def fill(folder: Path, games: int, match_games: int, terms: Terms) -> int:
 
 
 class World:
-    def __init__(self, server: Server, time: StillTime, terms: Terms, *, playing: bool) -> None:
+    def __init__(self, server: Server, time: StillTime, record: GameRecord, playing: bool) -> None:
         self.server, self.time, self.playing = server, time, playing
         self.hall, self._outbox = server.services.hall, Outbox()
         with database(self.hall.settings.server.data or Path()) as connection:
             latest = "SELECT account_id, max(number) FROM history GROUP BY account_id"
             self._finished: dict[int, int] = dict(connection.execute(latest))
         server.writer.on_trouble = sys.exit
-        self.record = shuffle(LONGEST_GAME, terms)
-        self._position = self.record.replay()
+        self.record, self._position = record, record.replay()
         self.crowd = [self._connect(self._account(n))[1] for n in range(1, PLAYERS)]
         self.connection, self.me = self._connect(self._account(0))
         for number, player in enumerate(self.crowd[1:]):
@@ -221,7 +220,7 @@ class World:
         me.account.aliases.clear()
         hall.seeks.remove(me.seeks)
         table = me.game if self.playing else me.examining
-        if table is None or table.position.plies < LONGEST_GAME - 200:
+        if table is None or table.position.plies < self.record.length - 200:
             for game in {*me.games, *rival.games}:
                 hall.games.end(game, Outcome(Ending.AGREED_ABORT))
             await self.quiet()
@@ -253,9 +252,8 @@ class World:
         await self.server.writer.flush()
 
     async def type(self, line: str) -> None:
-        self.connection.address = str(
-            hash(line)
-        )  # a new one, so that wrong passwords never have to wait
+        # A new address each time, so that wrong passwords never have to wait.
+        self.connection.address = str(hash(line))
         self.connection.data_received(f"{line}\nxxxx\nyyyy\n".encode())  # and for any prompts
 
     async def fetch(self, method: str, path: str, body: str, cookie: str = "") -> str:
@@ -393,7 +391,7 @@ async def walk(
     settings, thinker = Settings.model_validate(sections), FirstMoveThinker()
     async with running(settings, time_source=time_source, thinker=thinker) as server:
         await server.house
-        world = World(server, time_source, args.terms, playing=playing)
+        world = World(server, time_source, args.record, playing)
         async for what, arguments, request in requests(world, longest):
             if re.fullmatch(args.only, what):
                 if what not in worst:
@@ -409,15 +407,17 @@ def main() -> int:
     parser.add_argument("--games", type=int, default=1_000_000, help="to store first")
     parser.add_argument("--match-games", type=int, default=20, help="in a round robin of 64")
     parser.add_argument("--variant", choices=VARIANTS, default="suicide", help="of the long games")
+    parser.add_argument("--plies", type=int, default=LONGEST_GAME, help="of the long games")
     parser.add_argument("--count", action="store_true", help="function calls, and not time")
     parser.add_argument("--only", default=".*", help="a pattern for the requests to try")
     args = parser.parse_args()
-    args.terms, worst = Terms(300, 300, variant=VARIANTS[args.variant]), Worst()
+    args.record = shuffle(args.plies, Terms(300, 300, variant=VARIANTS[args.variant]))
+    worst = Worst()
     workload.REST_SECONDS = 0  # which would only make this slower
     logging.disable(logging.WARNING)
     gc.disable()  # as in a server, which collects in small steps of its own
     with tempfile.TemporaryDirectory() as name:
-        longest = fill(folder := Path(name, "data"), args.games, args.match_games, args.terms)
+        longest = fill(folder := Path(name, "data"), args.games, args.match_games, args.record)
         for playing in (False, True):
             meter = Meter(count=args.count)
             with asyncio.Runner(loop_factory=partial(asyncio.SelectorEventLoop, meter)) as runner:

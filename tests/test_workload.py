@@ -18,7 +18,7 @@ from ics.logs import MOST_REPEATS, RepeatFilter
 from tests.core.bare import BareHall
 
 BENCH = Path(__file__).parents[1] / "bench"
-WALK = ["--count", "--games", "1000", "--match-games", "4", "--variant", "chess"]
+WALK = ["--count", "--games", "1000", "--plies", "2000", "--match-games", "2", "--variant", "chess"]
 SHARE = "share of the server's time"
 
 

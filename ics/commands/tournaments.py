@@ -15,7 +15,7 @@ from ics.core.terms import POOL_TERMS, Terms
 from ics.core.variants import CHESS
 from ics.course.tournament import TIE_BREAK_GAMES, Match, Round, Summary, System, Tournament
 from ics.errors import UserError
-from ics.workload import paced
+from ics.workload import paced, pause
 
 SYSTEMS = {"roundrobin": System.ROUND_ROBIN, "knockout": System.KNOCKOUT}
 MOST_ENTRANTS = {System.ROUND_ROBIN: 64, System.KNOCKOUT: 512}  # a crosstable must fit a line
@@ -37,6 +37,7 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
         raise UserError(f'There is no tournament {number}. "tournaments" lists them.')
     rounds, lines = tournament.rounds(), [_title(tournament.summary())]
     if tournament.system is System.ROUND_ROBIN:
+        await pause()
         lines += ["", *await _crosstable(tournament)]
         rounds = [] if tournament.ended_at else rounds[-1:]
     async for each in paced(rounds):
@@ -176,7 +177,9 @@ def _title(summary: Summary) -> str:
 
 
 async def _crosstable(tournament: Tournament) -> list[str]:
-    places, table = tournament.standings(), tournament.crosstable()
+    places = tournament.standings()
+    await pause()
+    table = tournament.crosstable()
     widest = max(map(len, (*tournament.entrants, "Player")))
 
     def cell(name: str, opponent: str) -> str:

@@ -121,9 +121,12 @@ class Pool:
     def _pair_entrants(self) -> None:
         """Pairing takes time by the square of the entrants, so a crowd is split by rating."""
         waiting = [player for player in self.entries if self._can_play(player)]
-        if len(waiting) > BAND:
-            waiting.sort(key=lambda player: player.account.ratings.get(Category.POOL, NEW).value)
-        self._pair_bands(waiting, self._playing)
+        playing = self._playing
+        if len(waiting) <= BAND:
+            self._pair_bands(waiting, playing)
+            return
+        waiting.sort(key=lambda player: player.account.ratings.get(Category.POOL, NEW).value)
+        self.hall.call_later(0, lambda: self._pair_bands(waiting, playing))
 
     def _pair_bands(self, entrants: list[Player], playing: int) -> None:
         """One band now, and the rest after any moves that are waiting."""

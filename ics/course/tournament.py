@@ -44,11 +44,16 @@ class Match:
     results: Sequence[Result] = ()
     absent: frozenset[str] = frozenset()
     """Those who have forfeited the rest of the match."""
-    _first_scored: float = field(init=False)
+    _scores: tuple[float, float] = field(init=False)
 
     def __post_init__(self) -> None:
-        scored = sum(result.score(self.first) for result in self.results)
-        object.__setattr__(self, "_first_scored", scored)
+        first = sum(result.score(self.first) for result in self.results)
+        unplayed = max(0, self.length - len(self.results)) if self.absent else 0
+        scores = (
+            first + unplayed * (self.first not in self.absent),
+            len(self.results) - first + unplayed * (self.second not in self.absent),
+        )
+        object.__setattr__(self, "_scores", scores)
 
     @property
     def players(self) -> tuple[str, str]:
@@ -62,12 +67,7 @@ class Match:
         return self.second if name == self.first else self.first
 
     def score(self, name: str) -> float:
-        unplayed = max(0, self.length - len(self.results))
-        forfeited = unplayed if self.absent and name not in self.absent else 0
-        played = len(self.results)
-        return (
-            self._first_scored if name == self.first else played - self._first_scored
-        ) + forfeited
+        return self._scores[name != self.first]
 
     @property
     def over(self) -> bool:

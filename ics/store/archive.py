@@ -112,8 +112,11 @@ class Archive:
     async def _numbered(self, query: Select[*tuple[Any, ...]]) -> list[Numbered]:
         async with self._database.read() as connection:
             result = await connection.execute(query)
-        found = paced(result.mappings())
-        return [Numbered(row["number"], rows.game_record(row)) async for row in found]
+        found = []
+        async for row in paced(result.mappings()):
+            found.append(Numbered(row["number"], record := rows.game_heading(row)))
+            record.plies = [ply async for ply in paced(rows.plies(row))]
+        return found
 
 
 def _history_of(account: Account, *columns: Any) -> Select[*tuple[Any, ...]]:

@@ -58,7 +58,7 @@ class Careers:
         asked = {"account": account and account.id, "skip": skip, "most": most}
         async with self._database.read() as connection:
             result = await connection.execute(OWN_GAMES if account else ALL_GAMES, asked)
-        return [rows.game_record(row) async for row in paced(result.mappings())]
+        return [rows.game_heading(row) async for row in paced(result.mappings())]
 
     async def curve(self, account: Account, category: Category) -> list[tuple[int, int, int]]:
         """The count of rated games, the rating and its RD, at even steps up to the last game."""

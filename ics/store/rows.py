@@ -1,6 +1,7 @@
 """Turns the core's values into rows, and back."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -56,7 +57,19 @@ def game_row(record: GameRecord) -> Row:
 
 
 def game_record(row: RowMapping) -> GameRecord:
-    """From a row of `games`, or one of `listed_games`, which has no moves."""
+    record = game_heading(row)
+    record.plies += plies(row)
+    return record
+
+
+def plies(row: RowMapping) -> Iterator[Ply]:
+    """There are none in a row of `listed_games`."""
+    moves, spent, clocks = (row.get(name, "").split() for name in ("moves", "spent", "clocks"))
+    return map(Ply._make, zip(map(_move, moves), map(int, spent), map(int, clocks), strict=True))
+
+
+def game_heading(row: RowMapping) -> GameRecord:
+    """The game without its moves."""
     origin = Origin(row["origin"])
     terms = Terms(
         row["minutes"],
@@ -72,8 +85,6 @@ def game_record(row: RowMapping) -> GameRecord:
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
     columns = ("name", "id", "rating", "rating_after", "engine")
-    moves, spent, clocks = (row.get(name, "").split() for name in ("moves", "spent", "clocks"))
-    plies = zip(map(_move, moves), map(int, spent), map(int, clocks), strict=True)
     befell = row["ending_side"] == "white" if row["ending_side"] else None
     return GameRecord(
         row["id"],
@@ -81,7 +92,7 @@ def game_record(row: RowMapping) -> GameRecord:
         {c: Side(*(row[f"{p}_{column}"] for column in columns)) for c, p in prefixes.items()},
         row["started_at"],
         {color: row[f"{prefix}_ms"] for color, prefix in prefixes.items()},
-        list(map(Ply._make, plies)),
+        [],
         Outcome(Ending(row["ending"]), befell) if row["ending"] else None,
         row["ended_at"],
         row.get("plies", 0),
