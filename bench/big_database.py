@@ -28,12 +28,12 @@ import chess
 from launch import PASSWORD, Launched, database, handle, insert, launch, register
 
 from ics.core.account import Account
-from ics.core.outcome import Ending, Outcome
 from ics.core.ratings import Rating
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.results import HistoryEntry
 from ics.core.terms import POOL_TERMS, Terms
-from ics.core.variants import VARIANTS
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import VARIANTS
 from ics.settings import BACHS
 from ics.store import rows
 from ics.store.rows import Row

@@ -14,13 +14,13 @@ from pathlib import Path
 
 import chess
 
+from ics.app.passwords import hash_password
 from ics.core.account import Account
-from ics.core.outcome import Ending, Outcome
-from ics.core.ratings import Category
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.results import HistoryEntry
 from ics.core.terms import POOL_TERMS, Terms
-from ics.passwords import hash_password
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import Category
 from ics.store import rows
 from ics.store.accounts import insert_account
 from ics.store.database import DATABASE_FILE, open_database

@@ -35,27 +35,27 @@ import chess
 from launch import LONGEST_GAME, PASSWORD, database, handle, insert, shuffle, store_games
 
 from engine import Answer, Request
-from ics import workload
 from ics.bots.thinker import Skill
 from ics.commands.registry import COMMANDS, Text
 from ics.core.account import Account
+from ics.core.events import Topic
 from ics.core.offer import Seek
-from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player
 from ics.core.pool import BAND
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Origin, Terms
 from ics.core.timers import Timer
-from ics.core.topics import Topic
-from ics.core.variants import VARIANTS
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import VARIANTS, Category
+from ics.runtime import workload
 from ics.server import Server, running
 from ics.settings import Settings
 from ics.store import rows
 from ics.telnet.connection import Connection
 from ics.telnet.outbox import Outbox
 from ics.telnet.session import Session
-from ics.web.live import Message
+from ics.web.messages import Message
 
 MOST_MS = 20
 MOST_CALLS = 50_000  # which take about that long
@@ -194,7 +194,7 @@ class World:
         connection._transport = Discarding()
         connection.ivars |= {"seekinfo", "seekremove", "startpos"}
         connection.session = session = Session(connection, account, [])
-        self.hall.presence.make_ready(session.player)
+        self.hall.arrivals.make_ready(session.player)
         return connection, session.player
 
     def _listen_to_all(self, player: Player) -> None:
@@ -203,7 +203,7 @@ class World:
         hall.chat.tune_in(player)
         hall.observers.follow(player, ME)
         for topic in Topic:
-            hall.audience[topic].add(player)
+            hall.events.audience[topic].add(player)
         for _ in range(hall.settings.limits.seeks):  # not by `post`, which would tell 10,000 each
             seek = Seek(next(hall.seeks.numbers), player, Terms(5, 0), lowest=9999)
             hall.seeks.add(seek)
@@ -245,7 +245,7 @@ class World:
         await self.quiet()
 
     async def quiet(self) -> None:
-        self.hall.deliver()
+        self.hall.events.deliver()
         await self.server.writer.flush()
         while self.connection.tasks or self.hall.events.backlog:
             await asyncio.sleep(0 if self.hall.events.backlog else 0.001)
@@ -274,7 +274,7 @@ class World:
     def host(self) -> str:
         return f"127.0.0.1:{self.server.web_port}"
 
-    async def open_a_page(self, query: str, cookie: str, message: dict[str, str]) -> None:
+    async def open_a_page(self, query: str, cookie: str, message: dict[str, Any]) -> None:
         url, headers = f"http://{self.host}", {"Cookie": cookie}
         async with (
             aiohttp.ClientSession(headers=headers) as session,
@@ -287,7 +287,7 @@ class World:
 
     def deafen(self) -> None:
         """To tell each of 10,000 of the other games that start would be 50 million lines."""
-        self.hall.audience.clear()
+        self.hall.events.audience.clear()
         self.hall.seeks.remove(list(self.hall.seeks))
 
     async def wave(self) -> None:
@@ -336,9 +336,9 @@ async def requests(
     for query in [*pages, f"game={live}"]:
         yield "WebSocket", query, partial(world.open_a_page, query, "", {"do": "arrive"})
     for action in typing.get_args(Message.model_fields["do"].annotation):
-        for text in ("a" * 400, "seek 5 0", "takeback 2", "h2h3", "1 " * 2000):
+        for text in ("a" * 400, "h2h3", RIVAL, "1 " * 2000):
             game = world.me.game.record.id if world.me.game else 1
-            message = {"do": action, "text": text}
+            message = {"do": action, "text": text, "number": 2}
             yield (
                 f"WebSocket {action}",
                 text,

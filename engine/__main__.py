@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable
 
 from engine import VERSION, benchmark, is_compiled, warm_up
-from engine.protocols.session import Session
+from engine.protocols.session import ProtocolSession
 from engine.protocols.uci import Uci
 from engine.protocols.xboard import Xboard
 
@@ -23,7 +23,7 @@ def say(line: str) -> None:
             os._exit(0)
 
 
-def converse(lines: Iterable[str]) -> Session | None:
+def converse(lines: Iterable[str]) -> ProtocolSession | None:
     session = None
     for line in filter(None, lines):
         if line == "quit":

@@ -4,17 +4,12 @@ import chess
 import chess.variant
 
 from engine.request import Request
-
-_BOARDS: dict[str, type[chess.Board]] = {
-    "chess": chess.Board,
-    "suicide": chess.variant.SuicideBoard,
-    "antichess": chess.variant.AntichessBoard,
-}
+from engine.variants import rules_of
 
 
 def new_board(fen: str, chess960: bool = False, variant: str = "chess") -> chess.Board:
-    board = _BOARDS[variant](" ".join(fen.split()), chess960=chess960)
-    if variant != "chess":
+    board = chess.variant.find_variant(variant)(" ".join(fen.split()), chess960=chess960)
+    if rules_of(variant).losing:
         board.castling_rights = chess.BB_EMPTY
     return board
 

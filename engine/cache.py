@@ -14,6 +14,8 @@ from pathlib import Path
 
 import platformdirs
 
+from engine.variants import rules_of
+
 _CORE = Path(__file__).with_name("core")
 # A part is compiled only once it is needed. Each has a file to say so, and a module to `exercise`.
 _PARTS = {
@@ -56,7 +58,7 @@ def folder() -> Path:
 
 
 def _parts(variant: str, prove: bool) -> list[str]:
-    player = "ready" if variant == "chess" else "ready-losing"
+    player = "ready-losing" if rules_of(variant).losing else "ready"
     return [player, "ready-solver"] if prove else [player]
 
 

@@ -9,8 +9,9 @@ from engine.core.memory import Table
 from engine.levels import FULL_STRENGTH
 from engine.notation import write_move
 from engine.request import Answer, Request
-from engine.searcher import MAX_DEPTH, Line, Searcher
-from engine.timing import Timer, difficulty
+from engine.searcher import MAX_DEPTH, Searcher, Variation
+from engine.timing import SearchTimer, difficulty
+from engine.variants import rules_of
 
 _USUALLY_THOROUGH, _MOST_THOROUGH = 3, 7  # plies: mate in two, mate in four
 _FORCED = 0.05  # the share of the usual time that an only move gets, for the sake of its score
@@ -24,7 +25,7 @@ class Deepening:
     request: Request
     searchers: Sequence[Searcher]
     table: Table
-    timer: Timer
+    timer: SearchTimer
 
     def run(
         self, stop: threading.Event | None, on_progress: Callable[[Answer], None] | None
@@ -33,9 +34,9 @@ class Deepening:
         choices = len(leader.legal_moves())
         wanted = min(self.request.lines, choices)
         deepest = MAX_DEPTH if self.request.depth is None else self.request.depth
-        lines: list[Line] = []
-        bests: list[Line] = []  # one for each depth
-        leader.state["curious"] = self._is_study()
+        lines: list[Variation] = []
+        bests: list[Variation] = []  # one for each depth
+        leader.state["prunes_less"] = self._is_study()
         with self.timer.watching(stop, self.table.halt), self._helpers():
             for depth in range(1, min(max(deepest, 1), MAX_DEPTH) + 1):
                 if not leader.deepen(depth, wanted, thorough=depth <= self._thorough_plies()):
@@ -53,7 +54,8 @@ class Deepening:
         """Whether it is given a position and time, as by someone who suspects a combination."""
         request = self.request
         budgeted = request.clock or request.depth or request.nodes
-        return request.level == FULL_STRENGTH and request.variant == "chess" and not budgeted
+        losing = rules_of(request.variant).losing
+        return request.level == FULL_STRENGTH and not (losing or budgeted)
 
     def _thorough_plies(self) -> int:
         """How deep to look without pruning, so that no quiet sacrifice hides a short mate."""
@@ -61,9 +63,9 @@ class Deepening:
             return min(2 * self.request.mate - 1, _MOST_THOROUGH)
         return _USUALLY_THOROUGH if self.request.level == FULL_STRENGTH else 0
 
-    def _is_settled(self, bests: list[Line], choices: int) -> bool:
+    def _is_settled(self, bests: list[Variation], choices: int) -> bool:
         best, depth, sought = bests[-1], len(bests), self.request.mate
-        exhaustive = self.request.variant == "chess"  # in losing chess a depth is not in plies
+        exhaustive = not rules_of(self.request.variant).losing  # there a depth is not in plies
         if sought is not None and exhaustive and 2 * sought - 1 <= min(depth, _MOST_THOROUGH):
             return True  # if there were such a mate, it would have been found
         if best.mate is not None:
@@ -80,7 +82,7 @@ class Deepening:
         drop = bests[max(depth - 3, 0)].score - best.score
         return self.timer.is_enough(difficulty(effort, recent.count(best.moves[0]) - 1, drop))
 
-    def _answer(self, lines: list[Line], depth: int) -> Answer:
+    def _answer(self, lines: list[Variation], depth: int) -> Answer:
         nodes, seconds = sum(searcher.nodes for searcher in self.searchers), self.timer.elapsed
         answers = []
         for line in lines:
@@ -108,6 +110,6 @@ class Deepening:
                 thread.join()
 
 
-def _updated(lines: list[Line], best: Line) -> list[Line]:
+def _updated(lines: list[Variation], best: Variation) -> list[Variation]:
     """The last whole iteration's lines, led by the best move of one that was cut short."""
     return [best, *(line for line in lines if line.moves[0] != best.moves[0])]

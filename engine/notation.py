@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from engine.request import VARIANTS
+from engine.variants import rules_of
 
 PIECE_LETTERS = "pnbrqk"
 SQUARE_NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
@@ -31,9 +31,7 @@ class Setup:
 
 def read_fen(fen: str, chess960: bool = False, variant: str = "chess") -> Setup:
     """Read a FEN, X-FEN or Shredder-FEN. Rights that the board or variant rules out are dropped."""
-    if variant not in VARIANTS:
-        raise ValueError(f"the variant must be one of {', '.join(VARIANTS)}, not {variant!r}")
-    losing = variant != "chess"
+    losing = rules_of(variant).losing
     fields = _FEN.fullmatch(" ".join(fen.split()))
     try:
         if not fields:

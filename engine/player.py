@@ -14,7 +14,8 @@ from engine.cache import warm_up
 from engine.losing import levels as losing_levels
 from engine.notation import read_fen, write_move
 from engine.request import MATE_SCORE, Answer, Request, Solution
-from engine.timing import Timer
+from engine.timing import SearchTimer
+from engine.variants import rules_of
 
 if TYPE_CHECKING:
     from engine.searcher import Searcher
@@ -46,7 +47,7 @@ class Engine:
     ) -> None:
         # Imported here, so that `import engine` loads neither NumPy nor python-chess.
         from engine.core.memory import Table
-        from engine.lore import Lore
+        from engine.lookup import BookAndTablebases
 
         if not 1 <= hash_mb <= MAX_HASH_MB:
             raise ValueError(f"the hash size must be from 1 to {MAX_HASH_MB} MB, not {hash_mb}")
@@ -55,7 +56,7 @@ class Engine:
         self.move_overhead = MOVE_OVERHEAD
         """The seconds kept back from a clock for the move to reach it."""
         self._threads = threads
-        self._lore = Lore(book, tablebases)
+        self._lookup = BookAndTablebases(book, tablebases)
         self._table = Table(hash_mb)
         self._scratch = Table(1)
         self._teams: dict[bool, list[Searcher]] = {}
@@ -64,7 +65,7 @@ class Engine:
         """One for each thread. The first leads."""
         read_fen(request.fen, request.chess960, request.variant)  # before any compiling
         warm_up(request.variant, prove=request.prove)
-        losing = request.variant != "chess"
+        losing = rules_of(request.variant).losing
         if losing not in self._teams:
             self._teams[losing] = _new_team(losing, self._threads)
         return self._teams[losing]
@@ -73,7 +74,7 @@ class Engine:
     def _prover(self) -> "Prover":
         from engine.solving.prover import Prover
 
-        return Prover(self._table, PROOF_MB, self._lore.tablebases)
+        return Prover(self._table, PROOF_MB, self._lookup.tablebases)
 
     def think(
         self,
@@ -90,7 +91,7 @@ class Engine:
         request's time limits start to run only when it is set.
         """
         team = self._searchers(request)
-        timer = Timer(request, self.move_overhead, ponder_hit)
+        timer = SearchTimer(request, self.move_overhead, ponder_hit)
         ply = _set_up(team[0], request)
         if not request.prove or request.only_moves:
             return self._choose(request, team, ply, timer, stop, on_progress)
@@ -108,22 +109,22 @@ class Engine:
         request: Request,
         team: list["Searcher"],
         ply: int,
-        timer: Timer,
+        timer: SearchTimer,
         stop: threading.Event | None,
         on_progress: Callable[[Answer], None] | None,
     ) -> Answer:
         legal = team[0].legal_moves()
         if not legal:
             return team[0].verdict()
-        if request.variant != "chess" and not (request.analysis or request.only_moves):
-            whim = losing_levels.whim(request, [write_move(move, False) for move in legal])
-            if whim:
-                return Answer(whim, 0, None, depth=0, nodes=0, pv=(whim,), seconds=timer.elapsed)
+        if rules_of(request.variant).losing and not (request.analysis or request.only_moves):
+            moves = [write_move(move, False) for move in legal]
+            if move := losing_levels.random_move(request, moves):
+                return Answer(move, 0, None, depth=0, nodes=0, pv=(move,), seconds=timer.elapsed)
 
         def may_go_on() -> bool:
             return not (stop and stop.is_set()) and not timer.is_enough(1)
 
-        known = self._lore.consult(request, ply, may_go_on)
+        known = self._lookup.consult(request, ply, may_go_on)
         if isinstance(known, Answer):
             return replace(known, seconds=timer.elapsed)
         request = replace(request, only_moves=known)
@@ -134,17 +135,17 @@ class Engine:
         request: Request,
         team: list["Searcher"],
         ply: int,
-        timer: Timer,
+        timer: SearchTimer,
         stop: threading.Event | None,
         on_progress: Callable[[Answer], None] | None,
     ) -> Answer:
         from engine.deepening import Deepening
 
         leader, table = team[0], self._table
-        if request.variant == "chess":
-            handicap = levels.handicap(request, ply, leader.material())
-        else:
+        if rules_of(request.variant).losing:
             handicap = losing_levels.handicap(request, ply)
+        else:
+            handicap = levels.handicap(request, ply, leader.material())
         if request.level < levels.FULL_STRENGTH:
             # Starting afresh, a level plays the same whatever was searched before it.
             table = self._scratch
@@ -201,7 +202,7 @@ def _set_up(searcher: "Searcher", request: Request) -> int:
     return 2 * max(setup.move_number - 1, 0) + setup.turn + len(request.moves)
 
 
-def _share_for_proof(request: Request, timer: Timer) -> Request:
+def _share_for_proof(request: Request, timer: SearchTimer) -> Request:
     """The request with the limits that the solver gets."""
     seconds = _PROVING * timer.usual if timer.usual < math.inf else None
     nodes = _UNTIMED_PROOF_NODES if seconds is None else None
@@ -211,7 +212,7 @@ def _share_for_proof(request: Request, timer: Timer) -> Request:
 
 
 def _answer_from(solution: Solution) -> Answer:
-    from engine.lore import TABLEBASE_WIN
+    from engine.lookup import TABLEBASE_WIN
 
     sign = {"win": 1, "loss": -1}.get(solution.proof or "", 0)
     plies, line = solution.plies, solution.line

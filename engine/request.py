@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 START_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
-VARIANTS = ("chess", "suicide", "antichess")
 MATE_SCORE = 32000  # less one for each ply to the mate
 
 

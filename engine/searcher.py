@@ -14,7 +14,8 @@ from engine.core.jit import allocate, signed
 from engine.core.memory import Table
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
-from engine.request import MATE_SCORE, START_FEN, VARIANTS, Answer
+from engine.request import MATE_SCORE, START_FEN, Answer
+from engine.variants import rules_of
 
 MAX_DEPTH = MAX_PLY - 26
 
@@ -26,7 +27,7 @@ _NO_LIMIT = 1 << 62
 
 
 @dataclass(frozen=True)
-class Line:
+class Variation:
     moves: list[int]
     score: int
     nodes: int  # spent on its first move
@@ -52,7 +53,7 @@ class Searcher:
     def set_position(self, setup: Setup, moves: Sequence[str] = ()) -> None:
         squares: Any = np.array([_CODES[letter] for letter in setup.squares], np.int64)
         rights = int(signed(setup.castling)), setup.en_passant
-        rules = VARIANTS.index(setup.variant)
+        rules = rules_of(setup.variant).code
         if not root.set_up(self.state, rules, squares, setup.turn, *rights, setup.halfmoves):
             raise ValueError("bad FEN: the side that has just moved is in check")
         self.play(moves)
@@ -134,10 +135,10 @@ class Searcher:
             root.deepen(self.state, first, depth)
         return not self.state["stopped"]
 
-    def line(self, rank: int = 0) -> Line:
+    def line(self, rank: int = 0) -> Variation:
         found = self._root_moves[rank]
         moves = found["pv"][: found["pv_length"]].tolist()
-        return Line(moves, int(found["score"]), int(found["nodes"]))
+        return Variation(moves, int(found["score"]), int(found["nodes"]))
 
     @property
     def turn(self) -> int:

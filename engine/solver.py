@@ -27,7 +27,7 @@ class Solver:
     """
 
     def __init__(self, *, memory_mb: int = MEMORY_MB, tablebases: Sequence[Path] = ()) -> None:
-        from engine.lore import Tablebases
+        from engine.lookup import Tablebases
 
         if not LEAST_MEMORY_MB <= memory_mb <= MOST_MEMORY_MB:
             limits = f"from {LEAST_MEMORY_MB} to {MOST_MEMORY_MB} MB"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from engine.request import Clock, Request
+from engine.variants import rules_of
 
 _PATIENCE = 0.01  # how soon the watchdog notices a ponder hit, or that it is no longer needed
 _INSTANT = 0.001  # not worth starting a watchdog for
@@ -14,7 +15,7 @@ _INSTANT = 0.001  # not worth starting a watchdog for
 
 def allot(clock: Clock, overhead: float, variant: str = "chess") -> tuple[float, float]:
     """The seconds that a move should usually take, and the most that it may."""
-    ahead = 24 if variant == "chess" else 12  # losing chess is short, and much of it is forced
+    ahead = rules_of(variant).moves_ahead
     moves = min(max(clock.moves_to_go or ahead, 1), ahead)
     # Every move to come loses some time in transit, unless the increment covers it. On a busy
     # machine a few lose far more, so there is a reserve for eight moves that are never played.
@@ -25,7 +26,7 @@ def allot(clock: Clock, overhead: float, variant: str = "chess") -> tuple[float,
     return min(0.7 * share, most), min(3.5 * share, most)
 
 
-class Timer:
+class SearchTimer:
     """The time limits of one search. While the engine ponders they do not run."""
 
     def __init__(self, request: Request, overhead: float, ponder_hit: threading.Event | None):

@@ -1,4 +1,4 @@
-"""A legal chess engine, and a bad one. Copy it and make it yours: docs/write-an-engine.md says how.
+"""A legal chess engine, and a bad one. Copy it, and see docs/authors/write-an-engine.md.
 
 chess-ics play starter.py               play against it
 chess-ics arena starter.py BabyBach     measure it

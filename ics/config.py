@@ -1,6 +1,5 @@
 """Reads config.toml, and finds the files that ship with the server."""
 
-import codecs
 import tomllib
 import typing
 from collections.abc import Sequence
@@ -12,8 +11,9 @@ from pydantic_core import ErrorDetails
 
 from ics.errors import UserError, suggestion
 from ics.settings import Settings
+from ics.text.files import read_text
 
-LARGEST_FILE = 1 << 20
+LARGEST_FILE_MB = 1
 
 
 def shipped(name: str) -> Path:
@@ -33,32 +33,14 @@ def load_settings(path: Path | None) -> Settings:
         if not path.is_file():
             return Settings()
     try:
-        table = tomllib.loads(_read_text(path))
+        table = tomllib.loads(read_text(path, LARGEST_FILE_MB))
         return Settings.model_validate(table, context=path.absolute().parent)
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+    except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}{_hint(error)}") from None
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         raise UserError(f"{path}: {_explain(first)}") from None
-
-
-def _read_text(path: Path) -> str:
-    """The text, however an editor saved it."""
-    with path.open("rb") as file:
-        raw = file.read(LARGEST_FILE + 1)
-    if len(raw) > LARGEST_FILE:
-        raise UserError(f"{path} is over 1 MB, too large to be a settings file")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16")
-    else:
-        try:
-            text = raw.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = raw.decode("cp1252")
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _hint(error: Exception) -> str:

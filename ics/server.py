@@ -7,22 +7,23 @@ import random
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from ics.app.connections import socket_limits
+from ics.app.services import Services
+from ics.app.shutdown import Countdown
 from ics.bots.house import HouseBot, skills_of
 from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
 from ics.bots.thinker import Skill, Thinker, ThreadThinker
-from ics.commands.caller import Services
-from ics.connections import socket_limits
 from ics.core.account import Account
-from ics.core.closing import Countdown
 from ics.core.hall import Hall
 from ics.core.timers import TimeSource
-from ics.course.director import Director
+from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
-from ics.stalls import LoopTime
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
 from ics.telnet.listener import Listener, tls_context
+from ics.tournaments.director import Director
+from ics.tournaments.storage import Tournaments
 from ics.web.website import Website
 
 log = logging.getLogger(__name__)
@@ -60,7 +61,7 @@ async def running(
         writer = Writer(store.database)
         stack.push_async_callback(writer.close)
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
-        hall = Hall(settings, clock, writer, next_game_id=next_id, rng=rng)
+        hall = Hall(settings, clock, writer, next_id=next_id, rng=rng)
         await store.accounts.note_handles()
         writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):
@@ -70,7 +71,7 @@ async def running(
             for name, bot in settings.house_bots.items()
         }
         stopping = asyncio.Event()
-        director = Director(hall, store.tournaments)
+        director = Director(hall, Tournaments(store.database))
         stack.push_async_callback(director.close)
         await director.take_up()
         countdown = Countdown(hall, stopping.set)
@@ -124,7 +125,6 @@ async def _open_the_house(
             del needs[account]
             bot = bots[account]
             (ProvingBot if bot.proves else HouseBot)(hall, scheduler, account, bot)
-        hall.deliver()
 
 
 def _declare_gauges(
@@ -136,7 +136,7 @@ def _declare_gauges(
     gauge("games", "Games in progress", lambda: len(hall.games.live))
     gauge("pool_entrants", "Players in the 211 pool", lambda: len(hall.pool.entries))
     gauge("writer_backlog", "Changes that wait for the next commit", lambda: writer.backlog)
-    gauge("database_failing", "1 while writes fail", lambda: hall.ledger_failing)
+    gauge("database_failing", "1 while writes fail", lambda: bool(hall.results.fault))
     gauge(
         "bot_queue",
         "Requests to think that wait for a thread",
@@ -152,7 +152,7 @@ async def _cancel(task: asyncio.Task[None]) -> None:
 
 async def _close_the_hall(hall: Hall, writer: Writer, listener: Listener, thinker: Thinker) -> None:
     listener.stop_listening()
-    hall.run(hall.close)
+    hall.games.close()
     with contextlib.suppress(TimeoutError):  # players hear of their games' end before they go
         await asyncio.wait_for(writer.flush(), CLOSING_SECONDS)
     await thinker.close()

@@ -16,8 +16,8 @@ from pydantic import (
     model_validator,
 )
 
-from ics.core.handles import check_handle
 from ics.errors import UserError, suggestion
+from ics.text.handles import check_handle
 
 
 def _beside_the_file(value: object, info: ValidationInfo) -> object:

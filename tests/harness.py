@@ -13,7 +13,7 @@ import random
 import re
 import sqlite3
 
-from ics.passwords import hash_password
+from ics.app.passwords import hash_password
 from ics.server import running
 from ics.settings import HOUSE_BOTS, Settings
 from ics.store.database import DATABASE_FILE
@@ -159,10 +159,13 @@ class TestServer:
 
     async def settle(self):
         """Returns once the bots have moved, and all is committed."""
+        self.hall.events.deliver()
         await self.running.writer.flush()
+        self.hall.events.deliver()
         while self.thinker.busy:
             await asyncio.sleep(0)
             await self.running.writer.flush()
+            self.hall.events.deliver()
 
     async def advance(self, seconds):
         await self.settle()

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from ics import connections
-from ics.connections import ConnectionLimiter, socket_limits
+from ics.app import connections
+from ics.app.connections import ConnectionLimiter, socket_limits
 from ics.errors import Busy
 from ics.settings import Settings
 from tests.core.bare import BareHall
@@ -32,7 +32,7 @@ async def test_idle_sockets_shut_nobody_out(few_files, server, web, caplog, port
     assert (await web.get("/healthz")).status == 200
     assert "Starting FICS session" in (await server.guest()).greeting
     assert "Server time" in await ann.ask("date")
-    await tab.command("seek")
+    await tab.act("seek")
     assert "closing an idle connection" in caplog.text
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ics.formats import add_format_argument, write_rows
+from ics.text.reports import add_format_argument, write_rows
 
 
 def written(rows, form, columns=None):

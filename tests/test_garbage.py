@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from ics.cli.serve import _fastest_loop
-from ics.garbage import Collector
+from ics.runtime.garbage import Collector
 from tests.harness import TestServer
 from tests.store.postgres import on_both
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ics.commands.registry import COMMANDS
-from ics.stalls import STALL_MS, TICK_MS, LoopTime
+from ics.runtime.stalls import STALL_MS, TICK_MS, LoopTime
 from tests.harness import PASSWORD, Client, TestServer, last_board
 
 HOUR_MS = 3_600_000

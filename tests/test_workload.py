@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from ics import workload
 from ics.commands.registry import COMMANDS
 from ics.core import delivery
 from ics.core.events import Notice
-from ics.logs import MOST_REPEATS, RepeatFilter
+from ics.runtime import workload
+from ics.runtime.logs import MOST_REPEATS, RepeatFilter
 from tests.core.bare import BareHall
 
 BENCH = Path(__file__).parents[1] / "bench"
@@ -87,13 +87,13 @@ async def test_a_flood_from_their_own_address_stops_no_players_moves(frugal, str
     seat = {"playerID": (await api.api(f"{path}/join", {}))["playerID"]}
     await api.api(f"{path}/join", {})
     tab = await browser.arrive()
-    await tab.command("match Ann white")
+    await tab.act("challenge", "Ann", color="white")
     await ann.ask("accept")
     spend(frugal, frugal.running.website.site.budget_of("address", "127.0.0.1"), 100)
     assert (await api.refusal(path))[0] == 429
     assert (await api.refusal(f"{path}/moves", {"playerID": "0" * 32, "move": "e2e4"}))[0] == 429
     assert (await api.api(f"{path}/moves", seat | {"move": "e2e4"}))["gameState"]["halfMoves"] == 1
-    await (await browser.tab("game=2")).do("command", "d4")
+    await (await browser.tab("game=2")).do("move", "d4")
     await ann.expect("d2-d4")
 
 
@@ -152,7 +152,7 @@ def test_a_broadcast_goes_out_in_parts_and_in_order():
     hall.broadcast(crowd, first)
     hall.send(crowd[0], second)
     hall.broadcast(crowd, third)
-    hall.deliver()
+    hall.events.deliver()
     assert [player.receiver for player in crowd[:2]] == [[first, second], []]
     next(hall.clock.ticks(0))
     assert 0 < sum(len(player.receiver) for player in crowd) < 2 * delivery.AT_ONCE
@@ -166,8 +166,8 @@ def test_a_crowd_in_the_pool_is_all_paired_in_one_wave():
     for rating, letters in enumerate(names, 1000):
         hall.pool.enter(hall.enter("".join(letters), rating), stay=False)
     hall.advance(3)
-    assert len(hall.pool.games) == 500
-    assert all(abs(g.record.white.rating - g.record.black.rating) < 40 for g in hall.pool.games)
+    assert len(hall.pool.live) == 500
+    assert all(abs(g.record.white.rating - g.record.black.rating) < 40 for g in hall.pool.live)
 
 
 def test_a_repeated_error_is_counted_and_not_logged():

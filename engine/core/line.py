@@ -41,7 +41,7 @@ def descend(s: Search, ply: int, move: int) -> None:
 
 
 @inline
-def anticipate(s: Search, pos: Position, move: int) -> None:
+def prefetch_entry(s: Search, pos: Position, move: int) -> None:
     """Start to fetch the table's entry for the position after a move. Memory is slow."""
     prefetch(bucket_address(s, likely_key_after(pos, move)))
 

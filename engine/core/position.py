@@ -35,7 +35,7 @@ from engine.core.jit import Array, constants, i64, inline, lsb, native
 
 NO_MOVE = i64(0)
 EN_PASSANT, CASTLING = i64(6), i64(7)
-CHESS, SUICIDE, ANTICHESS = (i64(rules) for rules in range(3))  # as `request.VARIANTS` has them
+CHESS, SUICIDE, ANTICHESS = (i64(rules) for rules in range(3))  # the codes of engine.variants
 
 _random = random.Random(1685)
 

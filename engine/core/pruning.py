@@ -69,7 +69,7 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     """Whether to skip a move, given that another already avoids mate."""
     frame = s.frames[ply]
     pos = frame.pos
-    if s.thorough or not officers(pos, pos.turn) or (s.curious and checks_directly(pos, move)):
+    if s.thorough or not officers(pos, pos.turn) or (s.prunes_less and checks_directly(pos, move)):
         return False
     if not is_quiet(pos, move):
         return depth <= 7 and frame.stage == LOSING and not wins_at_least(pos, move, -100 * depth)

@@ -2,13 +2,13 @@
 
 from engine.core.jit import i64, native
 from engine.core.line import (
-    anticipate,
     appraise,
     descend,
     draw_score,
     is_draw,
     must_stop,
     overlooks,
+    prefetch_entry,
 )
 from engine.core.movegen import checks_directly, is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
@@ -41,7 +41,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
         move = next_move(s, ply)
         if move == NO_MOVE:
             break
-        anticipate(s, pos, move)
+        prefetch_entry(s, pos, move)
         if best > -DECISIVE:
             if frame.stage == LOSING:
                 break

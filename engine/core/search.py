@@ -8,7 +8,6 @@ from engine.core.exchange import wins_at_least
 from engine.core.history import learn_correction, learn_from_cutoff
 from engine.core.jit import i64, inline, native, step
 from engine.core.line import (
-    anticipate,
     appraise,
     descend,
     draw_score,
@@ -16,6 +15,7 @@ from engine.core.line import (
     is_draw,
     must_stop,
     overlooks,
+    prefetch_entry,
 )
 from engine.core.movegen import is_legal
 from engine.core.ordering import next_move, start_moves
@@ -95,14 +95,14 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
 def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, estimate: int) -> int:
     """A score that makes a full search needless, or UNKNOWN."""
     # The side that has taken a sacrifice is far ahead, until it is mated.
-    if is_far_ahead(s.frames[ply], depth << s.curious, estimate, beta):
+    if is_far_ahead(s.frames[ply], depth << s.prunes_less, estimate, beta):
         return (estimate + beta) // 2
     if is_far_behind(depth, estimate, beta - 1):
         score = quiesce(s, ply, beta - 1, beta)
         if score < beta:
             return score
     if may_pass(s, ply, depth, estimate, beta):
-        left = depth - 4 - (0 if s.curious else depth // 4 + min((estimate - beta) // 180, 3))
+        left = depth - 4 - (0 if s.prunes_less else depth // 4 + min((estimate - beta) // 180, 3))
         descend(s, ply, NO_MOVE)
         score = -search(s, ply + 1, left, -beta, 1 - beta, -expected)
         if score >= beta and depth >= 10:  # deep enough that a zugzwang would be costly to miss
@@ -143,7 +143,7 @@ def _search_moves(
         move = next_move(s, ply)
         if move == NO_MOVE:
             break
-        anticipate(s, frame.pos, move)
+        prefetch_entry(s, frame.pos, move)
         if move == frame.excluded or not is_legal(frame.pos, move):
             continue
         may_skip = best > -DECISIVE

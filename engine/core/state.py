@@ -80,7 +80,7 @@ class Search:
     stopped: int
     root_depth: int
     thorough: int  # whether to try every move to the full depth, gambling on nothing
-    curious: int  # whether to give up depth for a closer look at sacrifices
+    prunes_less: int  # whether to give up depth for a closer look at sacrifices
 
     seed: int
     noise: int  # the most by which an evaluation is misjudged, in centipawns

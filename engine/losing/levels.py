@@ -8,7 +8,7 @@ from engine.request import Request
 
 # The share of moves that are picked at random. Even the shallowest search follows every forced
 # line to its end, which is more than a beginner does.
-_WHIMS = {1: 1.0, 2: 0.65, 3: 0.42, 4: 0.27, 5: 0.16, 6: 0.08, 7: 0.03}
+_RANDOM_SHARES = {1: 1.0, 2: 0.65, 3: 0.42, 4: 0.27, 5: 0.16, 6: 0.08, 7: 0.03}
 _HANDICAPS = {
     **dict.fromkeys(range(1, 8), Handicap(60, 200, 0.25)),
     8: Handicap(140, 150, 0.18),
@@ -36,7 +36,7 @@ def handicap(request: Request, ply: int) -> Handicap:
     return held.within(request.nodes)
 
 
-def whim(request: Request, choices: list[str]) -> str | None:
+def random_move(request: Request, choices: list[str]) -> str | None:
     """The move that a weak level plays without thinking, if this is such a time."""
     dice = random.Random(f"{request.seed} {request.fen} {request.moves}")
-    return dice.choice(choices) if dice.random() < _WHIMS.get(request.level, 0) else None
+    return dice.choice(choices) if dice.random() < _RANDOM_SHARES.get(request.level, 0) else None

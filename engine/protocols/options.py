@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.levels import FULL_STRENGTH
 from engine.player import MAX_HASH_MB, MAX_THREADS, MOVE_OVERHEAD
-from engine.request import VARIANTS
+from engine.variants import VARIANTS
 
 Value = int | bool | str
 

@@ -23,6 +23,7 @@ from engine.player import Engine
 from engine.protocols import options
 from engine.protocols.options import Option, Value
 from engine.request import Answer, Request
+from engine.variants import rules_of
 
 Report = Callable[[Answer], None]
 Command = Callable[[list[str]], None]
@@ -38,7 +39,7 @@ class Thought:
     wanted: bool = True
 
 
-class Session:
+class ProtocolSession:
     """The base of a protocol, which fills in `commands`, `remark` and `complain`."""
 
     def __init__(self, say: Callable[[str], None]) -> None:
@@ -108,7 +109,7 @@ class Session:
         variant = "antichess" if name == "giveaway" else name
         if variant != self.variant:
             self.variant, self.warm = variant, Future()
-            if variant != "chess":
+            if rules_of(variant).losing:
                 self.announce_compiling()
             self._get_ready(self.warm, variant)
 
@@ -143,7 +144,7 @@ class Session:
         """A request, as yet without limits, for a board and the moves played on it."""
         level = int(self.settings[options.SKILL_LEVEL])
         varied = level < int(options.SKILL_LEVEL.most) or _book(self.settings)
-        own_book = board.uci_variant != "chess" and self.settings[options.OWN_BOOK]
+        own_book = rules_of(str(board.uci_variant)).losing and self.settings[options.OWN_BOOK]
         return Request(
             fen=board.root().fen(),
             moves=tuple(move.uci() for move in board.move_stack),

@@ -10,7 +10,7 @@ import chess
 from engine import VERSION, benchmark
 from engine.protocols import options
 from engine.protocols.options import Option
-from engine.protocols.session import Session, Thought, read_board, read_number
+from engine.protocols.session import ProtocolSession, Thought, read_board, read_number
 from engine.request import START_FEN, Answer, Clock, Request
 
 _LIMITS = ("movetime", "nodes", "depth", "mate")
@@ -19,7 +19,7 @@ _FLAGS = ("infinite", "ponder", "searchmoves")
 _QUIET_SECONDS = 0.02  # in a game, the first instants' many lines would cost more than they tell
 
 
-class Uci(Session):
+class Uci(ProtocolSession):
     def __init__(self, say: Callable[[str], None]) -> None:
         super().__init__(say)
         self._board: chess.Board | None = chess.Board()  # None after a position was refused

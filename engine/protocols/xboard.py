@@ -10,7 +10,7 @@ import chess
 from engine import VERSION
 from engine.protocols import options
 from engine.protocols.options import Option
-from engine.protocols.session import Command, Session, Thought, read_board, read_number
+from engine.protocols.session import Command, ProtocolSession, Thought, read_board, read_number
 from engine.request import START_FEN, Answer, Clock, Request
 
 _VARIANTS = {
@@ -40,7 +40,7 @@ class TimeControl:
     each_move: float | None = None
 
 
-class Xboard(Session):
+class Xboard(ProtocolSession):
     def __init__(self, say: Callable[[str], None]) -> None:
         super().__init__(say)
         self._board = chess.Board()

@@ -12,7 +12,7 @@ _PLACE = layout(fortress.Place)
 _MOST_PLACES = (1 << 31) // fortress.LINKS_EACH - 1
 
 
-class Fortress:
+class FortressProof:
     """`found` it at a searcher's root, then `build` it for as long as it `is_open`."""
 
     def __init__(self, searcher: Searcher, size: int) -> None:

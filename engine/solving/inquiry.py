@@ -12,7 +12,7 @@ from engine.core.state import MAX_PLY
 from engine.notation import write_move
 from engine.request import MATE_SCORE, Request, Solution
 from engine.searcher import MAX_DEPTH, Searcher
-from engine.solving.fortress import Fortress
+from engine.solving.fortress import FortressProof
 from engine.solving.tree import ProofTree
 
 _FIRST_TURN, _LONGEST_TURN = 2000, 500_000  # in nodes
@@ -27,7 +27,7 @@ class Tools:
 
     searcher: Searcher
     trees: tuple[ProofTree, ...]  # one for each side's win, where proof numbers are of use
-    fortress: Fortress
+    fortress: FortressProof
 
 
 class Inquiry:

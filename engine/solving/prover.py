@@ -7,16 +7,17 @@ from dataclasses import replace
 from engine.boards import board_of
 from engine.core.memory import Table
 from engine.core.proofs import horizon, rules
-from engine.lore import Tablebases
+from engine.lookup import Tablebases
 from engine.losing.searcher import LosingSearcher
 from engine.notation import read_fen
 from engine.request import Request, Solution
 from engine.searcher import Searcher
-from engine.solving.fortress import Fortress
+from engine.solving.fortress import FortressProof
 from engine.solving.inquiry import Inquiry, Tools
 from engine.solving.tablebases import look_up
 from engine.solving.tree import ProofTree
-from engine.timing import Timer
+from engine.timing import SearchTimer
+from engine.variants import rules_of
 
 
 class Prover:
@@ -34,8 +35,8 @@ class Prover:
         polish: bool = True,
     ) -> Solution:
         """Work within the request's `seconds` and `nodes`."""
-        timer = Timer(replace(request, clock=None), 0, None)
-        tools = self._tools_for(request.variant != "chess")
+        timer = SearchTimer(replace(request, clock=None), 0, None)
+        tools = self._tools_for(rules_of(request.variant).losing)
         searcher = tools.searcher
         count = _set_up(searcher, request)
         self._table.open()
@@ -58,13 +59,13 @@ class Prover:
             searcher = LosingSearcher() if losing else Searcher()
             share = self._size // (3 if losing else 1)
             trees = tuple(ProofTree(searcher, share) for _ in range(2 * losing))
-            self._tools[losing] = Tools(searcher, trees, Fortress(searcher, share))
+            self._tools[losing] = Tools(searcher, trees, FortressProof(searcher, share))
         return self._tools[losing]
 
     def _look_up(self, searcher: Searcher, request: Request, count: int) -> Solution | None:
-        if not self._tablebases or request.variant != "chess" or count != searcher.halfmoves:
+        if not (self._tablebases and rules_of(request.variant).orthodox):
             return None
-        if not self._tablebases.may_cover(searcher.pieces):
+        if count != searcher.halfmoves or not self._tablebases.may_cover(searcher.pieces):
             return None
         return look_up(self._tablebases, board_of(request), lambda: not searcher.is_spent)
 
@@ -107,6 +108,6 @@ def exercise() -> None:
     rules.is_dead_at_root(searcher.state)
     with searcher.budget(1):
         horizon.find_win(searcher.state, 0, 1)
-    fortress = Fortress(searcher, 1 << 20)
+    fortress = FortressProof(searcher, 1 << 20)
     fortress.found(0, 0)
     fortress.build(1)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import chess
 
-from engine.lore import Outcome, Tablebases
+from engine.lookup import MoveResult, Tablebases
 from engine.request import Solution
 
 
@@ -14,7 +14,7 @@ def look_up(
 ) -> Solution | None:
     """A proof from a position in the tables, or from a winning capture that leads into them."""
     legal = list(board.legal_moves)
-    known: dict[chess.Move, Outcome] = {}
+    known: dict[chess.Move, MoveResult] = {}
     for move in legal:
         known |= tablebases.outcomes(board, [move], may_go_on) or {}
     if not known:
@@ -39,7 +39,7 @@ def look_up(
     )
 
 
-def _holds(board: chess.Board, move: chess.Move, outcome: Outcome, fresh: bool) -> bool:
+def _holds(board: chess.Board, move: chess.Move, outcome: MoveResult, fresh: bool) -> bool:
     """Whether neither a third repetition nor the fifty-move rule could cut a win short."""
     if outcome.result == 0 or (outcome.to_mate and outcome.plies == 1):
         return True

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import chess
 
 from ics.arena.entrants import Entrant
+from ics.arena.referee import Verdict
 from ics.arena.standings import Fixture, Standings
 from ics.arena.venue import Board, Venue
-from ics.client.record import Record
-from ics.client.rules import Ending
 from ics.errors import UserError
+from ics.rules.scoresheet import Scoresheet
 
 Pairing = tuple[Entrant, Entrant]
 
@@ -34,7 +34,10 @@ def schedule(
 
 class Contest:
     def __init__(
-        self, standings: Standings, venue: Venue, on_game: Callable[[Fixture, Ending, Record], None]
+        self,
+        standings: Standings,
+        venue: Venue,
+        on_game: Callable[[Fixture, Verdict, Scoresheet], None],
     ) -> None:
         self.standings, self.venue, self.on_game = standings, venue, on_game
 
@@ -54,6 +57,6 @@ class Contest:
             await self.venue.close()
 
     async def _play(self, board: Board, fixture: Fixture) -> None:
-        ending, record = await board(fixture)
-        self.standings.add(fixture, ending)
-        self.on_game(fixture, ending, record)
+        verdict, record = await board(fixture)
+        self.standings.add(fixture, verdict)
+        self.on_game(fixture, verdict, record)

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ics.client.dialect import Clock, Limits
-from ics.client.program import Program
+from ics.drivers.program import Program
+from ics.drivers.protocol import Limits, TimeLeft
 from ics.errors import UserError
 
 SECONDS = r"\d{1,6}(?:\.\d*)?|\.\d+"
 CLOCK = re.compile(rf"(?:([1-9]\d{{0,3}})/)?(?:(\d{{1,4}}):)?({SECONDS})(?:\+({SECONDS}))?")
 SETTING = re.compile(r"(option\.[^=]+|[\w-]+)=(.*)", re.DOTALL)
-DEFAULT_LIMITS = Limits(Clock(10, 10, 0.1, base=10))
+DEFAULT_LIMITS = Limits(TimeLeft(10, 10, 0.1, base=10))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,12 +24,14 @@ class Entrant:
     elo: float | None = None  # a known rating, from which the others' are reckoned
 
 
-def parse_clock(text: str) -> Clock:
+def parse_clock(text: str) -> TimeLeft:
     """Read [MOVES/][MINUTES:]SECONDS[+INCREMENT]."""
     if found := CLOCK.fullmatch(text.replace(" ", "") if "+" in text else text):
         period, minutes, seconds, increment = found.groups()
         if base := 60 * int(minutes or 0) + float(seconds):
-            return Clock(base, base, float(increment or 0), base, int(period) if period else None)
+            return TimeLeft(
+                base, base, float(increment or 0), base, int(period) if period else None
+            )
     raise UserError(f"a clock is in seconds, like 5+0.05, 3:00+2 or 40/1, not {text!r}")
 
 

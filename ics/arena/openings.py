@@ -1,6 +1,5 @@
 """The positions from which pairs of games start."""
 
-import codecs
 import io
 import itertools
 import random
@@ -12,9 +11,10 @@ import chess
 import chess.pgn
 
 from ics.arena.losing_lines import LOSING_LINES
-from ics.client.rules import pgn_name, playable, read_start
-from ics.core.variants import CHESS, START_NUMBERS, Variant
 from ics.errors import UserError
+from ics.rules.scoresheet import playable, read_start
+from ics.rules.variants import CHESS, START_NUMBERS, Variant
+from ics.text.files import read_text
 
 LARGEST_FILE_MB = 200
 PGN_START = re.compile(r'\[\w+\s+"|1\.\s*[a-hN]')
@@ -88,8 +88,8 @@ def after_line(line: str, variant: Variant) -> chess.Board:
     return board
 
 
-def variation(line: str, rng: random.Random) -> chess.Board:
-    board = after_line(line, CHESS)
+def variation(line: str, rng: random.Random, variant: Variant) -> chess.Board:
+    board = after_line(line, variant)
     for _ in chess.COLORS:
         moves = list(board.legal_moves)
         rng.shuffle(moves)
@@ -103,35 +103,23 @@ def own_openings(rng: random.Random, variant: Variant = CHESS) -> Iterator[chess
     if variant.shuffled:
         numbers = itertools.cycle(rng.sample(START_NUMBERS, len(START_NUMBERS)))
         return (variant.board(variant.numbered_start(number)) for number in numbers)
-    if variant is CHESS:
-        return chess_openings(rng)
+    if not variant.losing:
+        return chess_openings(rng, variant)
     lines = itertools.cycle(rng.sample(LOSING_LINES, len(LOSING_LINES)))
     return (after_line(line, variant) for line in lines)
 
 
-def chess_openings(rng: random.Random) -> Iterator[chess.Board]:
+def chess_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board]:
     """One comes again only when new ones have become hard to find."""
     seen: set[str] = set()
     tries = 0
     for line in itertools.cycle(rng.sample(LINES, len(LINES))):
-        board = variation(line, rng)
+        board = variation(line, rng, variant)
         tries += 1
         if board.epd() not in seen or tries == 10:
             seen.add(board.epd())
             tries = 0
             yield board
-
-
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > LARGEST_FILE_MB * 2**20:
-            raise UserError(f"{path} is larger than {LARGEST_FILE_MB} MB")
-        data = path.read_bytes()
-    except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}") from None
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_wide else "utf-8", errors="replace")
-    return re.sub("\r\n?", "\n", text.replace("\ufeff", "").replace("\xa0", " ").rstrip("\x1a"))
 
 
 class StrictBoardBuilder(chess.pgn.BoardBuilder):
@@ -141,7 +129,7 @@ class StrictBoardBuilder(chess.pgn.BoardBuilder):
 
 def read_game(text: str, variant: Variant) -> chess.Board:
     """A game that names no variant is of the one that is being played."""
-    tags = "" if "[Variant " in text else f'[Variant "{pgn_name(variant)}"]\n'
+    tags = "" if "[Variant " in text else f'[Variant "{variant.pgn_name}"]\n'
     board = chess.pgn.read_game(io.StringIO(tags + text), Visitor=StrictBoardBuilder)
     if board is None or not (board.move_stack or "[FEN " in text):
         raise ValueError("expected a FEN, an EPD position or PGN moves")
@@ -172,7 +160,7 @@ def file_openings(
     path: Path, count: int, rng: random.Random | None, variant: Variant = CHESS
 ) -> list[chess.Board]:
     """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
-    lines = enumerate(map(str.strip, read_text(path).split("\n")), 1)
+    lines = enumerate(map(str.strip, read_text(path, LARGEST_FILE_MB).split("\n")), 1)
     found = [(number, line) for number, line in lines if line and line[0] not in "#%;"]
     if not found:
         raise UserError(f"{path} holds no openings")

@@ -8,16 +8,16 @@ from dataclasses import dataclass
 import chess
 
 from ics.arena.entrants import Entrant
-from ics.arena.referee import Forfeit
-from ics.arena.statistics import Sprt, Tally, elo, ratings
-from ics.client.rules import Ending
-from ics.formats import Row
+from ics.arena.referee import Verdict
+from ics.arena.statistics import PairScores, Sprt, elo, ratings
+from ics.rules.outcome import Ending
+from ics.text.reports import Row
 
 COLUMNS = (
     *("rank", "name", "elo", "margin", "score", "games", "wins", "draws", "losses"),
     *("time", "crash", "hang", "illegal"),
 )
-CAUSES = {"time": "time", "crash": "crash", "hang": "hang", "illegal": "illegal move"}
+CAUSES = {Ending.CRASH: "crash", Ending.HANG: "hang", Ending.ILLEGAL_MOVE: "illegal"}
 
 
 @dataclass(frozen=True)
@@ -46,19 +46,21 @@ class Standings:
         self.passed: bool | None = None  # once given, the test's verdict stands
         self.games = 0
         # By places on the command line, the earlier first, and with that player's points.
-        self._tallies: dict[tuple[int, int], Tally] = defaultdict(Tally)
+        self._tallies: dict[tuple[int, int], PairScores] = defaultdict(PairScores)
         self._results: dict[Entrant, Counter[float]] = defaultdict(Counter)
         self._forfeits: dict[Entrant, Counter[str]] = defaultdict(Counter)
 
-    def add(self, fixture: Fixture, ending: Ending) -> None:
+    def add(self, fixture: Fixture, verdict: Verdict) -> None:
+        outcome = verdict.outcome
         self.games += 1
         for color, entrant in fixture.sides.items():
-            self._results[entrant][ending.points(color)] += 1
-        if isinstance(ending, Forfeit):
-            self._forfeits[fixture.sides[ending.culprit]][ending.cause] += 1
+            self._results[entrant][outcome.score(color)] += 1
+        if verdict.forfeit:
+            culprit = fixture.sides[bool(outcome.side)]
+            self._forfeits[culprit][CAUSES.get(outcome.ending, "time")] += 1
         white, black = map(self.entrants.index, (fixture.white, fixture.black))
         tally = self._tallies[min(white, black), max(white, black)]
-        tally.add(fixture.opening_number, ending.points(white < black))
+        tally.add(fixture.opening_number, outcome.score(white < black))
         if self.sprt and self.passed is None:
             self.passed = self.sprt.verdict(tally.pairs())
 
@@ -102,7 +104,7 @@ class Standings:
             results = self._results[entrant]
             row: dict[str, object] = {"rank": rank, "name": entrant.name, "games": results.total()}
             row |= {"wins": results[1], "draws": results[0.5], "losses": results[0]}
-            row |= {column: self._forfeits[entrant][cause] for column, cause in CAUSES.items()}
+            row |= {cause: self._forfeits[entrant][cause] for cause in ("time", *CAUSES.values())}
             if results.total():
                 row["score"] = round(100 * (results[1] + results[0.5] / 2) / results.total(), 1)
             if place in rated:
@@ -112,6 +114,6 @@ class Standings:
         return rows
 
 
-def wins_draws_losses(tally: Tally) -> str:
+def wins_draws_losses(tally: PairScores) -> str:
     points = tally.points
     return f"+{points.count(1)} ={points.count(0.5)} -{points.count(0)}"

@@ -22,7 +22,7 @@ def expected_score(difference: float) -> float:
 
 
 @dataclass
-class Tally:
+class PairScores:
     """One player's points against another, by opening."""
 
     by_opening: dict[int, list[float]] = field(default_factory=dict)
@@ -106,7 +106,7 @@ def best_fit(counts: Sequence[float], mean: float) -> float:
 
 
 def ratings(
-    tallies: Mapping[tuple[int, int], Tally], anchor: int
+    tallies: Mapping[tuple[int, int], PairScores], anchor: int
 ) -> dict[int, tuple[float, float]]:
     """Each player's likeliest Elo above the anchor, and its 95% margin (Bradley and Terry's model).
 

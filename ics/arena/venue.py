@@ -6,21 +6,20 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from ics.arena.entrants import Entrant
-from ics.arena.referee import Forfeit, Referee, Rules
+from ics.arena.referee import Referee, Rules, Verdict
 from ics.arena.standings import Fixture
-from ics.client.dialect import Limits
-from ics.client.driver import Driver
-from ics.client.failures import EngineFailure
-from ics.client.record import Record
-from ics.client.rules import Ending
-from ics.core.variants import Variant
+from ics.drivers.driver import Driver
+from ics.drivers.failures import EngineFailure
+from ics.drivers.protocol import Limits
 from ics.errors import UserError
+from ics.rules.pgn import termination
+from ics.rules.scoresheet import Scoresheet
+from ics.rules.variants import Variant
 
 # Left to themselves, some engines take every core, or play from a book of their own.
 LEVEL_FIELD = {"Threads": "1", "OwnBook": "false"}
-TERMINATIONS = {"time": "time forfeit", "illegal move": "rules infraction"}
 
-Played = tuple[Ending, Record]
+Played = tuple[Verdict, Scoresheet]
 Board = Callable[[Fixture], Awaitable[Played]]
 
 
@@ -75,15 +74,13 @@ class LocalVenue:
     async def _play(self, fixture: Fixture) -> Played:
         record = new_record(fixture)
         drivers = {color: self._take(entrant) for color, entrant in fixture.sides.items()}
-        ending = await Referee(record, fixture.sides, drivers, self._rules).play()
+        verdict = await Referee(record, fixture.sides, drivers, self._rules).play()
         for color, entrant in fixture.sides.items():
             self._idle[entrant].append(drivers[color])
-        if isinstance(ending, Forfeit):
-            record.tags["Termination"] = TERMINATIONS.get(ending.cause, "abandoned")
-        elif ending.reason.endswith("adjudication"):
-            record.tags["Termination"] = "adjudication"
+        if (how := termination(verdict.outcome)) != "normal":
+            record.tags["Termination"] = how
         self._boards.release()
-        return ending, record
+        return verdict, record
 
 
 def time_control(limits: Limits) -> str:
@@ -93,10 +90,10 @@ def time_control(limits: Limits) -> str:
     return f"{period}{clock.mine:g}" + (f"+{clock.increment:g}" if clock.increment else "")
 
 
-def new_record(fixture: Fixture) -> Record:
+def new_record(fixture: Fixture) -> Scoresheet:
     white, black = time_control(fixture.white.limits), time_control(fixture.black.limits)
     clocks = {"WhiteTimeControl": white, "BlackTimeControl": black}
-    return Record(
+    return Scoresheet(
         fixture.opening,
         Event="chess-ics arena",
         Round=str(fixture.number),

@@ -8,21 +8,21 @@ from ics.bots.scheduler import Job, Scheduler
 from ics.bots.thinker import Skill
 from ics.core.game import Game
 from ics.core.hall import Hall
-from ics.core.position import Position
 from ics.errors import UserError
+from ics.rules.position import GamePosition
 
 QUEUE_MS = 10_000  # how long a search gives way to the house bots' moves
 OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
 
 
-def request_for(position: Position) -> Request:
+def request_for(position: GamePosition) -> Request:
     """At full strength, and as yet with no limit."""
     fen, moves = position.recent_history()
     return Request(
         fen=fen,
         moves=tuple(move.uci() for move in moves),
         chess960=position.board.chess960,
-        variant=position.terms.variant.rules,
+        variant=position.variant.rules,
     )
 
 
@@ -63,6 +63,6 @@ def positions_in_play(hall: Hall, besides: Game | None = None) -> set[Hashable]:
     }
 
 
-def check_not_in_play(hall: Hall, position: Position, besides: Game | None = None) -> None:
+def check_not_in_play(hall: Hall, position: GamePosition, besides: Game | None = None) -> None:
     if position.diagram.key in positions_in_play(hall, besides):
         raise UserError("The engine does not help with a position that is being played right now.")

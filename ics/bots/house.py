@@ -26,7 +26,7 @@ from ics.core.hall import Hall
 from ics.core.offer import Challenge, Offer, OfferKind, Seek
 from ics.core.terms import Terms
 from ics.core.timers import Timer
-from ics.core.variants import CHESS, VARIANTS
+from ics.rules.variants import CHESS, VARIANTS
 from ics.settings import BotSettings
 
 log = logging.getLogger(__name__)
@@ -70,10 +70,10 @@ class HouseBot:
             account.notes.append(f"I play only {', '.join(settings.plays)}.")
         if settings.proves:
             account.notes.append("I try to prove each position won, drawn or lost, and say which.")
-        self.player = player = hall.presence.arrive(account, self)
+        self.player = player = hall.arrivals.arrive(account, self)
         player.engine = f"Bach {engine.VERSION}"
         player.variants = tuple(VARIANTS[name] for name in settings.plays)
-        hall.presence.make_ready(player)
+        hall.arrivals.make_ready(player)
         if CHESS in player.variants and not settings.proves:
             hall.pool.add_house_bot(player)
         for terms in SEEKS:
@@ -137,7 +137,7 @@ class HouseBot:
         if not game.clock.running:
             return min(UNHURRIED_MS, round(self._hall.settings.play.first_move_seconds * 250))
         banked = game.clock.banked[game.turn]
-        return min(banked // 3, banked // 15 + game.clock.increment)
+        return min(banked // 3, banked // 15 + game.terms.increment * 1000)
 
     def _decided(self, seat: Seat, answer: Answer | None) -> None:
         game, job, seat.job = seat.game, seat.job, None
@@ -171,7 +171,7 @@ class HouseBot:
         else:
             agreed = not (offer.game.terms.rated or offer.game.terms.binding)
         if agreed:
-            self._hall.offers.accept(offer)
+            self._hall.accept(offer)
         else:
             self._hall.offers.close(offer, Fate.DECLINED)
 

@@ -7,8 +7,8 @@ from ics.bots.house import HouseBot, Seat
 from ics.core.events import Voice
 from ics.core.game import Game
 from ics.core.offer import OfferKind
-from ics.core.outcome import Ending, Outcome
 from ics.errors import UserError
+from ics.rules.outcome import Ending, Outcome
 
 VERDICTS = {
     "win": "I have proved that I win.",

@@ -127,9 +127,7 @@ class Lane:
             self._note_overload()
         request = replace(job.request, seconds=min(seconds, job.request.seconds or seconds))
         self._running.append(job)
-        job.stop = self._thinker.start(
-            request, lambda result: self._hall.run(lambda: self._finish(job, result))
-        )
+        job.stop = self._thinker.start(request, lambda result: self._finish(job, result))
 
     def _finish(self, job: Job, result: Result) -> None:
         self._running.remove(job)

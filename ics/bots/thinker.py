@@ -13,6 +13,7 @@ from typing import Final, Protocol
 import engine
 from engine import Answer, Engine, Request
 from engine.levels import FULL_STRENGTH
+from engine.variants import VARIANTS as ENGINE_VARIANTS
 from ics.errors import UserError
 from ics.settings import EngineSettings
 
@@ -30,7 +31,9 @@ class Skill(Enum):
 
     @classmethod
     def needed_for(cls, rules: str, *, prove: bool = False) -> "set[Skill]":
-        player = cls.CHESS if rules == "chess" else cls.LOSING_CHESS
+        if rules not in ENGINE_VARIANTS:
+            raise UserError(f"The engine does not play {rules}.")
+        player = cls.LOSING_CHESS if ENGINE_VARIANTS[rules].losing else cls.CHESS
         return {player, cls.PROVING} if prove else {player}
 
 

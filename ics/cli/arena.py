@@ -19,16 +19,16 @@ import chess
 from ics.arena.contest import Contest, pairings, schedule
 from ics.arena.entrants import DEFAULT_LIMITS, Entrant, parse_entrants, parse_limits
 from ics.arena.openings import file_openings, own_openings
-from ics.arena.referee import Forfeit, Rules
+from ics.arena.referee import Rules, Verdict
 from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.arena.venue import LocalVenue, Venue
-from ics.client.interrupts import on_interrupt
-from ics.client.record import Record, append_pgn
-from ics.client.rules import VARIANT_HELP, Ending, find_variant
-from ics.core.variants import Variant
 from ics.errors import UserError
-from ics.formats import add_format_argument, printable, write_rows
+from ics.rules.pgn import append_pgn
+from ics.rules.scoresheet import Scoresheet
+from ics.rules.variants import VARIANT_HELP, Variant, find_variant
+from ics.runtime.interrupts import on_interrupt
+from ics.text.reports import add_format_argument, printable, write_rows
 
 GAMES, GAMES_FOR_A_TEST, MOST_GAMES = 20, 10_000, 100_000
 LIMITS = {
@@ -105,17 +105,18 @@ def run(args: argparse.Namespace) -> int:
     if args.pgn:
         append_pgn(args.pgn, "")
 
-    def on_game(fixture: Fixture, ending: Ending, record: Record) -> None:
+    def on_game(fixture: Fixture, verdict: Verdict, record: Scoresheet) -> None:
+        result, reason = verdict.outcome.result, variant.reason(verdict.outcome)
         if args.pgn:
-            append_pgn(args.pgn, record.pgn(ending.result, ending.reason))
-        if isinstance(ending, Forfeit) or not args.quiet:
+            append_pgn(args.pgn, record.pgn(result, reason))
+        if verdict.forfeit or not args.quiet:
             tell(
                 f"Game {fixture.number}/{games * len(meetings)}:"
-                f" {fixture.white.name} - {fixture.black.name} {ending.result}"
-                f" {{{ending.reason}}}  {standings.running_score()}".rstrip()
+                f" {fixture.white.name} - {fixture.black.name} {result}"
+                f" {{{reason}}}  {standings.running_score()}".rstrip()
             )
-        if isinstance(ending, Forfeit):
-            tell(ending.story)
+        if verdict.forfeit:
+            tell(verdict.forfeit)
 
     try:
         with news_of_the_cluster(args.quiet):

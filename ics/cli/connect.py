@@ -16,18 +16,17 @@ import time
 import warnings
 from pathlib import Path
 
-from ics.client.driver import Driver
-from ics.client.interrupts import on_interrupt
-from ics.client.online.attendant import Attendant
-from ics.client.online.link import Login
-from ics.client.online.matchmaking import Challenger, Matchmaker, PoolEntry, TimeControl
-from ics.client.online.scorebook import Scorebook
-from ics.client.program import Program
-from ics.client.record import append_pgn
-from ics.client.rules import VARIANT_HELP, find_variant
-from ics.core.variants import CHESS
+from ics.client.connection import Credentials
+from ics.client.matchmaking import Challenger, Matchmaker, PoolEntry, TimeControl
+from ics.client.reconnecting import ReconnectingClient
+from ics.client.scorebook import Scorebook
+from ics.drivers.driver import Driver
+from ics.drivers.program import Program
 from ics.errors import UserError
-from ics.formats import printable
+from ics.rules.pgn import append_pgn
+from ics.rules.variants import VARIANT_HELP, find_variant
+from ics.runtime.interrupts import on_interrupt
+from ics.text.reports import printable
 
 PORT, TLS_PORT = 5000, 5001
 USUAL_CLOCK, LONGEST_CLOCK = (3, 2), 300
@@ -69,7 +68,9 @@ def run(args: argparse.Namespace) -> int:
         append_pgn(args.pgn, "")
     login = read_login(args)
     scorebook = Scorebook(args.pgn or Path(f"{args.user}.pgn"), say)
-    status = asyncio.run(attend(Attendant(login, driver, matchmaker, scorebook, args.games, say)))
+    status = asyncio.run(
+        attend(ReconnectingClient(login, driver, matchmaker, scorebook, args.games, say))
+    )
     if scorebook.games:
         say(f"Final score: {scorebook}. The games are in {scorebook.path}")
     return status
@@ -96,12 +97,12 @@ def choose_matchmaker(args: argparse.Namespace) -> Matchmaker:
         raise UserError("--unrated goes with --match")
     if args.pool and clock not in (None, USUAL_CLOCK):
         raise UserError('pool games are always "3 2"')
-    if args.pool and variant is not CHESS:
+    if args.pool and not variant.usual:
         raise UserError("pool games are always ordinary chess")
     return PoolEntry(say) if args.pool else Matchmaker(say, clock, variant)
 
 
-def read_login(args: argparse.Namespace) -> Login:
+def read_login(args: argparse.Namespace) -> Credentials:
     if not NAME.fullmatch(args.user):
         raise UserError(f"--user takes one name, not {args.user!r}")
     tls = None
@@ -113,7 +114,7 @@ def read_login(args: argparse.Namespace) -> Login:
     port = (TLS_PORT if tls else PORT) if args.port is None else args.port
     if not 0 < port < 65536:
         raise UserError("--port is from 1 to 65535")
-    return Login(args.host, port, args.user, read_password(args.user), tls)
+    return Credentials(args.host, port, args.user, read_password(args.user), tls)
 
 
 def read_password(user: str) -> str:
@@ -127,21 +128,21 @@ def read_password(user: str) -> str:
     return (password or "").strip("\r\n")
 
 
-async def attend(attendant: Attendant) -> int:
+async def attend(client: ReconnectingClient) -> int:
     """The first Ctrl-C lets the game finish. A second, or a request to terminate, does not."""
-    work = asyncio.create_task(attendant.run())
+    work = asyncio.create_task(client.run())
 
     def interrupted(number: int) -> None:
-        if number != signal.SIGINT or attendant.leaving or not attendant.leave_after_the_game():
+        if number != signal.SIGINT or client.leaving or not client.leave_after_the_game():
             work.cancel()
-        elif attendant.game or not attendant.link:
+        elif client.game or not client.link:
             say("Finishing this game first. Press Ctrl-C again to leave now.")
 
-    async with attendant.driver:
+    async with client.driver:
         with on_interrupt(interrupted), contextlib.suppress(asyncio.CancelledError):
             await work
             return 0
-    if attendant.left_a_game:
+    if client.left_a_game:
         say("Left in the middle of a game. Connect again within a minute to take it up.")
     return 130
 

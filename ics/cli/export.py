@@ -8,7 +8,7 @@ import sys
 
 from ics.cli.options import add_database_arguments, settings_from
 from ics.errors import UserError, suggestion
-from ics.pgn import to_pgn
+from ics.store.export import to_pgn
 from ics.store.store import open_store
 
 PROGRESS_EVERY = 500

@@ -9,9 +9,9 @@ from ics.cli.moments import add_at_argument
 from ics.cli.options import add_database_arguments, settings_from
 from ics.course.grades import BotPart, Grade, class_grades, full_marks
 from ics.errors import UserError
-from ics.formats import Row, add_format_argument, write_rows
 from ics.settings import Settings
 from ics.store.store import open_store
+from ics.text.reports import Row, add_format_argument, write_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import chess
 
-from ics.client.driver import Driver
-from ics.client.failures import EngineFailure
-from ics.client.offline import OfflineGame
-from ics.client.program import LEVELS, Program
-from ics.client.record import Record, append_pgn
-from ics.client.rules import VARIANT_HELP, Ending, find_variant, read_start
-from ics.core.variants import START_NUMBERS, Variant
+from ics.cli.terminal_game import OfflineGame
+from ics.drivers.driver import Driver
+from ics.drivers.failures import EngineFailure
+from ics.drivers.program import LEVELS, Program
 from ics.errors import UserError
+from ics.rules.pgn import append_pgn
+from ics.rules.scoresheet import Scoresheet, read_start
+from ics.rules.variants import START_NUMBERS, VARIANT_HELP, Variant, find_variant
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,15 +77,15 @@ def run(args: argparse.Namespace) -> int:
     opponent = Driver(program, echo=print)
     # A weak Bach's advice would be worth little.
     adviser = Driver(Program.from_level(LEVELS[-1], "JSBach")) if program.is_bach else opponent
-    record = Record(start, Event="chess-ics play")
+    record = Scoresheet(start, Event="chess-ics play")
 
     with asyncio.Runner() as runner:
         game = OfflineGame(runner, opponent, adviser, record, color, args.move_time)
         try:
             print(f"Starting {program.label}...", flush=True)
             runner.run(opponent.new_game(variant))
-            if variant.summary:
-                print(f"Give every piece away to win: {variant.summary}.")
+            if variant.tip:
+                print(variant.tip)
             print(f"You are {chess.COLOR_NAMES[color].title()}. Type a move, or help.")
             game.play()
         except EngineFailure as failure:
@@ -97,6 +97,7 @@ def run(args: argparse.Namespace) -> int:
     if args.pgn and record.board.move_stack:
         names = ("You", program.label) if game.color == chess.WHITE else (program.label, "You")
         record.tags |= zip(("White", "Black"), names, strict=True)
-        ending = game.ending or Ending("*", "Unfinished")
-        append_pgn(args.pgn, record.pgn(ending.result, ending.reason))
+        outcome = game.outcome
+        end = (outcome.result, variant.reason(outcome)) if outcome else ("*", "Unfinished")
+        append_pgn(args.pgn, record.pgn(*end))
     return 0

@@ -8,10 +8,11 @@ from typing import TextIO
 
 from ics.cli.moments import add_at_argument
 from ics.cli.options import add_database_arguments, settings_from
-from ics.core.ratings import GAMES_TO_BE_RANKED, Category
-from ics.formats import add_format_argument, write_rows
+from ics.core.ratings import GAMES_TO_BE_RANKED
+from ics.rules.variants import Category
 from ics.store.rankings import Standing, why_empty
 from ics.store.store import open_store
+from ics.text.reports import add_format_argument, write_rows
 
 COLUMNS = (
     "category",

@@ -9,16 +9,16 @@ from collections.abc import Callable, Sequence
 
 import argon2
 
+from ics.app.passwords import new_password
 from ics.cli.options import add_database_arguments, settings_from
 from ics.course.classlist import read_class_list
 from ics.course.enrolment import find_student, plan_drop, plan_import, plan_link
 from ics.errors import UserError
-from ics.formats import Row, add_format_argument, printable, write_rows
-from ics.passwords import new_password
 from ics.settings import Settings
 from ics.store.database import Missing
 from ics.store.roster import Change, Register, Student
 from ics.store.store import Store, open_store
+from ics.text.reports import Row, add_format_argument, printable, write_rows
 
 COLUMNS = ("id", "handle", "name", "email", "team", "manual")
 FIELDS = dict(zip(COLUMNS, ("course_id", *COLUMNS[1:]), strict=True))

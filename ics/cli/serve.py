@@ -10,12 +10,12 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from ics.app.connections import socket_limits
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
-from ics.connections import socket_limits
 from ics.errors import UserError
-from ics.garbage import Collector
-from ics.logs import RepeatFilter
+from ics.runtime.garbage import Collector
+from ics.runtime.logs import RepeatFilter
 from ics.server import Server, running
 from ics.settings import Settings
 

@@ -20,9 +20,12 @@ from engine.boards import board_of
 from engine.notation import read_fen
 from engine.request import START_FEN
 from engine.solver import MEMORY_MB
+from engine.variants import VARIANTS as ENGINE_VARIANTS
 from ics.config import load_settings
-from ics.core.variants import CHESS960, SPELLINGS
 from ics.errors import UserError
+from ics.rules.notation import CaptureDue, parse_move
+from ics.rules.variants import SPELLINGS
+from ics.text.typed import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--variant",
         type=str.lower,
-        choices=SPELLINGS,
+        choices=[word for word, variant in SPELLINGS.items() if variant.rules in ENGINE_VARIANTS],
         default="chess",
         metavar="V",
         help="chess (the default), chess960, suicide or antichess",
@@ -85,27 +88,25 @@ def run(args: argparse.Namespace) -> int:
 def read_request(args: argparse.Namespace) -> Request:
     chosen, fen = SPELLINGS[args.variant], " ".join(args.fen).strip("\"' ")
     fen = START_FEN if fen == "startpos" else fen
-    chess960, variant = chosen is CHESS960, chosen.rules
+    chess960, variant = chosen.chess960_castling, chosen.rules
     read_fen(fen, chess960, variant)
     board = board_of(Request(fen, chess960=chess960, variant=variant))
     if board.was_into_check():
         raise ValueError("bad FEN: the side that has just moved is in check")
     for word in re.sub(r"\b[0-9]+\.+", " ", args.moves).split():  # less any move numbers
-        board.push(read_move(board, word))
+        board.push(played_move(board, word))
     moves = tuple(move.uci() for move in board.move_stack)
     return Request(fen, moves, seconds=args.seconds, chess960=chess960, variant=variant)
 
 
-def read_move(board: chess.Board, word: str) -> chess.Move:
-    for read in (board.parse_uci, board.parse_san):
-        try:
-            if move := read(word):
-                return move
-        except ValueError:
-            continue
-    due = board.captures_compulsory and any(board.generate_legal_captures())
-    why = ", where a capture is compulsory" if due else ""
-    raise ValueError(f"--moves: {word[:20]!r} is not a legal move in {board.fen()}{why}")
+def played_move(board: chess.Board, word: str) -> chess.Move:
+    try:
+        return parse_move(board, word)
+    except UserError as error:
+        why = ", where a capture is compulsory" if isinstance(error, CaptureDue) else ""
+        raise UserError(
+            f"--moves: {word[:20]!r} is not a legal move in {board.fen()}{why}"
+        ) from None
 
 
 def solve_with_progress(solver: Solver, request: Request) -> Solution:
@@ -126,8 +127,8 @@ def solve_with_progress(solver: Solver, request: Request) -> Solution:
 
 def verdict(solution: Solution, board: chess.Board) -> str:
     if not solution.proof:
-        moves = (solution.no_win_within + (board.uci_variant == "chess")) // 2
-        return f"unknown: no win in {plural(moves)} or fewer" if moves else "unknown"
+        moves = (solution.no_win_within + (not board.captures_compulsory)) // 2
+        return f"unknown: no win in {counted(moves, 'move')} or fewer" if moves else "unknown"
     if not solution.line:
         return f"{solution.proof}: the game is over"
     move = board.san(chess.Move.from_uci(solution.line[0]))
@@ -135,12 +136,9 @@ def verdict(solution: Solution, board: chess.Board) -> str:
         return f"draw: {move} holds it"
     length = ""
     if solution.plies:
-        length = f" in {'' if solution.shortest else 'at most '}{plural((solution.plies + 1) // 2)}"
+        at_most = "" if solution.shortest else "at most "
+        length = f" in {at_most}{counted((solution.plies + 1) // 2, 'move')}"
     return f"win{length}: {move}" if solution.proof == "win" else f"loss{length}, after {move}"
-
-
-def plural(moves: int) -> str:
-    return "1 move" if moves == 1 else f"{moves} moves"
 
 
 def tell(text: str) -> None:

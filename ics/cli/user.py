@@ -7,13 +7,13 @@ import sys
 import time
 from datetime import UTC, datetime
 
+from ics.app.passwords import check_password, hash_password
 from ics.cli.options import add_database_arguments, settings_from
-from ics.core.handles import check_handle
 from ics.errors import UserError, suggestion
-from ics.formats import add_format_argument, write_rows
-from ics.passwords import check_password, hash_password
 from ics.store.accounts import Login
 from ics.store.store import Store, open_store
+from ics.text.handles import check_handle
+from ics.text.reports import add_format_argument, write_rows
 
 FLAGS = ("admin", "computer", "house", "banned", "muted")
 

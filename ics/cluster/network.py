@@ -19,7 +19,7 @@ class Unreachable(Exception):
     """The other end has gone, or does not answer. The message says which."""
 
 
-class Network:
+class ClusterNetwork:
     """Raises UserError if the settings cannot work. It does not yet try the address."""
 
     def __init__(self, settings: ClusterSettings) -> None:
@@ -42,15 +42,15 @@ class Network:
             ) from None
         self._pool_class = ConnectionPool
 
-    async def line_to(self, address: str) -> "Line":
+    async def line_to(self, address: str) -> "RpcChannel":
         pool = self._pool_class(
             limit=MOST_CONNECTIONS, connection_args=self._security, timeout=CONNECT_SECONDS
         )
         await pool.start()
-        return Line(pool, address)
+        return RpcChannel(pool, address)
 
 
-class Line:
+class RpcChannel:
     """To the scheduler, or to one worker. Any number of calls may be in progress."""
 
     def __init__(self, pool: Any, address: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from ics.client.program import DEBIAN_GAMES, PYTHON_MODULE, Program
+from ics.drivers.program import DEBIAN_GAMES, PYTHON_MODULE, Program
 from ics.errors import UserError
 
 

@@ -10,8 +10,8 @@ from functools import partial
 
 from engine import Answer, Request
 from ics.bots.thinker import LOST, Result, Skill, ThreadThinker, is_deep
-from ics.cluster.crew import Crew, Worker
 from ics.cluster.network import Unreachable
+from ics.cluster.workers import Worker, WorkerPool
 from ics.errors import UserError
 from ics.settings import ClusterSettings, EngineSettings
 
@@ -69,7 +69,7 @@ class Errand:
 class ClusterThinker:
     def __init__(self, cluster: ClusterSettings, engine: EngineSettings) -> None:
         self._local = ThreadThinker(engine)
-        self._crew = Crew(cluster, partial(Searches, engine), SILENCE)
+        self._workers = WorkerPool(cluster, partial(Searches, engine), SILENCE)
         self._here = {False: 0, True: 0}  # searches on our own threads, by whether they are deep
         self._errands: dict[Worker, set[Errand]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -81,12 +81,12 @@ class ClusterThinker:
             for errands in self._errands.values()
             for errand in errands
         )
-        free = sum(self._room(worker, deep) for worker in self._crew.ready)
+        free = sum(self._room(worker, deep) for worker in self._workers.ready)
         return self._local.places(deep) + taken + free
 
     async def prepare(self, skill: Skill) -> None:
         """Waits only for our own engine, which must be able to stand in for any worker."""
-        self._crew.start()
+        self._workers.start()
         await self._local.prepare(skill)
 
     def start(self, request: Request, done: Callable[[Result], None]) -> Callable[[], None]:
@@ -104,7 +104,7 @@ class ClusterThinker:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self._crew.close()
+        await self._workers.close()
         await self._local.close()
 
     def _room(self, worker: Worker, deep: bool) -> int:
@@ -119,7 +119,7 @@ class ClusterThinker:
         if hurried and self._here[deep] < self._local.places(deep):
             return None
         return min(
-            (worker for worker in self._crew.ready if self._room(worker, deep)),
+            (worker for worker in self._workers.ready if self._room(worker, deep)),
             key=lambda worker: len(self._errands.get(worker, ())) / worker.threads,
             default=None,
         )

@@ -13,14 +13,14 @@ from functools import partial
 from pathlib import Path
 
 from ics.arena.entrants import Entrant
-from ics.arena.referee import Forfeit, Rules
+from ics.arena.referee import Rules
 from ics.arena.standings import Fixture
 from ics.arena.venue import Board, LocalVenue, Played
-from ics.cluster.crew import Crew, Worker
 from ics.cluster.network import Unreachable
 from ics.cluster.programs import PackedProgram
-from ics.core.variants import VARIANTS, Variant
+from ics.cluster.workers import Worker, WorkerPool
 from ics.errors import UserError
+from ics.rules.variants import Variant
 from ics.settings import ClusterSettings
 
 log = logging.getLogger(__name__)
@@ -30,13 +30,13 @@ SILENCE = 15  # after which a worker is given up. Nobody is waiting, and its gam
 FORFEIT_DELAY = 1
 
 
-class Games:
+class WorkerGames:
     """The service on a worker."""
 
     def __init__(
         self,
         entrants: Sequence[tuple[Entrant, PackedProgram]],
-        variant: str,
+        variant: Variant,
         rules: Rules,
         threads: int,
     ) -> None:
@@ -45,7 +45,7 @@ class Games:
             replace(entrant, program=packed.unpack(Path(self._scratch.name)))
             for entrant, packed in entrants
         ]
-        self._venue = LocalVenue(self._entrants, VARIANTS[variant], rules, threads)
+        self._venue = LocalVenue(self._entrants, variant, rules, threads)
 
     async def prepare(self) -> None:
         await self._venue.prepare()
@@ -54,11 +54,11 @@ class Games:
         """The players go by their places in the list, since the fixture has only copies."""
         board = await self._venue.free_board()
         fixture = replace(fixture, white=self._entrants[white], black=self._entrants[black])
-        ending, record = await board(fixture)
-        if isinstance(ending, Forfeit):
+        verdict, record = await board(fixture)
+        if verdict.forfeit:
             # When a machine shuts down the engines may go first, which is no fault of theirs.
             await asyncio.sleep(FORFEIT_DELAY)
-        return ending, record
+        return verdict, record
 
     async def close(self) -> None:
         await self._venue.close()
@@ -75,17 +75,17 @@ class ClusterVenue:
         most_boards: int | None,
     ) -> None:
         packed = [(entrant, PackedProgram.pack(entrant.program)) for entrant in entrants]
-        self._crew = Crew(settings, partial(Games, packed, variant.name, rules), SILENCE)
+        self._workers = WorkerPool(settings, partial(WorkerGames, packed, variant, rules), SILENCE)
         self._entrants, self._most_boards = entrants, most_boards
         self._playing: Counter[Worker] = Counter()
         self._queue = asyncio.Lock()  # so that a game to be played again keeps its turn
 
     async def prepare(self) -> None:
-        if not await self._crew.count():
+        if not await self._workers.count():
             log.warning("cluster: waiting for a worker to join")
-        self._crew.start()
-        while not self._crew.ready:
-            if self._crew.all_refused:
+        self._workers.start()
+        while not self._workers.ready:
+            if self._workers.all_refused:
                 raise UserError("cluster: every worker was refused")
             await self._news()
 
@@ -93,11 +93,11 @@ class ClusterVenue:
         return partial(self._play, await self._reserve())
 
     async def close(self) -> None:
-        await self._crew.close()
+        await self._workers.close()
 
     async def _news(self) -> None:
-        self._crew.news.clear()
-        await self._crew.news.wait()
+        self._workers.news.clear()
+        await self._workers.news.wait()
 
     async def _reserve(self) -> Worker:
         async with self._queue:
@@ -110,7 +110,7 @@ class ClusterVenue:
         if self._playing.total() == self._most_boards:
             return None
         return min(
-            (worker for worker in self._crew.ready if self._playing[worker] < worker.threads),
+            (worker for worker in self._workers.ready if self._playing[worker] < worker.threads),
             key=lambda worker: self._playing[worker] / worker.threads,
             default=None,
         )
@@ -119,12 +119,12 @@ class ClusterVenue:
         white, black = map(self._entrants.index, (fixture.white, fixture.black))
         while True:
             try:
-                return await worker.call(Games.play, fixture, white, black)
+                return await worker.call(WorkerGames.play, fixture, white, black)
             except Unreachable:
                 log.warning("cluster: game %d starts again when a worker is free", fixture.number)
             except UserError as error:
                 raise UserError(f"cluster: on worker {worker.address}, {error}") from None
             finally:
                 self._playing -= Counter([worker])
-                self._crew.news.set()
+                self._workers.news.set()
             worker = await self._reserve()

@@ -8,10 +8,10 @@ from ics.commands.caller import Caller
 from ics.commands.guides import GUIDES
 from ics.commands.registry import COMMANDS, Command, Rank, command
 from ics.commands.replies import Reply
-from ics.commands.text import LONGEST_LINE, LONGEST_TEXT
 from ics.core.challenges import MOST_OFFERS
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
 from ics.errors import UserError, suggestion
+from ics.text.typed import LONGEST_LINE, LONGEST_TEXT, counted
 
 RANK_NOTES = {Rank.REGISTERED: "For registered players.", Rank.ADMIN: "For administrators."}
 
@@ -70,8 +70,8 @@ def date(caller: Caller) -> Reply:
 def uptime(caller: Caller) -> Reply:
     """Show how long the server has been running, and how busy it is."""
     hall, since = caller.hall, caller.services.started_at
-    players = wording.count(len(hall.presence), "player")
-    games = wording.count(len(hall.games.live), "game")
+    players = counted(len(hall.presence), "player")
+    games = counted(len(hall.games.live), "game")
     return [
         f"chess-ics {__version__} has been up since {wording.date(since)}, "
         f"for {wording.duration(hall.wall() - since)}.",

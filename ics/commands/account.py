@@ -2,12 +2,12 @@
 
 import logging
 
+from ics.app.logins import WrongPassword
+from ics.app.passwords import check_password
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command
 from ics.commands.replies import Reply
 from ics.errors import UserError
-from ics.logins import WrongPassword
-from ics.passwords import check_password
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Running the server from its prompt. Each deed goes into the audit log."""
+"""Running the server from its prompt. Each action goes into the audit log."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,7 @@ import logging
 
 import chess
 
-from ics.allowance import network_of
+from ics.app.passwords import hash_password, new_password
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import decide_stored, once_stored
@@ -15,9 +15,9 @@ from ics.commands.replies import Quote, Reply
 from ics.core.account import Account
 from ics.core.events import Notice
 from ics.core.game import Game
-from ics.core.outcome import Ending, Outcome
 from ics.errors import UserError
-from ics.passwords import hash_password, new_password
+from ics.rules.outcome import Ending, Outcome
+from ics.runtime.rate_limits import network_of
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ LONGEST_COUNTDOWN = 24 * 3600
 AUDIT_WAIT_SECONDS = 2
 
 
-def record_deed(caller: Caller, action: str) -> None:
+def log_admin_action(caller: Caller, action: str) -> None:
     """It is stored when the database can take it, so that an outage stops no administrator."""
     log.info("admin %s: %s", caller.player.name, action)
     caller.hall.ledger.audit(caller.player.name, caller.hall.wall(), action)
@@ -67,8 +67,8 @@ async def addplayer(caller: Caller, name: str, kind: str = "") -> Reply:
     hashed = await hash_password(password)
     await caller.store.accounts.create(name, hashed, caller.hall.wall(), computer=bool(kind))
     if guest := caller.hall.presence.get(name):
-        caller.hall.presence.dismiss(guest, f"The name {name} has just been registered.")
-    record_deed(caller, f"addplayer {name} {kind}".strip())
+        caller.hall.arrivals.dismiss(guest, f"The name {name} has just been registered.")
+    log_admin_action(caller, f"addplayer {name} {kind}".strip())
     return f"{name} is registered, with the password {password}"
 
 
@@ -82,7 +82,7 @@ async def resetpassword(caller: Caller, name: str) -> Reply:
     if account.id is None:
         raise UserError(f"{account.name} is a guest, and has no password.")
     await caller.store.accounts.update(account.id, password_hash=await hash_password(password))
-    record_deed(caller, f"resetpassword {account.name}")
+    log_admin_action(caller, f"resetpassword {account.name}")
     return f"{account.name} now has the password {password}"
 
 
@@ -92,7 +92,7 @@ async def kick(caller: Caller, name: str, reason: Text = Text("")) -> Reply:
     account = await _offender(caller, name)
     if not _disconnect(caller, account, "disconnected"):
         raise UserError(f"{account.name} is not logged in.")
-    record_deed(caller, f"kick {account.name} {reason}".strip())
+    log_admin_action(caller, f"kick {account.name} {reason}".strip())
     return f"{account.name} has been disconnected."
 
 
@@ -132,12 +132,11 @@ async def unmute(caller: Caller, name: str) -> Reply:
 def _disconnect(caller: Caller, account: Account, how: str) -> bool:
     player = caller.hall.presence.get(account.name)
     if player:
-        caller.hall.presence.dismiss(player, f"You have been {how} by an administrator.")
-        caller.hall.deliver()
+        caller.hall.arrivals.dismiss(player, f"You have been {how} by an administrator.")
     return player is not None
 
 
-def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: str) -> str:
+def _mark(caller: Caller, account: Account, flag: str, value: bool, action: str) -> str:
     if getattr(account, flag) == value:
         raise UserError(f"{account.name} is {'already' if value else 'not'} {flag}.")
     setattr(account, flag, value)
@@ -147,14 +146,14 @@ def _mark(caller: Caller, account: Account, flag: str, value: bool, deed: str) -
     state = f"{'now' if value else 'no longer'} {flag}"
     if player := caller.hall.presence.get(account.name):
         caller.hall.notify(player, f"You are {state}.")
-    record_deed(caller, deed.strip())
+    log_admin_action(caller, action.strip())
     return f"{account.name} is {state}."
 
 
 @command(rank=Rank.ADMIN)
 def announce(caller: Caller, text: Text) -> None:
     """Say something to everyone who is logged in, whatever they have turned off."""
-    record_deed(caller, f"announce {text}")
+    log_admin_action(caller, f"announce {text}")
     caller.hall.chat.announce(caller.player, text)
 
 
@@ -162,7 +161,7 @@ def announce(caller: Caller, text: Text) -> None:
 async def postnews(caller: Caller, text: Text) -> Reply:
     """Add an item to the "news", which players see when they next log in."""
     number = await caller.store.news.add(caller.player.name, caller.hall.wall(), text)
-    record_deed(caller, f"postnews {text}")
+    log_admin_action(caller, f"postnews {text}")
     return f"Posted as news item {number}."
 
 
@@ -171,7 +170,7 @@ async def removenews(caller: Caller, number: int) -> Reply:
     """Delete an item of news."""
     if not await caller.store.news.remove(number):
         raise UserError(f"There is no news item {number}.")
-    record_deed(caller, f"removenews {number}")
+    log_admin_action(caller, f"removenews {number}")
     return f"News item {number} is removed."
 
 
@@ -202,7 +201,7 @@ async def adjudicate(caller: Caller, words: Rest) -> Reply:
         hall.games.end(game, VERDICTS[verdict], then=committed.set)
     else:
         await decide_stored(caller, record, VERDICTS[verdict], committed)
-    record_deed(caller, f"adjudicate game {record.id} ({players}) {verdict}")
+    log_admin_action(caller, f"adjudicate game {record.id} ({players}) {verdict}")
     return await once_stored(caller, committed, f"{players} is adjudicated: {verdict}.")
 
 
@@ -224,7 +223,7 @@ def _pause_pool(caller: Caller, *, paused: bool) -> str:
         raise UserError(f"The 211 pool is already {state}.")
     pool.paused = paused
     caller.hall.broadcast(pool.entries, Notice(f"The 211 pool is now {state}."))
-    record_deed(caller, "pausepool" if paused else "resumepool")
+    log_admin_action(caller, "pausepool" if paused else "resumepool")
     return f"The 211 pool is now {state}."
 
 
@@ -238,19 +237,19 @@ def shutdown(caller: Caller, when: str) -> Reply:
     if when.lower() == "cancel":
         if not countdown.cancel():
             raise UserError("No shutdown is counting down.")
-        record_deed(caller, "shutdown cancel")
+        log_admin_action(caller, "shutdown cancel")
         return None
     seconds = 0 if when.lower() == "now" else number_from(when, "SECONDS")
     if seconds > LONGEST_COUNTDOWN:
         raise UserError(f"A countdown is at most {LONGEST_COUNTDOWN} seconds.")
-    record_deed(caller, f"shutdown {seconds}")
+    log_admin_action(caller, f"shutdown {seconds}")
     countdown.begin(seconds)
     return None
 
 
 @command(rank=Rank.ADMIN)
 async def audit(caller: Caller, count: int = 20) -> Reply:
-    """Show the latest deeds of the administrators, up to 1,000."""
+    """Show the latest actions of the administrators, up to 1,000."""
     with contextlib.suppress(TimeoutError):  # for the very latest, unless the database is failing
         await asyncio.wait_for(caller.services.writer.flush(), AUDIT_WAIT_SECONDS)
     items = await caller.store.audit.latest(min(count, 1000))

@@ -5,48 +5,15 @@ from typing import Protocol
 
 import chess
 
-from ics.bots.scheduler import Scheduler
-from ics.commands.text import whole_number
+from ics.app.actions import Actions, NotPlaying
 from ics.core.account import Account
-from ics.core.closing import Countdown
 from ics.core.examination import Examination
-from ics.core.game import Game
-from ics.core.hall import Hall
-from ics.core.handles import complete
-from ics.core.player import Player
 from ics.core.tables import Table
-from ics.course.director import Director
 from ics.errors import UserError, suggestion
-from ics.logins import Logins
-from ics.metrics import Metrics
-from ics.store.store import Store
-from ics.store.writer import Writer
-from ics.workload import Workload
+from ics.text.handles import complete
+from ics.text.typed import whole_number
 
 MOST_NAMES_TO_COMPARE = 1000
-
-
-class NotPlaying(UserError):
-    """The command needs a game, and the caller has none."""
-
-
-@dataclass(slots=True)
-class Services:
-    hall: Hall
-    store: Store
-    writer: Writer
-    countdown: Countdown
-    started_at: float
-    director: Director
-    scheduler: Scheduler | None = None
-    """None until the engine is ready."""
-    logins: Logins = field(init=False)
-    workload: Workload = field(init=False)
-    metrics: Metrics = field(default_factory=Metrics)
-
-    def __post_init__(self) -> None:
-        self.logins = Logins(self.store.accounts, self.hall, self.hall.settings.limits)
-        self.workload = Workload(self.hall.now, self.hall.events, self.metrics.refusals.inc)
 
 
 @dataclass(slots=True)
@@ -74,9 +41,7 @@ class Terminal(Protocol):
 
 
 @dataclass(slots=True, eq=False)
-class Caller:
-    services: Services
-    player: Player
+class Caller(Actions):
     terminal: Terminal
     variables: ClientVariables = field(default_factory=ClientVariables)
     ivars: set[str] = field(default_factory=set)
@@ -84,30 +49,8 @@ class Caller:
     last_told: str | None = None
     last_channel: int | None = None
 
-    @property
-    def hall(self) -> Hall:
-        return self.services.hall
-
-    @property
-    def store(self) -> Store:
-        return self.services.store
-
-    @property
-    def account(self) -> Account:
-        return self.player.account
-
     def remember(self, *fields: str) -> None:
         self.hall.ledger.remember(self.account, *fields)
-
-    def playing(self) -> Game:
-        """The game in which the caller can act."""
-        self.hall.presence.make_ready(self.player)
-        game = self.player.game
-        if game is None:
-            raise NotPlaying("You are not playing a game.")
-        if game.settling:
-            raise NotPlaying("Your game has ended, and its result is being saved.")
-        return game
 
     def examining(self) -> Examination:
         if self.player.examining is None:
@@ -131,22 +74,6 @@ class Caller:
         if table := player.games[-1] if player.games else player.examining:
             return table
         raise UserError(f"{player.name} is not playing a game.")
-
-    def online(self, typed: str) -> Player:
-        presence = self.hall.presence
-        if player := presence.get(typed):
-            return player
-        bots = [bot for bot in self.hall.settings.house_bots if not presence.get(bot)]
-        # Or "tell ann" would go to Annabel whenever Ann is away.
-        absent = self.store.accounts.seen_handle(typed)
-        if absent and absent not in bots:
-            raise UserError(f'{absent} is not logged in. "message {absent} TEXT" leaves word.')
-        try:
-            return presence.find(typed)
-        except UserError:
-            if bot := complete(typed, bots):
-                raise UserError(f"{bot} will log in shortly, once the engine is ready.") from None
-            raise
 
     async def known(self, typed: str | None) -> Account:
         """The account of a player who is here or registered; by default the caller's own."""

@@ -1,20 +1,16 @@
 """Challenges, and the answers to offers of any kind."""
 
-from dataclasses import replace
-
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.proposal import read_proposal
 from ics.commands.registry import Rank, Rest, command
 from ics.commands.replies import Reply
-from ics.commands.text import whole_number
-from ics.core.events import Fate
-from ics.core.handles import complete
-from ics.core.offer import Challenge, Offer, OfferKind
+from ics.core.offer import Challenge, OfferKind
 from ics.core.player import Player
 from ics.core.record import GameRecord
-from ics.core.terms import Origin
 from ics.errors import UserError
+from ics.text.handles import complete
+from ics.text.typed import whole_number
 
 WHICH = "[NUMBER | NAME | KIND]"
 
@@ -41,25 +37,13 @@ def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
     if not terms and (stored := caller.hall.adjournments.between(caller.player.name, name.name)):
         _ask_to_resume(caller, name, stored)
         return None
-    proposal = read_proposal(terms, seeking=False)
-    agreed, caveat = proposal.terms(caller, name)
-    caller.hall.challenges.issue(caller.player, name, agreed, proposal.color)
-    return caveat
+    return caller.challenge(name, read_proposal(terms, seeking=False))
 
 
 @command(code=102, aliases=["rem"])
 def rematch(caller: Caller) -> None:
     """Challenge your last opponent to a game on the same terms."""
-    last = caller.player.last_game
-    if last is None:
-        raise UserError("You have not played a game since you logged in.")
-    side = last.opponent_of(caller.player.name)
-    opponent = caller.hall.presence.get(side.name)
-    if opponent is None or opponent.account.id != side.account_id:
-        raise UserError(f"{side.name} is not logged in.")
-    fen = None if last.terms.variant.shuffled else last.terms.fen
-    terms = replace(last.terms, origin=Origin.MATCH, tournament=None, colors_picked=False, fen=fen)
-    caller.hall.challenges.issue(caller.player, opponent, terms)
+    caller.rematch()
 
 
 @command(code=104, rank=Rank.REGISTERED)
@@ -97,7 +81,7 @@ def accept(caller: Caller, which: Rest = Rest("")) -> None:
     If there are several, give the number that "pending" shows, the player's
     name, or the kind: match, draw, abort, adjourn, takeback or switch.
     """
-    caller.hall.offers.accept(_one_of(_offers(caller, which, "accept"), "accept"))
+    caller.accept(*_numbers(caller, which, "accept"))
 
 
 @command(code=33, usage="[NUMBER | NAME | KIND | all]")
@@ -106,13 +90,15 @@ def decline(caller: Caller, which: Rest = Rest("")) -> None:
 
     Making a move also declines what your opponent has offered.
     """
-    _close(caller, which, "decline", Fate.DECLINED)
+    for number in _numbers(caller, which, "decline"):
+        caller.decline(number)
 
 
 @command(code=147, usage="[NUMBER | NAME | KIND | all]")
 def withdraw(caller: Caller, which: Rest = Rest("")) -> None:
     """Take back a challenge or an offer that you made."""
-    _close(caller, which, "withdraw", Fate.WITHDRAWN)
+    for number in _numbers(caller, which, "withdraw"):
+        caller.withdraw(number)
 
 
 @command(code=87)
@@ -135,22 +121,15 @@ def pending(caller: Caller) -> Reply:
     return lines
 
 
-def _close(caller: Caller, which: str, verb: str, fate: Fate) -> None:
-    offers = _offers(caller, which, verb)
-    for offer in offers if which else [_one_of(offers, verb)]:
-        caller.hall.offers.close(offer, fate)
-
-
-def _offers(caller: Caller, which: str, verb: str) -> list[Offer]:
-    """The offers that `which` picks, among those that the caller could `verb`; never none."""
+def _numbers(caller: Caller, which: str, verb: str) -> list[int]:
+    """Of the offers that `which` picks, among those that the caller could `verb`; never none."""
     me, own = caller.player, verb == "withdraw"
     offers = {o: o.recipient if own else o.sender for o in me.offers if (o.sender is me) == own}
     word = which.lower().removeprefix("t ").strip()
     if word in ("", "all"):
         picked, missing = list(offers), f"There are no offers to {verb}."
     elif (number := whole_number(word)) is not None:
-        picked = [offer for offer in offers if offer.number == number]
-        missing = f"There is no offer {number} to {verb}."
+        return [number]
     elif word in list(OfferKind):
         picked = [offer for offer in offers if offer.kind == word]
         missing = f"There are no {word} offers to {verb}."
@@ -160,10 +139,6 @@ def _offers(caller: Caller, which: str, verb: str) -> list[Offer]:
         missing = f'There is no offer {"to" if own else "from"} "{which}" to {verb}.'
     if not picked:
         raise UserError(missing)
-    return picked
-
-
-def _one_of(offers: list[Offer], verb: str) -> Offer:
-    if len(offers) > 1:
+    if len(picked) > 1 and (verb == "accept" or not which):
         raise UserError(f'There are several offers. See "pending", and type "{verb} NUMBER".')
-    return offers[0]
+    return [offer.number for offer in picked]

@@ -5,18 +5,15 @@ import logging
 import re
 from collections.abc import Awaitable
 
-import chess
-
+from ics.app.actions import NotPlaying
 from ics.commands import catalog
-from ics.commands.caller import Caller, NotPlaying
+from ics.commands.caller import Caller
 from ics.commands.examining import step_forward, try_move
 from ics.commands.registry import BadArguments, Command, Rank, split_word
 from ics.commands.replies import Quote, Reply, Response
-from ics.commands.text import LONGEST_LINE, clean
-from ics.core.game import Game
-from ics.core.notation import COORDINATE_MOVES, CaptureDue, Spelling, read_move, spelling_of
-from ics.core.player import Player
 from ics.errors import UserError
+from ics.rules.notation import CaptureDue, Spelling, read_move, spelling_of
+from ics.text.typed import LONGEST_LINE, clean
 
 log = logging.getLogger(__name__)
 catalog.load()
@@ -48,9 +45,6 @@ def dispatch(
     command: Command | None = None
     code = NO_COMMAND
     try:
-        if (move := COORDINATE_MOVES.get(line)) and (game := _game_allowing(caller.player, move)):
-            caller.services.hall.games.move(game, move, claimed)
-            return MOVED
         line = clean(line)
         if line.startswith("$"):
             line = line.lstrip("$ ")
@@ -80,33 +74,15 @@ async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> R
         return _refusal(caller, command.code, command, error)
 
 
-def _game_allowing(player: Player, move: chess.Move) -> Game | None:
-    """The quick way, for most of the moves that programs send."""
-    if player.games and player.ready:
-        game = player.games[0]
-        if game.players[game.turn] is player and not game.settling:
-            return game if game.position.plainly_allows(move) else None
-    return None
-
-
 def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
-    player = caller.player
-    if not (player.games or player.examining):
-        raise NotPlaying("You are not playing or examining a game.")
-    table = player.examining or caller.playing()
-    game = player.game
-    if game and game.players[game.turn] is not player:
-        raise UserError("It is not your move.")
-    move = read_move(
-        table.position.board,
-        spelling,
-        promote_to=caller.variables.promote,
-        strict_case="movecase" in caller.ivars,
-    )
-    if game:
-        caller.hall.games.move(game, move, claimed)
+    promote_to, strict = caller.variables.promote, "movecase" in caller.ivars
+    if caller.player.games:
+        caller.move_as_spelt(spelling, claimed, promote_to=promote_to, strict_case=strict)
         return MOVED
-    try_move(caller, move)
+    if caller.player.examining is None:
+        raise NotPlaying("You are not playing or examining a game.")
+    board = caller.player.examining.position.board
+    try_move(caller, read_move(board, spelling, promote_to=promote_to, strict_case=strict))
     return Response(MOVE, None)
 
 

@@ -6,7 +6,6 @@ import chess
 
 from engine import Answer
 from ics.bots.analysis import OPENING_PLIES, advise, check_not_in_play, request_for
-from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
 from ics.commands.proposal import read_proposal
@@ -14,11 +13,14 @@ from ics.commands.registry import BadArguments, Rest, command, split_word
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown, Role
 from ics.core.examination import Examination
-from ics.core.outcome import Status
 from ics.core.player import Player
-from ics.core.variants import CHESS, SPELLINGS
+from ics.core.record import GameRecord, Side
+from ics.core.terms import Terms
 from ics.errors import Busy, UserError
-from ics.workload import paced
+from ics.rules.outcome import Status
+from ics.rules.variants import CHESS, SPELLINGS
+from ics.runtime.workload import paced
+from ics.text.typed import counted
 
 LONGEST_ANALYSIS = 10  # seconds
 
@@ -41,14 +43,17 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     if scratch:
         proposal = read_proposal(game, seeking=False)
         variant = proposal.variant or CHESS
-        record = examinations.blank_record(caller.player, variant, proposal.start_position(variant))
+        terms = Terms(0, 0, variant=variant, fen=proposal.start_position(variant))
+        sides = {color: Side(caller.player.name, caller.account.id) for color in chess.COLORS}
+        clocks = dict.fromkeys(chess.COLORS, 0)
+        record = GameRecord(0, terms.dealt(caller.hall.rng), sides, caller.hall.wall(), clocks)
     else:
         record = await find_game(caller, game)
     if record.status is Status.LIVE and not scratch:
         raise UserError("That game has just been resumed.")
     if caller.player.examining:
         examinations.leave(caller.player)
-        caller.hall.deliver()  # a client must hear of the old board's end before the new one
+        caller.hall.events.deliver()  # a client must hear of the old board's end first
     examination = examinations.start(caller.player, record)
     board = BoardShown(examination.view(), Role.EXAMINER)
     if scratch:
@@ -80,10 +85,10 @@ def step_forward(caller: Caller, stepped: int = 0) -> Reply:
         line = "variation" if examination.in_variation else "game"
         return f"You're at the end of the {line}."
     stepped += examination.forward()
-    _changed(caller, examination, f"goes forward {wording.count(stepped, 'move')}.")
+    _changed(caller, examination, f"goes forward {counted(stepped, 'move')}.")
     record = examination.source
     if examination.at_the_end and not examination.in_variation and record.outcome:
-        reason = wording.reason(record.outcome, record.white.name, record.black.name)
+        reason = record.reason(record.outcome)
         caller.hall.examinations.tell_table(examination, f"{reason} {record.outcome.result}")
     return None
 
@@ -95,7 +100,7 @@ def backward(caller: Caller, half_moves: int = 1) -> Reply:
     if not examination.position.plies:
         return "You're at the beginning of the game."
     stepped = examination.backward(half_moves)
-    _changed(caller, examination, f"backs up {wording.count(stepped, 'move')}.")
+    _changed(caller, examination, f"backs up {counted(stepped, 'move')}.")
     return None
 
 
@@ -113,9 +118,9 @@ def try_move(caller: Caller, move: chess.Move) -> None:
     _changed(caller, examination, f"moves: {examination.position.diagram.san}")
 
 
-def _changed(caller: Caller, examination: Examination, deed: str) -> None:
+def _changed(caller: Caller, examination: Examination, action: str) -> None:
     caller.hall.examinations.show(examination)
-    caller.hall.examinations.tell_table(examination, f"{caller.player.name} {deed}")
+    caller.hall.examinations.tell_table(examination, f"{caller.player.name} {action}")
 
 
 @command(code=75)

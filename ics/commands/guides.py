@@ -1,9 +1,10 @@
 """The pages of help that are not about one command."""
 
+import textwrap
 from collections.abc import Callable
 
 from ics.commands.variables import variables_help
-from ics.core.variants import VARIANTS as ALL_VARIANTS
+from ics.rules.variants import VARIANTS as ALL_VARIANTS
 from ics.settings import BotSettings, Settings
 
 NOTATION = """\
@@ -16,16 +17,15 @@ To move, type the move by itself, in any of these spellings:
 
 Letter case matters only where "bc3" could be the b-pawn and "Bc3" a bishop."""
 
-VARIANTS = """\
+_VARIANT_ROWS = "\n".join(
+    textwrap.fill(each.description, 80, initial_indent=f"    {name:14}", subsequent_indent=" " * 18)
+    for name, each in ALL_VARIANTS.items()
+    if not each.usual
+)
+VARIANTS = f"""\
 Name a variant in "match", "seek" or "examine":
 
-    chess960      also "wild fr". The back rank is shuffled. To castle, type O-O
-                  or O-O-O, or move the king onto its rook.
-    suicide       losing chess. Captures are compulsory, there is no check or
-                  castling, a pawn may become a king, and whoever loses every
-                  piece wins. In stalemate, the side with fewer pieces wins.
-    antichess     also "giveaway". The same, but a side that is stalemated wins.
-    antichess960  antichess, with the back rank shuffled.
+{_VARIANT_ROWS}
 
 A shuffled start is drawn at random. "start N" picks one by its number, 0 to 959,
 and makes the game unrated. Chess960 is rated as wild, and all losing chess as
@@ -46,7 +46,7 @@ SPECIAL NOTE: all other channels are free for any use."""
 
 def _bots(settings: Settings) -> str:
     def row(name: str, bot: BotSettings) -> str:
-        plays = "all variants" if len(set(bot.plays)) == len(ALL_VARIANTS) else ", ".join(bot.plays)
+        plays = ", ".join(bot.plays)
         proves = "; says what it has proved" if bot.proves else ""
         return f"    {name:<17} level {bot.level:2}   {plays}{proves}"
 

@@ -8,8 +8,8 @@ from ics.commands.registry import command, number_from
 from ics.commands.replies import Reply
 from ics.commands.talking import check_channel
 from ics.core.account import Lists
-from ics.core.handles import complete
 from ics.errors import UserError
+from ics.text.handles import complete
 
 NAMES = [field.name for field in fields(Lists)]
 

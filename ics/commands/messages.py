@@ -9,7 +9,8 @@ from ics.commands.registry import Rank, Text, command, number_from
 from ics.commands.replies import Quote, Reply
 from ics.core.chat import check_not_muted
 from ics.errors import UserError
-from ics.store.post import Item
+from ics.store.messages import Item
+from ics.text.typed import counted
 
 # With six to nine items in the list, PyChess asks for them again and again without end.
 LATEST_NEWS, ALL_NEWS = 5, 200
@@ -52,7 +53,7 @@ async def clearmessages(caller: Caller, which: str) -> Reply:
     """Delete your messages: all, some by number, or those from one player."""
     picked = await _pick(caller, which)
     await caller.store.messages.delete([item.id for item in picked.values()])
-    return f"{wording.count(len(picked), 'message')} cleared."
+    return f"{counted(len(picked), 'message')} cleared."
 
 
 async def _pick(caller: Caller, which: str) -> dict[int, Item]:
@@ -68,7 +69,7 @@ async def _pick(caller: Caller, which: str) -> dict[int, Item]:
         author = (await caller.known(which)).name
         picked = {number: item for number, item in box.items() if item.author == author}
     if not picked:
-        raise UserError(f'None of your {wording.count(len(box), "message")} matches "{which}".')
+        raise UserError(f'None of your {counted(len(box), "message")} matches "{which}".')
     return picked
 
 

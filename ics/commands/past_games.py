@@ -7,14 +7,14 @@ import re
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command, split_word
-from ics.commands.replies import MoveList, Reply
+from ics.commands.replies import MoveListing, Reply
 from ics.core.account import Account
-from ics.core.outcome import Outcome, Status
-from ics.core.ratings import Category
 from ics.core.record import GameRecord
 from ics.errors import UserError
-from ics.pgn import to_pgn
-from ics.workload import paced
+from ics.rules.outcome import Outcome, Status
+from ics.rules.variants import Category
+from ics.runtime.workload import paced
+from ics.store.export import to_pgn
 
 GAME = "[NAME] [NUMBER | %SLOT | OPPONENT]"
 REFERENCE = re.compile(r"[-%]?[0-9]{1,9}")
@@ -93,7 +93,7 @@ async def smoves(caller: Caller, game: Rest = Rest("")) -> Reply:
         smoves Ann %01
         smoves -1
     """
-    return MoveList(await find_game(caller, game))
+    return MoveListing(await find_game(caller, game))
 
 
 @command(code=81)
@@ -104,7 +104,7 @@ async def oldmoves(caller: Caller, name: str | None = None) -> Reply:
     last = player.last_game if player else None
     if last is None or last.status is Status.LIVE:
         last = await _from_history(caller, account, -1)
-    return MoveList(last)
+    return MoveListing(last)
 
 
 @command(usage=GAME)
@@ -200,7 +200,6 @@ async def decide_stored(
 
 async def once_stored(caller: Caller, committed: asyncio.Event, reply: str) -> str:
     """The reply that tells a result, which is not given before that is committed."""
-    caller.hall.deliver()
     with contextlib.suppress(TimeoutError):
         await asyncio.wait_for(committed.wait(), COMMIT_SECONDS)
     return reply if committed.is_set() else "The result waits for the database to store it."

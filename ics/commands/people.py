@@ -12,9 +12,10 @@ from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Label, Part, Quote, Reply
 from ics.core.account import Account
 from ics.core.player import Player
-from ics.core.ratings import Category
 from ics.errors import UserError
-from ics.workload import paced
+from ics.rules.variants import Category
+from ics.runtime.workload import paced
+from ics.text.typed import counted
 
 IDLE_MS = 5 * 60_000
 MOST_HANDLES = 200
@@ -149,7 +150,7 @@ async def handles(caller: Caller, prefix: str) -> Reply:
         raise UserError(f'No registered handle starts with "{prefix}".')
     if len(names) > MOST_HANDLES:
         return [f"-- The first {MOST_HANDLES} matches --", *wording.columns(names[:-1])]
-    return [f"-- Matches: {wording.count(len(names), 'player')} --", *wording.columns(names)]
+    return [f"-- Matches: {counted(len(names), 'player')} --", *wording.columns(names)]
 
 
 @command(code=93, usage="[NAME] OPPONENT")

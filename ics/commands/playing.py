@@ -10,10 +10,10 @@ from ics.commands.past_games import decide_stored, once_stored
 from ics.commands.registry import BadArguments, command
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown
-from ics.core.handles import complete
 from ics.core.offer import OfferKind
-from ics.core.outcome import Ending, Outcome
 from ics.errors import UserError
+from ics.rules.outcome import Ending, Outcome
+from ics.text.handles import complete
 
 PROMOTIONS = {
     name: piece
@@ -27,8 +27,7 @@ async def resign(caller: Caller, name: str | None = None) -> Reply:
     """Give up your game; or, with a name, your stored game with that player."""
     me = caller.player
     if name is None:
-        game = caller.playing()
-        caller.hall.games.end(game, Outcome(Ending.RESIGNATION, game.color_of(me)))
+        caller.resign()
         return None
     stored = caller.hall.adjournments
     opponent = complete(name, [record.opponent_of(me.name).name for record in stored.of(me.name)])
@@ -47,7 +46,7 @@ def draw(caller: Caller) -> None:
     There is nothing to claim: a third repetition, 100 half moves without a pawn
     move, a capture or castling, and a lack of mating material draw at once.
     """
-    _ask(caller, OfferKind.DRAW)
+    caller.ask(OfferKind.DRAW)
 
 
 @command(code=10)
@@ -57,7 +56,7 @@ def abort(caller: Caller) -> None:
     Until both sides have moved, that needs no consent, except in the pool and
     in tournaments. Otherwise your opponent must agree.
     """
-    _ask(caller, OfferKind.ABORT)
+    caller.ask(OfferKind.ABORT)
 
 
 @command(code=13)
@@ -66,7 +65,7 @@ def adjourn(caller: Caller) -> None:
 
     Both players must be registered.
     """
-    _ask(caller, OfferKind.ADJOURN)
+    caller.ask(OfferKind.ADJOURN)
 
 
 @command(code=131)
@@ -84,17 +83,13 @@ def takeback(caller: Caller, half_moves: int | None = None) -> None:
             game.opponent_of(caller.player).house and game.players[game.turn] is caller.player
         )
         half_moves = next(asked, 2 if answered else 1)
-    caller.hall.requests.ask(game, caller.player, OfferKind.TAKEBACK, half_moves)
+    caller.ask(OfferKind.TAKEBACK, half_moves)
 
 
 @command(code=130)
 def switch(caller: Caller) -> None:
     """Ask to change sides with your opponent, in an unrated game."""
-    _ask(caller, OfferKind.SWITCH)
-
-
-def _ask(caller: Caller, kind: OfferKind) -> None:
-    caller.hall.requests.ask(caller.playing(), caller.player, kind)
+    caller.ask(OfferKind.SWITCH)
 
 
 @command(code=38)
@@ -130,7 +125,7 @@ def refresh(caller: Caller, which: str | None = None) -> Reply:
     """Show the board again; or, once, the board of any game."""
     table = caller.table(which)
     if table in caller.player.games and not caller.player.ready:
-        caller.hall.presence.make_ready(caller.player)  # which brings the board
+        caller.hall.arrivals.make_ready(caller.player)  # which brings the board
         return None
     return BoardShown(table.view(), table.role_of(caller.player))
 

@@ -6,13 +6,13 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
-from ics.commands.text import whole_number
-from ics.core.ratings import GAMES_TO_BE_RANKED, Category
-from ics.core.variants import CHESS, SPELLINGS
+from ics.core.ratings import GAMES_TO_BE_RANKED
+from ics.rules.variants import SPELLINGS, Category
 from ics.store.rankings import CLOSEST_NAMED, Standing, why_empty
+from ics.text.typed import whole_number
 
 CATEGORIES = "[211 | lightning | blitz | standard | suicide | wild]"
-CATEGORY_NAMES = {name: v.category(0, 0) for name, v in SPELLINGS.items() if v is not CHESS}
+CATEGORY_NAMES = {name: v.category(0, 0) for name, v in SPELLINGS.items() if len(v.categories) == 1}
 CATEGORY_NAMES |= {category.value: category for category in Category} | {"pool": Category.POOL}
 TOP, AROUND = 20, 5
 COLUMN, SIDE_BY_SIDE = 26, 3

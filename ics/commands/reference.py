@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the commands' declarations: python -m ics.commands.reference"""
+"""Writes the manual's page of commands, from their declarations."""
 
 from ics.commands import catalog
 from ics.commands.about import footnote
@@ -8,7 +8,7 @@ from ics.commands.variables import variables_help
 INTRODUCTION = """\
 # Commands
 
-<!-- Made by `python -m ics.commands.reference > docs/commands.md`. Edit the commands, not this. -->
+<!-- Made by `python -m ics.commands.reference`. Edit the commands, not this. -->
 
 What can be typed at the `fics%` prompt. `help COMMAND` shows the same text there. Letter case does
 not matter, and a command or a player's name may be cut to any start that is unique. Those that

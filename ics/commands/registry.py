@@ -18,9 +18,9 @@ from typing import Any, NewType, TypeVar
 
 from ics.commands.caller import Caller
 from ics.commands.replies import Reply
-from ics.commands.text import user_text, whole_number
 from ics.core.player import Player
 from ics.errors import UserError
+from ics.text.typed import user_text, whole_number
 
 Text = NewType("Text", str)
 Rest = NewType("Rest", str)

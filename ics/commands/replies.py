@@ -25,7 +25,7 @@ class Label(Event):
 
 
 @dataclass(slots=True, eq=False)
-class MoveList(Event):
+class MoveListing(Event):
     record: GameRecord
     number: int | None = None
     """Of the table, for a game that is at one."""

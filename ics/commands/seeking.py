@@ -7,13 +7,12 @@ from ics.commands.caller import Caller
 from ics.commands.proposal import read_proposal
 from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
-from ics.commands.text import whole_number
 from ics.core.events import SeekPosted, SeeksRemoved
 from ics.core.offer import Seek
 from ics.core.seeks import suits
-from ics.core.variants import CHESS
 from ics.errors import UserError
-from ics.workload import paced
+from ics.runtime.workload import paced
+from ics.text.typed import counted, whole_number
 
 
 @command(name="211", usage="[stay | leave | who]")
@@ -28,19 +27,18 @@ async def pool(caller: Caller, choice: str = "") -> Reply:
     """
     pool, player, choice = caller.hall.pool, caller.player, choice.lower()
     if choice == "leave":
-        return (
-            "You have left the 211 pool." if pool.leave(player) else "You are not in the 211 pool."
-        )
+        left = caller.leave_pool()
+        return "You have left the 211 pool." if left else "You are not in the 211 pool."
     if choice == "who":
         waiting = sorted([each.name async for each in paced(list(pool.entries)) if each.free])
         return [
-            f"The 211 pool has {wording.count(len(pool.games), 'game')} in progress, "
-            f"and {wording.count(len(waiting), 'player')} waiting.",
+            f"The 211 pool has {counted(len(pool.live), 'game')} in progress, "
+            f"and {counted(len(waiting), 'player')} waiting.",
             *wording.columns(waiting),
         ]
     if choice not in ("", "stay"):
         raise BadArguments(f'"{choice}" is not one of the choices.')
-    pool.enter(player, stay=choice == "stay")
+    caller.enter_pool(stay=choice == "stay")
     games = "game after game" if choice else "one game"
     lines = [f'You are in the 211 pool, for {games}. "211 leave" leaves it.']
     if player.games:
@@ -63,23 +61,17 @@ def seek(caller: Caller, terms: Rest = Rest("")) -> Reply:
 
         seek 5 0 rated 1200-1800
     """
-    seeks, proposal = caller.hall.seeks, read_proposal(terms, seeking=True)
-    agreed, caveat = proposal.terms(caller, None)
-    number = next(seeks.numbers)
-    new = Seek(number, caller.player, agreed, proposal.color, *proposal.ratings, proposal.manual)
-    if not seeks.post(new):
+    new, caveat = caller.seek(read_proposal(terms, seeking=True))
+    if new is None:
         return "Another player was seeking the same game."
-    posted = f"Your seek has been posted with index {number}."
+    posted = f"Your seek has been posted with index {new.number}."
     return [SeekPosted(new, own=True), posted, *([caveat] if caveat else [])]
 
 
 @command(code=156)
 def unseek(caller: Caller, number: int | None = None) -> Reply:
     """Remove one of your seeks, or all of them."""
-    mine = [seek for seek in caller.player.seeks if number in (None, seek.number)]
-    if not mine:
-        raise UserError("You have no active seeks." if number is None else "That is not your seek.")
-    caller.hall.seeks.remove(mine, tell_seeker=False)
+    mine = caller.unseek(number)
     done = "Your seeks have been removed." if number is None else f"Your seek {number} is removed."
     return [SeeksRemoved([seek.number for seek in mine]), done]
 
@@ -96,6 +88,7 @@ async def sought(caller: Caller, everything: str = "") -> Reply:
         f"{seek.terms.wire_name:<10} {wording.color_box(seek.color):<7} "
         f"{seek.lowest:5}-{seek.highest:<4} {'m' if seek.manual else ''}"
         async for seek in paced(list(caller.hall.seeks))
+        if me.can_follow(seek.terms.variant)
         if everything or seek.seeker is me or not me.free or suits(seek, me)
     ]
     return [*rows, f"{len(rows)} ads displayed."]
@@ -112,7 +105,7 @@ def play(caller: Caller, which: str) -> None:
         if not seeker.seeks:
             raise UserError(f"{seeker.name} is not seeking a game.")
         number = next((s for s in seeker.seeks if suits(s, caller.player)), seeker.seeks[0]).number
-    caller.hall.seeks.take(caller.hall.seeks.get(number), caller.player)
+    caller.take_seek(number)
 
 
 @command(code=164)
@@ -133,12 +126,12 @@ async def getgame(caller: Caller) -> None:
     takeable = [
         (distance(seek), seek.number, seek)
         async for seek in paced(list(caller.hall.seeks))
-        if seek.terms.variant is CHESS and not seek.manual and suits(seek, me)
+        if seek.terms.variant.usual and not seek.manual and suits(seek, me)
     ]
     heapq.heapify(takeable)
     while takeable:
         seek = heapq.heappop(takeable)[-1]
         if seek in seek.seeker.seeks:  # unless it was taken while the others were compared
-            caller.hall.seeks.take(seek, me)
+            caller.take_seek(seek.number)
             return
     raise UserError('Nobody is seeking a game that you could take. "seek" posts your own.')

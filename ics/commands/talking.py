@@ -4,12 +4,12 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Text, command
 from ics.commands.replies import Reply
-from ics.commands.text import whole_number
 from ics.core.chat import CHANNELS
 from ics.core.events import Voice
 from ics.core.tables import Table
 from ics.errors import UserError
-from ics.workload import paced
+from ics.runtime.workload import paced
+from ics.text.typed import counted, whole_number
 
 HEARER = "NAME|CHANNEL TEXT"
 
@@ -33,7 +33,7 @@ def xtell(caller: Caller, to: str, text: Text) -> Reply:
     """Tell, without changing where "." and "," go."""
     if (channel := whole_number(to)) is not None:
         told = caller.hall.chat.tell_channel(caller.player, check_channel(channel), text)
-        return f"(told {wording.count(told, 'player')} in channel {channel})"
+        return f"(told {counted(told, 'player')} in channel {channel})"
     hearer = caller.online(to)
     caller.hall.chat.tell(caller.player, hearer, text)
     return f"(told {hearer.name})"
@@ -91,7 +91,7 @@ def it(caller: Caller, text: Text) -> Reply:
 
 def _shout(caller: Caller, voice: Voice, text: str, verb: str) -> str:
     heard = caller.hall.chat.shout(caller.player, voice, text)
-    return f"({verb} to {wording.count(heard, 'player')})"
+    return f"({verb} to {counted(heard, 'player')})"
 
 
 @command(code=62, aliases=["*"])
@@ -124,7 +124,7 @@ def _comment(caller: Caller, table: Table, voice: Voice, text: str) -> str:
         raise UserError(f"You are not playing or observing game {table.number}.")
     heard = caller.hall.chat.comment(me, table, voice, text)
     verb = "kibitzed" if voice is Voice.KIBITZ else "whispered"
-    return f"({verb} to {wording.count(heard, 'player')})"
+    return f"({verb} to {counted(heard, 'player')})"
 
 
 @command(code=53, aliases=["in"], usage="[CHANNEL | NAME]")

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable
 
+from ics.app.proposal import Proposal
 from ics.commands import wording
-from ics.commands.admin import record_deed
+from ics.commands.admin import log_admin_action
 from ics.commands.caller import Caller
-from ics.commands.proposal import Proposal
 from ics.commands.registry import BadArguments, Rank, Rest, command, number_from
 from ics.commands.replies import Reply
-from ics.commands.text import whole_number
 from ics.core.account import Account
-from ics.core.ratings import Category
 from ics.core.terms import POOL_TERMS, Terms
-from ics.core.variants import CHESS
-from ics.course.tournament import TIE_BREAK_GAMES, Match, Round, Summary, System, Tournament
 from ics.errors import UserError
-from ics.workload import paced, pause
+from ics.rules.variants import CHESS, Category
+from ics.runtime.workload import paced, pause
+from ics.text.typed import whole_number
+from ics.tournaments.tournament import TIE_BREAK_GAMES, Match, Round, Summary, System, Tournament
 
 SYSTEMS = {"roundrobin": System.ROUND_ROBIN, "knockout": System.KNOCKOUT}
 MOST_ENTRANTS = {System.ROUND_ROBIN: 64, System.KNOCKOUT: 512}  # a crosstable must fit a line
@@ -30,9 +29,9 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     An entrant only needs to be logged in: the server starts each game.
     """
     if number is None:
-        latest = await caller.store.tournaments.latest(0, LISTED)
+        latest = await caller.services.director.store.latest(0, LISTED)
         return [_title(each) for each in reversed(latest)] or "There has been no tournament yet."
-    tournament = await caller.store.tournaments.get(number)
+    tournament = await caller.services.director.store.get(number)
     if tournament is None:
         raise UserError(f'There is no tournament {number}. "tournaments" lists them.')
     rounds, lines = tournament.rounds(), [_title(tournament.summary())]
@@ -61,7 +60,7 @@ async def leavetournament(caller: Caller, number: int, name: str | None = None) 
         raise UserError(f"{leaver} is not in tournament {number}.")
     await caller.services.director.withdraw(number, leaver)
     if leaver != caller.player.name:
-        record_deed(caller, f"leavetournament {number} {leaver}")
+        log_admin_action(caller, f"leavetournament {number} {leaver}")
     return f"{leaver} has withdrawn from tournament {number}."
 
 
@@ -88,7 +87,7 @@ async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
         raise UserError(f"A {system} has 2 to {most} entrants, and that makes {count}.")
     draft = Tournament(0, system, terms, match_games, entrants, caller.hall.wall())
     tournament = await caller.services.director.start(draft)
-    record_deed(caller, f"starttournament {tournament.id}: {kind} {words}")
+    log_admin_action(caller, f"starttournament {tournament.id}: {kind} {words}")
     lines = [_title(tournament.summary())]
     if absent := [name for name in entrants if not caller.hall.presence.get(name)]:
         wait = wording.duration(caller.hall.settings.tournaments.absent_seconds)
@@ -101,7 +100,7 @@ async def canceltournament(caller: Caller, number: int) -> Reply:
     """Stop a tournament, and abort its games in progress. Finished games stay as they are."""
     _running(caller, number)
     await caller.services.director.cancel(number)
-    record_deed(caller, f"canceltournament {number}")
+    log_admin_action(caller, f"canceltournament {number}")
     return None
 
 
@@ -131,7 +130,7 @@ def _read_terms(caller: Caller, words: list[str]) -> tuple[Terms, int, list[str]
     if clock and (len(clock) != 2 or not any(clock)):
         raise BadArguments("A clock is two numbers, minutes and increment, and not both 0.")
     minutes, increment = clock or (POOL_TERMS.minutes, POOL_TERMS.increment)
-    return Proposal(minutes, increment, rated).terms(caller, None)[0], match_games, words
+    return Proposal(minutes, increment, rated).terms(caller.account, None)[0], match_games, words
 
 
 async def _entrants(caller: Caller, names: Iterable[str], category: Category) -> list[str]:
@@ -160,7 +159,7 @@ async def _group(caller: Caller, word: str) -> list[str]:
         case "@class":
             return [s.handle for s in (await caller.store.roster.register()).students if s.enrolled]
         case "@pool":
-            playing = [player for game in pool.games for player in game.players.values()]
+            playing = [player for game in pool.live for player in game.players.values()]
             return sorted(player.name for player in (*pool.entries, *playing) if not player.house)
     raise BadArguments(f'"{word}" is not @bots, @class or @pool.')
 

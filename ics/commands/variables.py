@@ -9,15 +9,14 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Text, command
 from ics.commands.replies import Label, Part, Quote, Reply
-from ics.commands.text import whole_number
 from ics.core.chat import check_not_muted
-from ics.core.events import AvailabilityChanged, SeekPosted
-from ics.core.handles import complete
-from ics.core.notation import spelling_of
+from ics.core.events import AvailabilityChanged, SeekPosted, Topic
 from ics.core.player import Player
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
-from ics.core.topics import Topic
 from ics.errors import UserError, suggestion
+from ics.rules.notation import spelling_of
+from ics.text.handles import complete
+from ics.text.typed import whole_number
 
 SWITCH = (0, 1)
 SWITCH_WORDS = {"on": 1, "yes": 1, "true": 1, "off": 0, "no": 0, "false": 0}
@@ -60,7 +59,7 @@ WITHOUT_EFFECT = ("autoflag", "width", "height", "lang", "highlight", "ptime", "
 INTERFACE_VARIABLES = (
     *("ms", "startpos", "block", "pendinfo", "seekinfo", "seekremove", "showownseek"),
     *("movecase", "nowrap", "defprompt", "nohighlight", "lock", "premove", "pin"),
-    *("allresults", "gameinfo"),
+    *("allresults", "gameinfo", "allvariants"),
 )
 
 
@@ -111,7 +110,7 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
     if name == "open":
         caller.hall.presence.announce_availability(caller.player)
     if name == "style" and new == 12:
-        caller.hall.presence.make_ready(caller.player)
+        caller.hall.arrivals.make_ready(caller.player)
     join_audiences(caller)
     if name == "availinfo" and new:  # PyChess fills its list of players from nothing else
         free = (p.account for p in list(caller.hall.presence) if p.free and p is not caller.player)
@@ -159,7 +158,7 @@ def join_audiences(caller: Caller) -> None:
         Topic.PRESENCE: variables.pin or "pin" in ivars,
         Topic.AVAILABILITY: variables.availinfo,
     }.items():
-        audience = caller.hall.audience[topic]
+        audience = caller.hall.events.audience[topic]
         (audience.add if wanted else audience.discard)(caller.player)
 
 

@@ -5,13 +5,13 @@ from operator import attrgetter
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import command
-from ics.commands.replies import MoveList, Reply
-from ics.commands.text import whole_number
+from ics.commands.replies import MoveListing, Reply
 from ics.core.game import Game
 from ics.core.player import Player
 from ics.core.tables import Table
 from ics.errors import UserError
-from ics.workload import paced
+from ics.runtime.workload import paced
+from ics.text.typed import counted, whole_number
 
 WHICH = "[NUMBER | NAME]"
 
@@ -81,7 +81,7 @@ async def _of_types(caller: Caller, letters: str) -> list[Game]:
     games, wanted = [t for t in caller.hall.tables if isinstance(t, Game)], set(letters)
     if not wanted:
         return games
-    return [g async for g in paced(games) if wording.TYPE_LETTERS[g.terms.wire_name] in wanted]
+    return [g async for g in paced(games) if g.terms.type_letter in wanted]
 
 
 @command(code=138, usage=WHICH)
@@ -132,7 +132,7 @@ def _observers(table: Table) -> str:
     if not table.observers:
         return f"No one is observing game {table.number}."
     players = f"{table.record.white.name} vs. {table.record.black.name}"
-    shown, total = wording.some_of(table.observers), wording.count(len(table.observers), "user")
+    shown, total = wording.some_of(table.observers), counted(len(table.observers), "user")
     return f"Observing {table.number} [{players}]: {shown} ({total})"
 
 
@@ -140,7 +140,7 @@ def _observers(table: Table) -> str:
 def moves(caller: Caller, which: str | None = None) -> Reply:
     """List the moves of a game in progress. See also "help notation"."""
     table = caller.table(which)
-    return MoveList(table.record, table.number)
+    return MoveListing(table.record, table.number)
 
 
 def _observed(caller: Caller, which: str) -> Table:

@@ -10,53 +10,13 @@ import chess
 
 from ics.core.account import Account
 from ics.core.offer import Challenge, Seek
-from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player
-from ics.core.ratings import Category
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
+from ics.rules.outcome import WORDINGS
+from ics.rules.variants import Category
 
 MOST_ON_A_LINE = 100  # more names than fit, however short
-# The reason in a game's last line, and the code in `history`. {side} is the player whom it befell.
-ENDINGS = {
-    Ending.CHECKMATE: ("{side} checkmated", "Mat"),
-    Ending.RESIGNATION: ("{side} resigns", "Res"),
-    Ending.TIME: ("{side} forfeits on time", "Fla"),
-    Ending.NO_SHOW: ("{side} forfeits on time", "Fla"),
-    Ending.DISCONNECTION: ("{side} forfeits by disconnection", "Dis"),
-    Ending.ADJUDICATED_LOSS: ("{other} wins by adjudication", "Adj"),
-    Ending.ALL_GIVEN_AWAY: ("{other} wins by losing all material", "WNM"),
-    Ending.STALEMATE_WITH_FEWER_PIECES: ("{other} wins by having less material (stalemate)", "WLM"),
-    Ending.WINNING_STALEMATE: ("{other} wins by stalemate", "Sta"),
-    Ending.STALEMATE_WITH_EQUAL_PIECES: ("Game drawn by stalemate (equal material)", "Sta"),
-    Ending.OPPOSITE_BISHOPS: ("Game drawn by stalemate (opposite color bishops)", "Sta"),
-    Ending.AGREED_DRAW: ("Game drawn by mutual agreement", "Agr"),
-    Ending.REPETITION: ("Game drawn by repetition", "Rep"),
-    Ending.HUNDRED_PLIES: ("Game drawn by the 50 move rule", "50"),
-    Ending.STALEMATE: ("Game drawn by stalemate", "Sta"),
-    Ending.NO_MATERIAL: ("Neither player has mating material", "NM"),
-    Ending.TIME_AGAINST_NO_MATERIAL: (
-        "{side} ran out of time and {other} has no material to mate",
-        "TM",
-    ),
-    Ending.ADJUDICATED_DRAW: ("Game drawn by adjudication", "Adj"),
-    Ending.AGREED_ABORT: ("Game aborted by mutual agreement", "---"),
-    Ending.EARLY_ABORT: ("Game aborted on move 1", "---"),
-    Ending.NO_SHOW_ABORT: ("Game aborted on move 1", "---"),
-    Ending.DISCONNECTION_ABORT: ("{side} lost connection and too few moves; game aborted", "---"),
-    Ending.ADJUDICATED_ABORT: ("Game aborted by adjudication", "---"),
-    Ending.SHUTDOWN_ABORT: ("Game aborted by server shutdown", "---"),
-    Ending.AGREED_ADJOURNMENT: ("Game adjourned by mutual agreement", "---"),
-    Ending.INTERRUPTION: ("Game adjourned by server shutdown", "---"),
-}
-TYPE_LETTERS = {
-    "lightning": "l",
-    "blitz": "b",
-    "standard": "s",
-    "untimed": "u",
-    "suicide": "S",
-    "wild/fr": "w",
-}
 CATEGORY_LETTERS = {
     "2": Category.POOL,
     "l": Category.LIGHTNING,
@@ -67,17 +27,8 @@ CATEGORY_LETTERS = {
 }
 
 
-def reason(outcome: Outcome, white: str, black: str) -> str:
-    side, other = (white, black) if outcome.side == chess.WHITE else (black, white)
-    return ENDINGS[outcome.ending][0].format(side=side, other=other)
-
-
 def end_code(record: GameRecord) -> str:
-    return ENDINGS[record.outcome.ending][1] if record.outcome else "---"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return WORDINGS[record.outcome.ending].code if record.outcome else "---"
 
 
 def date(when: float) -> str:
@@ -136,7 +87,7 @@ def kind(terms: Terms) -> str:
 
 def type_box(terms: Terms) -> str:
     """Such as "[ br  3   2]"."""
-    letters = TYPE_LETTERS[terms.wire_name] + rated(terms)[0]
+    letters = terms.type_letter + rated(terms)[0]
     return f"[ {letters}{terms.minutes:3} {terms.increment:3}]"
 
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import chess
 
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
+from ics.rules.variants import Category
 
 HISTORY_LENGTH = 20
 

@@ -1,29 +1,31 @@
-"""One player's proposal of a game to another."""
+"""How two players come to a game: by a challenge, or by a seek."""
 
-from __future__ import annotations
-
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import chess
 
+from ics.core.adjournments import Adjournments
 from ics.core.events import Fate
-from ics.core.offer import Challenge
+from ics.core.games import Games
+from ics.core.offer import Challenge, Seek
+from ics.core.offers import Offers, check_willing
 from ics.core.player import Player
 from ics.core.record import GameRecord
+from ics.core.seeks import Seeks, terms_for
 from ics.core.terms import Terms
-from ics.core.variants import Variant
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.settings import LimitSettings
 
 MOST_OFFERS = 100  # since a game's start must close them all
 
 
+@dataclass
 class Challenges:
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    limits: LimitSettings
+    offers: Offers
+    seeks: Seeks
+    adjournments: Adjournments
+    games: Games
 
     def issue(
         self,
@@ -39,16 +41,15 @@ class Challenges:
 
         `invited` says that the recipient asked for challenges with a seek, and so is open to this.
         """
-        offers, limit = self.hall.offers, self.hall.settings.limits.challenges
-        check_willing(sender, recipient)
-        check_plays(recipient, terms.variant)
-        self.hall.games.check_room(terms, recipient)
+        offers, limit = self.offers, self.limits.challenges
+        check_willing(sender, recipient, terms.variant)
+        self.games.check_room(terms, recipient)
         challenge = Challenge(next(offers.numbers), sender, recipient, terms, color, resumes)
         mine = [offer for offer in sender.offers if isinstance(offer, Challenge)]
         earlier = next((old for old in mine if recipient in (old.sender, old.recipient)), None)
         answering = earlier is not None and earlier.sender is recipient
         if earlier and answering and _mirrors(challenge, earlier):
-            offers.accept(earlier)
+            self.accept(earlier)
             return
         if not (recipient.account.preferences.open or invited or answering):
             raise UserError(f"{recipient.name} is not open to match requests.")
@@ -60,44 +61,49 @@ class Challenges:
             offers.close(earlier, Fate.LAPSED, "a new one takes its place")
         offers.post(challenge)
 
-    def check_still_possible(self, challenge: Challenge) -> None:
-        check_willing(challenge.sender, challenge.recipient)
-        self.hall.games.check_room(challenge.terms, challenge.recipient)
-        if challenge.resumes and challenge.resumes not in self.hall.adjournments:
-            raise UserError("That game is no longer stored.")
-
-    def carry_out(self, challenge: Challenge) -> None:
-        games, sender, recipient = self.hall.games, challenge.sender, challenge.recipient
+    def accept(self, challenge: Challenge) -> None:
+        """Starts the game. A challenge that can no longer be met lapses, with the reason."""
+        games, sender, recipient = self.games, challenge.sender, challenge.recipient
+        try:
+            check_willing(sender, recipient, challenge.terms.variant)
+            games.check_room(challenge.terms, recipient)
+            if challenge.resumes and challenge.resumes not in self.adjournments:
+                raise UserError("That game is no longer stored.")
+        except UserError as error:
+            self.offers.close(challenge, Fate.LAPSED, str(error).rstrip("."))
+            return
+        self.offers.close(challenge, Fate.ACCEPTED)
         if challenge.resumes:
             games.resume(challenge.resumes, sender, recipient)
         else:
             terms = replace(challenge.terms, colors_picked=challenge.color is not None)
             games.start_between(sender, recipient, terms, challenge.color)
 
+    def seek(self, seek: Seek) -> bool:
+        """Posts a seek; or, if another person is seeking the same game, starts that instead."""
+        if not seek.seeker.free:
+            raise UserError("You are playing a game.")
+        seek.seeker.check_can_follow(seek.terms.variant)
+        if other := self.seeks.counterpart(seek):
+            self._start(other, seek.seeker, other.terms, seek.color)
+        else:
+            self.seeks.post(seek)
+        return other is None
 
-def check_willing(player: Player, opponent: Player) -> None:
-    """Refuses, in words for `player`, a game that the two cannot or will not play."""
-    if player is opponent:
-        raise UserError('You can\'t play yourself. "examine" gives you a board of your own.')
-    if not player.free:
-        raise UserError("You are playing a game.")
-    if opponent.censors(player):
-        raise UserError(f"{opponent.name} is censoring you.")
-    if player.name in opponent.account.lists.noplay:
-        raise UserError(f"You are on {opponent.name}'s noplay list.")
-    if player.censors(opponent) or opponent.name in player.account.lists.noplay:
-        raise UserError(f"{opponent.name} is on your censor or noplay list.")
-    if not opponent.free:
-        raise UserError(f"{opponent.name} is playing a game.")
-    if player.called or opponent.called:
-        who = "You are" if player.called else f"{opponent.name} is"
-        raise UserError(f"{who} about to play a tournament game.")
+    def take(self, seek: Seek, player: Player) -> None:
+        terms = terms_for(seek, player)
+        if seek.manual:
+            color = None if seek.color is None else not seek.color
+            self.issue(player, seek.seeker, terms, color, invited=True)
+        else:
+            self._start(seek, player, terms, None)
 
-
-def check_plays(player: Player, variant: Variant) -> None:
-    if player.variants and variant not in player.variants:
-        plays = ", ".join(each.name for each in player.variants)
-        raise UserError(f'{player.name} plays only {plays}. See "help bots".')
+    def _start(self, seek: Seek, player: Player, terms: Terms, color: chess.Color | None) -> None:
+        self.games.check_room(terms, seek.seeker)
+        if seek.color is not None:
+            color = not seek.color
+        terms = replace(terms, colors_picked=color is not None)
+        self.games.start_between(player, seek.seeker, terms, color)
 
 
 def _mirrors(new: Challenge, old: Challenge) -> bool:

@@ -1,29 +1,28 @@
 """Who hears what a player says."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
-from ics.core.delivery import AT_ONCE
+from ics.core.delivery import AT_ONCE, EventQueue
 from ics.core.events import Speech, Voice
 from ics.core.game import Game
 from ics.core.player import Player
+from ics.core.presence import Presence
 from ics.core.tables import Table
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
 
 CHANNELS = range(256)
 
 
+@dataclass
 class Chat:
     """A speaker in public hears their own words too, as clients expect, but is not counted."""
 
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    events: EventQueue
+    presence: Presence
+
+    def __post_init__(self) -> None:
         self.channels: defaultdict[int, set[Player]] = defaultdict(set)
 
     def tune_in(self, player: Player) -> None:
@@ -42,7 +41,9 @@ class Chat:
         if voice is Voice.TELL and speaker.account.guest and not hearer.account.preferences.tell:
             raise UserError(f"{hearer.name} is not listening to guests.")
         game = speaker.game if voice is Voice.SAY else None
-        self.hall.send(hearer, Speech(voice, speaker.account, text, game.number if game else None))
+        self.events.send(
+            hearer, Speech(voice, speaker.account, text, game.number if game else None)
+        )
 
     def tell_channel(self, speaker: Player, channel: int, text: str) -> int:
         hearers = [p for p in self.channels[channel] if not p.account.preferences.chanoff]
@@ -50,7 +51,7 @@ class Chat:
 
     def shout(self, speaker: Player, voice: Voice, text: str) -> int:
         variable = "cshout" if voice is Voice.CHESS_SHOUT else "shout"
-        hearers = [p for p in self.hall.presence if getattr(p.account.preferences, variable)]
+        hearers = [p for p in self.presence if getattr(p.account.preferences, variable)]
         return self._speak(speaker, hearers, Speech(voice, speaker.account, text))
 
     def comment(self, speaker: Player, table: Table, voice: Voice, text: str) -> int:
@@ -63,20 +64,20 @@ class Chat:
         speech = Speech(voice, speaker.account, text, table.number, table.terms)
         heard = self._speak(speaker, hearers, speech)
         if isinstance(table, Game):
-            self.hall.broadcast(table.gallery, speech)
+            self.events.broadcast(table.spectators, speech)
         return heard
 
     def announce(self, speaker: Player, text: str) -> None:
-        self.hall.broadcast(self.hall.presence, Speech(Voice.ANNOUNCEMENT, speaker.account, text))
+        self.events.broadcast(self.presence, Speech(Voice.ANNOUNCEMENT, speaker.account, text))
 
     def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
         check_not_muted(speaker)
         name = speaker.name
         others = [p for p in hearers if p is not speaker and name not in p.account.lists.censor]
         if len(others) > AT_ONCE:
-            self.hall.events.check_room()
-        self.hall.send(speaker, speech)
-        self.hall.broadcast(others, speech)
+            self.events.check_room()
+        self.events.send(speaker, speech)
+        self.events.broadcast(others, speech)
         return len([player for player in others if not player.account.house])
 
 

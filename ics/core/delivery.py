@@ -1,17 +1,18 @@
 """The events on their way to their receivers.
 
-An event for thousands, such as a shout on a full server, would hold up every game while it was
-written. So it goes out a few hundred receivers at a time, between moves. Each receiver still gets
-its events in order, since it is brought up to date before it is given anything newer.
+A change only queues its events. They go out once it is complete, in the next turn of the event loop
+at the latest. An event for thousands, such as a shout on a full server, would hold up every game
+while it was written. So it goes out a few hundred receivers at a time, between moves. Each receiver
+still gets its events in order, since it is brought up to date before it is given anything newer.
 """
 
 import logging
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ics.core.events import Event
+from ics.core.events import Event, Notice, Topic
 from ics.core.player import Receiver
 from ics.errors import Busy
 
@@ -36,6 +37,7 @@ class EventQueue:
         self._queue: deque[tuple[Receiver, Event] | Broadcast] = deque()
         self._broadcasts: deque[Broadcast] = deque()
         self._delivering = self._planned = False
+        self.audience: defaultdict[Topic, set[Receiver]] = defaultdict(set)
         self.backlog = 0
         """The deliveries of broadcasts that are still to be made."""
         self.deferred = 0
@@ -52,6 +54,11 @@ class EventQueue:
 
     def send(self, receiver: Receiver, event: Event) -> None:
         self._queue.append((receiver, event))
+        if not self._planned:
+            self._plan()
+
+    def notify(self, receiver: Receiver, text: str) -> None:
+        self.send(receiver, Notice(text))
 
     def broadcast(self, receivers: Iterable[R], event: Event | Callable[[R], Event]) -> None:
         """`event` may be a function that chooses one for each receiver."""
@@ -65,9 +72,10 @@ class EventQueue:
             self._queue.extend([(receiver, event(receiver)) for receiver in audience])
         else:
             self._queue.extend([(receiver, event) for receiver in audience])
+        self._plan()
 
     def deliver(self) -> None:
-        """Hands out the queued events in order. Those that a receiver causes join the queue."""
+        """Hands out the queued events now. Those that a receiver causes join the queue."""
         if self._delivering:
             return
         self._delivering, queue = True, self._queue
@@ -94,21 +102,21 @@ class EventQueue:
             _hand_over(receiver, each.event(receiver) if callable(each.event) else each.event)
 
     def _plan(self) -> None:
-        if self._broadcasts and not self._planned:
+        if (self._queue or self._broadcasts) and not self._planned:
             self._planned = True
             self._call_soon(self._go_on)
 
     def _go_on(self) -> None:
         # More when it is far behind, since the moves that cause broadcasts are never refused.
         goal = self.backlog - AT_ONCE - self.backlog // 200
-        self._planned = False
-        self._plan()
         while self._broadcasts and self.backlog > goal:
             if (oldest := self._broadcasts[0]).waiting:
                 self.catch_up(oldest.order.pop())
             else:
                 self._broadcasts.popleft()
         self.deliver()
+        self._planned = False
+        self._plan()
 
 
 def _hand_over(receiver: Receiver, event: Event) -> None:

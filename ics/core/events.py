@@ -10,11 +10,11 @@ import chess
 
 from ics.core.account import Account
 from ics.core.offer import Offer, Seek
-from ics.core.outcome import Outcome
 from ics.core.player import Player
-from ics.core.position import Diagram
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
+from ics.rules.outcome import Outcome
+from ics.rules.position import Diagram
 
 
 @dataclass(slots=True, eq=False)
@@ -51,6 +51,15 @@ class Role(Enum):
 PLAYING = {chess.WHITE: Role.WHITE, chess.BLACK: Role.BLACK}
 
 
+class Topic(Enum):
+    """News of the whole hall, which a receiver gets only by joining its audience."""
+
+    GAME_STARTS = auto()
+    GAME_ENDS = auto()
+    PRESENCE = auto()
+    AVAILABILITY = auto()
+
+
 @dataclass(slots=True, eq=False)
 class Event:
     rendered: dict[Hashable, bytes] = field(default_factory=dict, init=False, repr=False)
@@ -61,6 +70,15 @@ class Event:
 class Notice(Event):
     """A sentence for people, which no program needs to understand. It holds no user's text."""
 
+    text: str
+    urgent: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class TableNotice(Event):
+    """Such a sentence about one game or examination."""
+
+    number: int
     text: str
 
 
@@ -74,7 +92,7 @@ class BoardShown(Event):
 
 @dataclass(slots=True, eq=False)
 class ClocksHeld(Event):
-    """To a game's gallery: the clocks stood still for a stall, and should be shown afresh."""
+    """To a game's spectators: the clocks stood still for a stall, and should be shown afresh."""
 
 
 @dataclass(slots=True, eq=False)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import chess
 
-from ics.core.clock import Clock, LagQuota
 from ics.core.events import PLAYING, Role, View
-from ics.core.outcome import Ending, Outcome
 from ics.core.player import Player, Receiver
-from ics.core.position import Position
 from ics.core.record import GameRecord, Ply, clocks_after
 from ics.core.timers import Alarm, TimeSource
+from ics.rules.clock import GameClock, LagQuota
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.position import GamePosition
 from ics.settings import PlaySettings
 
 if TYPE_CHECKING:
-    from ics.core.offer import Request
+    from ics.core.offer import GameRequest
 
 
 class Game:
@@ -25,7 +25,7 @@ class Game:
         self,
         number: int,
         record: GameRecord,
-        position: Position,
+        position: GamePosition,
         players: dict[chess.Color, Player],
         rules: PlaySettings,
         time: TimeSource,
@@ -37,11 +37,13 @@ class Game:
         self.strength = sum(side.points or 0 for side in record.sides.values())
         """Both ratings together, by which the best games are picked out for spectators."""
         self.turn = self.position.board.turn
-        self.clock = Clock(record.terms, record.clocks)
+        self.clock = GameClock(
+            record.clocks, dict.fromkeys(chess.COLORS, self.terms.increment * 1000)
+        )
         self.observers: set[Player] = set()
-        self.gallery: set[Receiver] = set()
+        self.spectators: set[Receiver] = set()
         """Those who watch without being logged in."""
-        self.requests: list[Request] = []
+        self.requests: list[GameRequest] = []
         self.settling = False
         """Whether the game has ended, and waits for that to be committed."""
         self._first_move_ms = round(rules.first_move_seconds * 1000)
@@ -99,13 +101,9 @@ class Game:
 
     def outcome_on_time(self) -> Outcome:
         """What it means that the side to move is overdue."""
-        if not self.both_have_moved:
-            ending = Ending.NO_SHOW if self.terms.binding else Ending.NO_SHOW_ABORT
-        elif self.terms.variant.can_win(self.position.board, not self.turn):
-            ending = Ending.TIME
-        else:
-            ending = Ending.TIME_AGAINST_NO_MATERIAL
-        return Outcome(ending, self.turn)
+        if self.both_have_moved:
+            return self.position.outcome_on_time()
+        return Outcome(Ending.NO_SHOW if self.terms.binding else Ending.NO_SHOW_ABORT, self.turn)
 
     def play(self, move: chess.Move, claimed: int | None) -> bool:
         """Plays a legal move, unless it comes too late. `claimed` is the client's own timing."""
@@ -113,12 +111,12 @@ class Game:
         spent = now - clock.turn_began
         if claimed is not None:
             spent -= self._lag[turn].forgive(spent, claimed)
-        if self.terms.timed:
-            if spent >= (clock.banked[turn] if clock.running else self._first_move_ms):
+        if not clock.running and self.terms.timed:
+            if spent >= self._first_move_ms:
                 return False
-            if not clock.running:
-                spent = 0
-        clock.charge(spent)
+            spent = 0
+        if not clock.charge(spent):
+            return False
         self.position.push(move)
         self.record.plies.append(Ply(move, spent, clock.banked[turn]))
         self.begin_turn(now)

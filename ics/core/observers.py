@@ -1,28 +1,28 @@
 """Who watches which table, and who follows whom from game to game."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
+from ics.core.delivery import EventQueue
 from ics.core.events import BoardShown, Notice, ObservationEnded, ObservationStarted, Role
 from ics.core.game import Game
 from ics.core.player import Player
 from ics.core.tables import Table
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.settings import LimitSettings
 
 
+@dataclass
 class Observers:
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    limits: LimitSettings
+    events: EventQueue
+
+    def __post_init__(self) -> None:
         self._followers: defaultdict[str, set[Player]] = defaultdict(set)
 
     def start(self, player: Player, table: Table) -> ObservationStarted:
-        limit = self.hall.settings.limits.observed_games
+        limit = self.limits.observed_games
         if table in player.games or table is player.examining:
             raise UserError("You cannot observe a game that is your own.")
         if table in player.observing:
@@ -31,6 +31,7 @@ class Observers:
             raise UserError(f"Game {table.number} has just ended.")
         if len(player.observing) >= limit:
             raise UserError(_too_many(limit))
+        player.check_can_follow(table.terms.variant)
         table.observers.add(player)
         player.observing.append(table)
         return ObservationStarted(table.record, BoardShown(table.view(), table.role_of(player)))
@@ -42,12 +43,12 @@ class Observers:
 
     def stop_all(self, player: Player) -> None:
         for table in list(player.observing):
-            self.hall.send(player, self.stop(player, table))
+            self.events.send(player, self.stop(player, table))
 
     def dismiss(self, table: Table) -> None:
         """Sends the observers away from a table that is closing."""
         ended = ObservationEnded(table.number, abandoned=not isinstance(table, Game))
-        self.hall.broadcast(table.observers, ended)
+        self.events.broadcast(table.observers, ended)
         for player in table.observers:
             player.observing.remove(table)
         table.observers.clear()
@@ -70,15 +71,17 @@ class Observers:
         """Seats them all with one event, since they may be thousands."""
         if game.settling:
             return
-        limit = self.hall.settings.limits.observed_games
+        limit = self.limits.observed_games
         idle = [player for player in set(followers) - game.observers if not player.games]
+        if not game.terms.variant.known_to_fics_clients:
+            idle = [player for player in idle if player.can_follow(game.terms.variant)]
         coming = [player for player in idle if len(player.observing) < limit]
         game.observers.update(coming)
         for player in coming:
             player.observing.append(game)
         board = BoardShown(game.view(), Role.OBSERVER)
-        self.hall.broadcast(coming, ObservationStarted(game.record, board))
-        self.hall.broadcast(set(idle) - game.observers, Notice(_too_many(limit)))
+        self.events.broadcast(coming, ObservationStarted(game.record, board))
+        self.events.broadcast(set(idle) - game.observers, Notice(_too_many(limit)))
 
 
 def _too_many(limit: int) -> str:

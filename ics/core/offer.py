@@ -38,7 +38,7 @@ class Challenge:
 
 
 @dataclass(slots=True, eq=False)
-class Request:
+class GameRequest:
     """An offer within a game."""
 
     number: int
@@ -50,7 +50,7 @@ class Request:
     """How many to take back."""
 
 
-Offer = Challenge | Request
+Offer = Challenge | GameRequest
 
 
 @dataclass(slots=True, eq=False)

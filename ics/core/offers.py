@@ -1,54 +1,80 @@
 """The book of open offers, whatever they propose."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
+from ics.core.delivery import EventQueue
 from ics.core.events import Fate, OfferGone, OfferMade
-from ics.core.offer import Challenge, Offer, Request
+from ics.core.game import Game
+from ics.core.offer import GameRequest, Offer, OfferKind
 from ics.core.player import Player
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.rules.variants import Variant
 
 
+@dataclass
 class Offers:
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    events: EventQueue
+
+    def __post_init__(self) -> None:
         # Never reused, so that a late `accept 7` cannot take a different offer.
         self.numbers = itertools.count(1)
 
     def post(self, offer: Offer) -> None:
-        if isinstance(offer, Request):
+        if isinstance(offer, GameRequest):
             offer.game.requests.append(offer)
         for player in (offer.sender, offer.recipient):
             player.offers.append(offer)
-            self.hall.send(player, OfferMade(offer, received=player is offer.recipient))
+            self.events.send(player, OfferMade(offer, received=player is offer.recipient))
 
     def close(self, offer: Offer, fate: Fate, reason: str = "") -> None:
-        if isinstance(offer, Request):
+        if isinstance(offer, GameRequest):
             offer.game.requests.remove(offer)
         for player in (offer.sender, offer.recipient):
             player.offers.remove(offer)
-            self.hall.send(player, OfferGone(offer, player is offer.recipient, fate, reason))
+            self.events.send(player, OfferGone(offer, player is offer.recipient, fate, reason))
 
     def drop_all(self, player: Player, reason: str) -> None:
         for offer in list(player.offers):
             self.close(offer, Fate.LAPSED, reason)
 
-    def accept(self, offer: Offer) -> None:
-        """Carries the offer out. One that can no longer be met lapses, with the reason."""
-        hall = self.hall
-        try:
-            if isinstance(offer, Challenge):
-                hall.challenges.check_still_possible(offer)
-        except UserError as error:
-            self.close(offer, Fate.LAPSED, str(error).rstrip("."))
-            return
-        self.close(offer, Fate.ACCEPTED)
-        if isinstance(offer, Challenge):
-            hall.challenges.carry_out(offer)
-        else:
-            hall.requests.carry_out(offer)
+    def lapse_after_move(self, game: Game, mover: Player) -> None:
+        """To move is to decline. One's own request stands, unless it counted the moves."""
+        for request in list(game.requests):
+            if request.recipient is mover:
+                self.close(request, Fate.DECLINED)
+            elif request.kind is OfferKind.TAKEBACK:
+                self.close(request, Fate.WITHDRAWN)
+
+    def lapse_all(self, game: Game) -> None:
+        for request in list(game.requests):
+            self.close(request, Fate.LAPSED)
+
+
+def check_willing(player: Player, opponent: Player, variant: Variant) -> None:
+    """Refuses, in words for `player`, a game that the two cannot or will not play."""
+    if player is opponent:
+        raise UserError('You can\'t play yourself. "examine" gives you a board of your own.')
+    if not player.free:
+        raise UserError("You are playing a game.")
+    if opponent.censors(player):
+        raise UserError(f"{opponent.name} is censoring you.")
+    if player.name in opponent.account.lists.noplay:
+        raise UserError(f"You are on {opponent.name}'s noplay list.")
+    if player.censors(opponent) or opponent.name in player.account.lists.noplay:
+        raise UserError(f"{opponent.name} is on your censor or noplay list.")
+    if not opponent.free:
+        raise UserError(f"{opponent.name} is playing a game.")
+    if player.called or opponent.called:
+        who = "You are" if player.called else f"{opponent.name} is"
+        raise UserError(f"{who} about to play a tournament game.")
+    player.check_can_follow(variant)
+    check_plays(opponent, variant)
+
+
+def check_plays(player: Player, variant: Variant) -> None:
+    if player.variants and variant not in player.variants:
+        plays = ", ".join(each.name for each in player.variants)
+        raise UserError(f'{player.name} plays only {plays}. See "help bots".')
+    if not player.can_follow(variant):
+        raise UserError(f"{player.name}'s client cannot follow {variant.name}.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from ics.core.account import Account
+from ics.errors import UserError
 
 if TYPE_CHECKING:
     from ics.core.events import Event
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from ics.core.offer import Offer, Seek
     from ics.core.record import GameRecord
     from ics.core.timers import Timer
-    from ics.core.variants import Variant
+    from ics.rules.variants import Variant
 
 
 class Receiver(Protocol):
@@ -41,6 +42,8 @@ class Player:
     busy: str = ""
     variants: tuple[Variant, ...] = ()
     """Those that a house bot plays, its usual one first. Anyone else may play any."""
+    fics_client: bool = False
+    """Whether they use a program that was made for FICS, and knows only its variants."""
     games: list[Game] = field(default_factory=list)
     """Only a house bot has more than one."""
     called: bool = False
@@ -78,6 +81,18 @@ class Player:
     def charge_stall(self, ms: int) -> None:
         for game in self.games:
             game.charge_stall(self, ms)
+
+    def can_follow(self, variant: Variant) -> bool:
+        return variant.known_to_fics_clients or not self.fics_client
+
+    def check_can_follow(self, variant: Variant) -> None:
+        if not self.can_follow(variant):
+            raise UserError(f"Your client cannot follow {variant.name}. A browser can.")
+
+    def set_timer(self, timer: Timer | None) -> None:
+        if self.timer:
+            self.timer.cancel()
+        self.timer = timer
 
     def censors(self, other: Player) -> bool:
         return other.account.name in self.account.lists.censor

@@ -1,25 +1,24 @@
 """The 211 pool, which pairs its entrants for rated 3 2 games."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict, deque
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import chess
 
+from ics.core.delivery import EventQueue
 from ics.core.game import Game
-from ics.core.outcome import Ending
+from ics.core.games import Games
 from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, pair
 from ics.core.player import Player
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
+from ics.core.results import Results
 from ics.core.terms import POOL_TERMS, Origin
-from ics.core.timers import Timer
+from ics.core.timers import Timer, TimeSource
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.rules.outcome import Ending
+from ics.rules.variants import Category
+from ics.settings import PoolSettings
 
 # A house bot that one has just played is passed over only for another that is not much further.
 HOUSE_REPEAT_PENALTY = 300
@@ -28,7 +27,7 @@ NEW = Rating()
 
 
 @dataclass(slots=True)
-class Entry:
+class PoolPlace:
     since: int
     stays: bool
 
@@ -42,23 +41,31 @@ class Form:
     last_started: int = -1
 
 
+@dataclass
 class Pool:
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
-        self.entries: dict[Player, Entry] = {}
-        self.games: set[Game] = set()
+    settings: PoolSettings
+    time: TimeSource
+    events: EventQueue
+    results: Results
+    games: Games
+
+    def __post_init__(self) -> None:
+        self.entries: dict[Player, PoolPlace] = {}
+        self.live: set[Game] = set()
         self._playing = 0
         """The players in those games, without the house bots."""
         self.paused = False
         self._house: list[Player] = []
         self._form: defaultdict[str, Form] = defaultdict(Form)
         self._next_wave: Timer | None = None
+        self.games.on_start.append(self._game_started)
+        self.games.on_end.append(self._game_ended)
 
     def enter(self, player: Player, *, stay: bool) -> None:
         """A player who is in a game is paired once it is over."""
         if player.account.guest:
             raise UserError('The pool is for registered players. See "help register".')
-        self.entries.setdefault(player, Entry(self.hall.now(), stay)).stays = stay
+        self.entries.setdefault(player, PoolPlace(self.time.now(), stay)).stays = stay
         self._plan_wave()
 
     def leave(self, player: Player) -> bool:
@@ -70,7 +77,7 @@ class Pool:
         self._house.append(bot)
         self._plan_wave()
 
-    def game_started(self, game: Game) -> None:
+    def _game_started(self, game: Game) -> None:
         in_pool = game.terms.origin is Origin.POOL
         for color, player in game.players.items():
             if player in self.entries and not self.entries[player].stays:
@@ -79,33 +86,33 @@ class Pool:
                 form = self._form[player.name]
                 form.recent.appendleft(game.opponent_of(player).name)
                 form.extra_whites += 1 if color == chess.WHITE else -1
-                form.last_started = self.hall.now()
+                form.last_started = self.time.now()
         if in_pool:
-            self.games.add(game)
+            self.live.add(game)
             self._playing += _entrants_in(game)
 
-    def game_ended(self, game: Game) -> None:
-        if game in self.games:
-            self.games.remove(game)
+    def _game_ended(self, game: Game) -> None:
+        if game in self.live:
+            self.live.remove(game)
             self._playing -= _entrants_in(game)
         outcome = game.record.outcome
         # Someone who has walked away would otherwise lose a game every half minute.
         if outcome and outcome.ending is Ending.NO_SHOW and outcome.side is not None:
             absent = game.players[outcome.side]
             if self.entries.pop(absent, None):
-                self.hall.notify(absent, "You made no first move, so you have left the 211 pool.")
+                self.events.notify(absent, "You made no first move, so you have left the 211 pool.")
         for player in game.players.values():
             if entry := self.entries.get(player):
-                entry.since = self.hall.now()
+                entry.since = self.time.now()
 
     def _plan_wave(self) -> None:
-        if self._next_wave is None and not self.hall.closed:
-            delay = round(self.hall.settings.pool.wave_seconds * 1000)
-            self._next_wave = self.hall.call_later(delay, self._wave)
+        if self._next_wave is None and not self.games.closed:
+            delay = round(self.settings.wave_seconds * 1000)
+            self._next_wave = self.time.call_later(delay, self._wave)
 
     def _wave(self) -> None:
         self._next_wave = None
-        if self.entries or (self._house and self.hall.settings.pool.house_games):
+        if self.entries or (self._house and self.settings.house_games):
             self._plan_wave()
         if self._open:
             self._pair_entrants()
@@ -113,7 +120,7 @@ class Pool:
 
     @property
     def _open(self) -> bool:
-        return not (self.paused or self.hall.closed or self.hall.ledger_failing)
+        return not (self.paused or self.games.closed or self.results.fault)
 
     def _can_play(self, player: Player) -> bool:
         return not (player.games or player.called) and player.ready and player in self.entries
@@ -126,15 +133,15 @@ class Pool:
             self._pair_bands(waiting, playing)
             return
         waiting.sort(key=lambda player: player.account.ratings.get(Category.POOL, NEW).value)
-        self.hall.call_later(0, lambda: self._pair_bands(waiting, playing))
+        self.time.call_later(0, lambda: self._pair_bands(waiting, playing))
 
     def _pair_bands(self, entrants: list[Player], playing: int) -> None:
         """One band now, and the rest after any moves that are waiting."""
         if not self._open:
             return
         if rest := entrants[BAND:]:
-            self.hall.call_later(0, lambda: self._pair_bands(rest, playing))
-        settings = self.hall.settings.pool
+            self.time.call_later(0, lambda: self._pair_bands(rest, playing))
+        settings = self.settings
         waiting = {player.name: player for player in entrants[:BAND] if self._can_play(player)}
         candidates = [self._candidate(player) for player in waiting.values()]
         # With the house at hand, a wait for a fresh opponent ends with a bot and not a rematch.
@@ -161,10 +168,10 @@ class Pool:
 
     def _pair_house_bots(self) -> None:
         """Starts a game for the bot that has rested longest, if the house is short of games."""
-        played = {game for bot in self._house for game in bot.games} & self.games
+        played = {game for bot in self._house for game in bot.games} & self.live
         own = [game for game in played if all(p.house for p in game.players.values())]
         rested = [bot for bot in self._house if not any(game in own for game in bot.games)]
-        if len(own) < self.hall.settings.pool.house_games and len(self._house) > 1:
+        if len(own) < self.settings.house_games and len(self._house) > 1:
             first = min(rested or self._house, key=lambda bot: self._form[bot.name].last_started)
             others = [bot for bot in self._house if bot is not first]
             me = self._candidate(first)
@@ -172,7 +179,7 @@ class Pool:
 
     def _candidate(self, player: Player) -> Candidate:
         entry = self.entries.get(player)
-        waited = (self.hall.now() - entry.since) / 1000 if entry else 0
+        waited = (self.time.now() - entry.since) / 1000 if entry else 0
         rating = player.account.rating(Category.POOL).value
         return Candidate(player.name, rating, waited, tuple(self._form[player.name].recent))
 
@@ -182,7 +189,7 @@ class Pool:
         if player.house or not opponent.house:
             lead -= self._form[opponent.name].extra_whites
         color = None if lead == 0 else lead < 0
-        self.hall.games.start_between(player, opponent, POOL_TERMS, color)
+        self.games.start_between(player, opponent, POOL_TERMS, color)
 
 
 def _entrants_in(game: Game) -> int:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 import glicko2
 
@@ -12,15 +11,6 @@ RATING_PERIOD = 7 * 24 * 3600
 GAMES_TO_BE_RANKED = 20
 # Beyond this the expected score is 1 to nine digits, and further on the package divides by zero.
 WIDEST_GAP = 4000
-
-
-class Category(StrEnum):
-    POOL = "211"
-    LIGHTNING = "lightning"
-    BLITZ = "blitz"
-    STANDARD = "standard"
-    SUICIDE = "suicide"  # all losing chess
-    WILD = "wild"  # Chess960
 
 
 class Glicko(glicko2.Player):  # type: ignore[misc]

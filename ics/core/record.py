@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import chess
 
-from ics.core.outcome import Outcome, Status
-from ics.core.position import Position
 from ics.core.ratings import shown_rating
 from ics.core.terms import Terms
+from ics.rules.outcome import Outcome, Status
+from ics.rules.position import GamePosition
 
 
 class Ply(NamedTuple):
@@ -87,8 +87,11 @@ class GameRecord:
     def opponent_of(self, name: str) -> Side:
         return self.sides[not self.color_of(name)]
 
-    def replay(self) -> Position:
-        return Position(self.terms, (ply.move for ply in self.plies))
+    def reason(self, outcome: Outcome) -> str:
+        return self.terms.variant.reason(outcome, (self.white.name, self.black.name))
+
+    def replay(self) -> GamePosition:
+        return self.terms.start(ply.move for ply in self.plies)
 
 
 def clocks_after(terms: Terms, plies: list[Ply], turn: chess.Color) -> dict[chess.Color, int]:

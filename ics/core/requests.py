@@ -1,19 +1,18 @@
 """What a player may ask of the opponent during a game, and what follows if they agree."""
 
-from __future__ import annotations
+from dataclasses import dataclass
 
-from typing import TYPE_CHECKING
-
+from ics.core.adjournments import Adjournments
 from ics.core.events import Fate
 from ics.core.game import Game
-from ics.core.offer import OfferKind, Request
-from ics.core.outcome import Ending, Outcome
+from ics.core.games import Games
+from ics.core.offer import GameRequest, OfferKind
+from ics.core.offers import Offers
 from ics.core.player import Player
 from ics.core.terms import Origin
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.rules.outcome import Ending, Outcome
+from ics.settings import LimitSettings
 
 AGREED_ENDINGS = {
     OfferKind.DRAW: Ending.AGREED_DRAW,
@@ -24,15 +23,18 @@ MOST_ADDED_SECONDS = 3600
 FULLEST_CLOCK_MS = 9 * 3600 * 1000  # clients read one digit of hours
 
 
+@dataclass
 class Requests:
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    limits: LimitSettings
+    offers: Offers
+    adjournments: Adjournments
+    games: Games
 
     def ask(self, game: Game, player: Player, kind: OfferKind, plies: int = 0) -> None:
         """Makes a request, or agrees to the same one from the opponent."""
-        offers = self.hall.offers
+        offers = self.offers
         if kind is OfferKind.ABORT and not (game.both_have_moved or game.terms.binding):
-            self.hall.games.end(game, Outcome(Ending.EARLY_ABORT))
+            self.games.end(game, Outcome(Ending.EARLY_ABORT))
             return
         self._check_allowed(game, kind, plies)
         if earlier := next((old for old in game.requests if old.kind is kind), None):
@@ -41,12 +43,12 @@ class Requests:
             elif earlier.sender is player:
                 raise UserError(f"You have already asked {earlier.recipient.name} for that.")
             else:
-                offers.accept(earlier)
+                self.accept(earlier)
                 return
         opponent = game.opponent_of(player)
         if not opponent.ready:
             raise UserError(f"{opponent.name} is not connected, and cannot answer.")
-        offers.post(Request(next(offers.numbers), player, opponent, game, kind, plies))
+        offers.post(GameRequest(next(offers.numbers), player, opponent, game, kind, plies))
 
     def _check_allowed(self, game: Game, kind: OfferKind, plies: int) -> None:
         played = len(game.record.plies)
@@ -62,38 +64,27 @@ class Requests:
             self._check_adjournable(game)
 
     def _check_adjournable(self, game: Game) -> None:
-        limit = self.hall.settings.limits.stored_games
+        limit = self.limits.stored_games
         if game.record.has_guest:
             raise UserError('A game with a guest cannot be adjourned. "abort" ends it unscored.')
         if game.terms.origin is Origin.TOURNAMENT:
             raise UserError("A tournament game cannot be adjourned.")
         for player in game.players.values():
-            if not player.house and len(self.hall.adjournments.of(player.name)) >= limit:
+            if not player.house and len(self.adjournments.of(player.name)) >= limit:
                 raise UserError(f"{player.name} already has {limit} stored games.")
 
-    def carry_out(self, request: Request) -> None:
-        games, game = self.hall.games, request.game
+    def accept(self, request: GameRequest) -> None:
+        self.offers.close(request, Fate.ACCEPTED)
+        games, game = self.games, request.game
         if request.kind in AGREED_ENDINGS:
             games.end(game, Outcome(AGREED_ENDINGS[request.kind]))
             return
-        self.lapse_all(game)
+        self.offers.lapse_all(game)
         if request.kind is OfferKind.TAKEBACK:
             game.take_back(request.plies)
         else:
             game.switch_sides()
         games.changed(game)
-
-    def lapse_after_move(self, game: Game, mover: Player) -> None:
-        """To move is to decline. One's own request stands, unless it counted the moves."""
-        for request in list(game.requests):
-            if request.recipient is mover:
-                self.hall.offers.close(request, Fate.DECLINED)
-            elif request.kind is OfferKind.TAKEBACK:
-                self.hall.offers.close(request, Fate.WITHDRAWN)
-
-    def lapse_all(self, game: Game) -> None:
-        for request in list(game.requests):
-            self.hall.offers.close(request, Fate.LAPSED)
 
     def give_time(self, game: Game, player: Player, seconds: int) -> None:
         """Adds to the opponent's clock."""
@@ -107,5 +98,5 @@ class Requests:
         if game.clock.banked[color] + seconds * 1000 > FULLEST_CLOCK_MS:
             raise UserError("A clock can be filled to 9 hours at most.")
         game.add_time(color, seconds * 1000)
-        self.hall.games.tell_table(game, f"{player.name} gives {opponent.name} {seconds} seconds.")
-        self.hall.games.changed(game, turn_begins=False)
+        self.games.tell_table(game, f"{player.name} gives {opponent.name} {seconds} seconds.")
+        self.games.changed(game, turn_begins=False)

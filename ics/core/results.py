@@ -12,9 +12,10 @@ from typing import NamedTuple, Protocol
 import chess
 
 from ics.core.account import Account
-from ics.core.outcome import Outcome, Status
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
 from ics.core.record import GameRecord
+from ics.rules.outcome import Outcome, Status
+from ics.rules.variants import Category
 
 log = logging.getLogger(__name__)
 
@@ -58,10 +59,10 @@ class Ledger(Protocol):
 
 
 class Results:
-    def __init__(
-        self, ledger: Ledger, wall: Callable[[], float], run: Callable[[Callable[[], None]], None]
-    ) -> None:
-        self._ledger, self._wall, self._run = ledger, wall, run
+    def __init__(self, ledger: Ledger, wall: Callable[[], float]) -> None:
+        self._ledger, self._wall = ledger, wall
+        self.fault: str | None = None
+        """Why results cannot be stored, while they cannot."""
         self._uncommitted: defaultdict[Account, list[HistoryEntry]] = defaultdict(list)
         """Oldest first. A house bot may finish one game before the last has been committed."""
 
@@ -89,7 +90,7 @@ class Results:
             log.info("%s ends: %s %s", record.title, outcome.ending, outcome.result)
             then()
 
-        self._ledger.settle(ended, entries, lambda: self._run(apply))
+        self._ledger.settle(ended, entries, apply)
 
     def _score(
         self, ended: GameRecord, outcome: Outcome, accounts: dict[chess.Color, Account]

@@ -1,32 +1,31 @@
 """Open invitations to a game."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
-import chess
-
-from ics.core.challenges import check_willing
+from ics.core.delivery import EventQueue
 from ics.core.events import SeekPosted, SeeksRemoved
 from ics.core.offer import Seek
+from ics.core.offers import check_willing
 from ics.core.player import Player
+from ics.core.presence import Presence
 from ics.core.terms import Terms
 from ics.errors import UserError
-
-if TYPE_CHECKING:
-    from ics.core.hall import Hall
+from ics.settings import LimitSettings
 
 MOST_COMPARED = 500  # a new seek is matched against so many on its terms, the oldest
 
 
+@dataclass
 class Seeks:
     """A house bot's seeks stay up when they are taken, since it can play any number of games."""
 
-    def __init__(self, hall: Hall) -> None:
-        self.hall = hall
+    limits: LimitSettings
+    events: EventQueue
+    presence: Presence
+
+    def __post_init__(self) -> None:
         self.numbers = itertools.count(1)
         self._open: dict[int, Seek] = {}
         self._by_terms: dict[Terms, dict[int, Seek]] = {}
@@ -39,19 +38,17 @@ class Seeks:
             raise UserError('That seek is not available. "sought" lists those that are.')
         return self._open[number]
 
-    def post(self, seek: Seek) -> bool:
-        """Posts a seek; or, if another person is seeking the same game, starts that instead."""
-        hall, seeker, limit = self.hall, seek.seeker, self.hall.settings.limits.seeks
-        if not seeker.free:
-            raise UserError("You are playing a game.")
+    def counterpart(self, seek: Seek) -> Seek | None:
+        """Another person's seek of the same game."""
         alike = itertools.islice(self._by_terms.get(seek.terms, {}).values(), MOST_COMPARED)
-        if other := next((other for other in alike if _pair_up(seek, other)), None):
-            self._start(other, seeker, other.terms, seek.color)
-            return False
+        return next((other for other in alike if _pair_up(seek, other)), None)
+
+    def post(self, seek: Seek) -> None:
+        seeker, limit = seek.seeker, self.limits.seeks
         if len(seeker.seeks) >= limit and not seeker.house:
             raise UserError(f"You can only have {limit} active seeks.")
         if not seeker.house:
-            hall.events.check_room()
+            self.events.check_room()
         self.add(seek)
         loud, quiet = SeekPosted(seek, advertise=True), SeekPosted(seek)
 
@@ -59,8 +56,9 @@ class Seeks:
             wanted = player.account.preferences.seek and not seeker.house
             return loud if wanted and suits(seek, player) else quiet
 
-        hall.broadcast([player for player in hall.presence if player is not seeker], advertisement)
-        return True
+        self.events.broadcast(
+            [player for player in self.presence if player is not seeker], advertisement
+        )
 
     def add(self, seek: Seek) -> None:
         self._open[seek.number] = seek
@@ -76,28 +74,13 @@ class Seeks:
             seek.seeker.seeks.remove(seek)
         if removed:
             untold = None if tell_seeker else removed[0].seeker
-            told = [player for player in self.hall.presence if player is not untold]
-            self.hall.broadcast(told, SeeksRemoved([seek.number for seek in removed]))
-
-    def take(self, seek: Seek, player: Player) -> None:
-        terms = terms_for(seek, player)
-        if seek.manual:
-            color = None if seek.color is None else not seek.color
-            self.hall.challenges.issue(player, seek.seeker, terms, color, invited=True)
-        else:
-            self._start(seek, player, terms, None)
-
-    def _start(self, seek: Seek, player: Player, terms: Terms, color: chess.Color | None) -> None:
-        self.hall.games.check_room(terms, seek.seeker)
-        if seek.color is not None:
-            color = not seek.color
-        terms = replace(terms, colors_picked=color is not None)
-        self.hall.games.start_between(player, seek.seeker, terms, color)
+            told = [player for player in self.presence if player is not untold]
+            self.events.broadcast(told, SeeksRemoved([seek.number for seek in removed]))
 
 
 def terms_for(seek: Seek, player: Player) -> Terms:
     """The game that `player` would get by taking the seek, or the reason why they cannot."""
-    check_willing(player, seek.seeker)
+    check_willing(player, seek.seeker, seek.terms.variant)
     rating = player.account.rating(seek.terms.category).points
     if not seek.lowest <= rating <= seek.highest:
         raise UserError(

@@ -1,11 +1,14 @@
 """What the players of a game have agreed to."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from ics.core.ratings import Category
-from ics.core.variants import CHESS, START_NUMBERS, Variant
+import chess
+
+from ics.rules.position import GamePosition
+from ics.rules.variants import CHESS, START_NUMBERS, Category, Variant
 
 MOST_MINUTES = MOST_INCREMENT = 300
 SHORTEST_CLOCK = 10_000  # what a game of 0 minutes plus an increment starts with
@@ -54,6 +57,14 @@ class Terms:
     @property
     def wire_name(self) -> str:
         return self.variant.wire_name(self.minutes, self.increment)
+
+    @property
+    def type_letter(self) -> str:
+        return self.variant.fics_letter or self.wire_name[0]
+
+    def start(self, moves: Iterable[chess.Move] = ()) -> GamePosition:
+        """The position at the start, or after those moves."""
+        return GamePosition(self.variant, self.fen, moves)
 
     def dealt(self, rng: random.Random) -> "Terms":
         """With a start position drawn, if the variant needs one and none was chosen."""

@@ -1,1 +1,1 @@
-"""What an instructor or a club needs: the roster, grades and tournaments."""
+"""What an instructor needs: the roster and the grades."""

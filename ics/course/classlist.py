@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypedDict
 
-from ics.core.handles import HANDLE
-from ics.course.sheet import Line, read_sheet
 from ics.errors import UserError
+from ics.text.handles import HANDLE
+from ics.text.sheets import SheetRow, read_sheet
 
 MOST_STUDENTS = 5000
 LONGEST_CELL = 200
@@ -48,7 +48,7 @@ class Details(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedStudent:
     line: int
     course_id: str
     handle: str
@@ -63,7 +63,7 @@ def id_key(course_id: str) -> str:
 
 def read_class_list(
     path: str, most_manual: float, note: Callable[[str], None] = lambda _: None
-) -> list[Entry]:
+) -> list[ListedStudent]:
     """Raises one UserError that names any bad rows. `note` is told what was passed over."""
     sheet = read_sheet(path, _is_header)
     if not sheet:
@@ -118,7 +118,7 @@ def _is_header(cells: list[str]) -> bool:
     return any(_title(cell) in f"{TITLES['handle']} {TITLES['id']}".split() for cell in cells)
 
 
-def _columns(path: str, header: Line) -> dict[str, int]:
+def _columns(path: str, header: SheetRow) -> dict[str, int]:
     titles, columns = [_title(cell) for cell in header.cells], {}
     for column, known in TITLES.items():
         if title := next((title for title in known.split() if title in titles), None):
@@ -128,28 +128,30 @@ def _columns(path: str, header: Line) -> dict[str, int]:
     return columns
 
 
-def _is_filler(line: Line, header: Line) -> bool:
+def _is_filler(line: SheetRow, header: SheetRow) -> bool:
     """A comment, the header again, or one of the rows that Canvas adds to its gradebook."""
     first = _first_cell(line)
     return line.cells == header.cells or first in CANVAS_EXTRAS or first.startswith("# ")
 
 
-def _is_footer(line: Line) -> bool:
+def _is_footer(line: SheetRow) -> bool:
     """A label and its figures. Beside a name or a login, "Sum" or "Mean" is a student."""
     label, *rest = filter(None, line.cells)
     return bool(FOOTER.fullmatch(label.lower())) and not any(cell[0].isalpha() for cell in rest)
 
 
-def _has_left(line: Line, columns: dict[str, int]) -> bool:
+def _has_left(line: SheetRow, columns: dict[str, int]) -> bool:
     status = line.cells[columns["status"] :][:1] if "status" in columns else []
     return any(map(NOT_ENROLLED.fullmatch, status))
 
 
-def _first_cell(line: Line) -> str:
+def _first_cell(line: SheetRow) -> str:
     return next(filter(None, line.cells)).lower()
 
 
-def _entry(line: Line, columns: dict[str, int], width: int, most_manual: float) -> Entry:
+def _entry(
+    line: SheetRow, columns: dict[str, int], width: int, most_manual: float
+) -> ListedStudent:
     if any(line.cells[width:]):
         raise UserError("it has more cells than the header; put quotes around any with a comma")
     padded = line.cells + [""] * width
@@ -165,7 +167,7 @@ def _entry(line: Line, columns: dict[str, int], width: int, most_manual: float) 
         raise UserError("it has no id")
     course_id = re.sub(r"^([0-9]+)[.,]0{1,2}$", r"\1", course_id)  # taken for a number
     check_course_id(course_id)
-    return Entry(line.number, course_id, handle, _details(cells, most_manual))
+    return ListedStudent(line.number, course_id, handle, _details(cells, most_manual))
 
 
 def _details(cells: dict[str, str], most_manual: float) -> Details:

@@ -7,10 +7,10 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ics.core.handles import HANDLE, check_handle
-from ics.course.classlist import Entry, check_course_id, id_key
+from ics.course.classlist import ListedStudent, check_course_id, id_key
 from ics.errors import UserError, suggestion
 from ics.store.roster import Change, Register, Student
+from ics.text.handles import HANDLE, check_handle
 
 SHORTEST_HANDLE, LONGEST_HANDLE = 3, 17
 # Letters that Unicode does not take apart into a plain one and an accent.
@@ -36,7 +36,7 @@ class Names:
         self._taken.add(name.lower())
         return free
 
-    def handle_for(self, entry: Entry) -> str:
+    def handle_for(self, entry: ListedStudent) -> str:
         """Made from the id, or from the name if the id has too few letters."""
         sources = (
             entry.handle,
@@ -51,7 +51,7 @@ class Names:
 
 
 def plan_import(
-    entries: Sequence[Entry],
+    entries: Sequence[ListedStudent],
     register: Register,
     bots: Collection[str],
     *,
@@ -128,7 +128,7 @@ def find_student(typed: str, students: Sequence[Student]) -> Student:
     return found[0]
 
 
-def _recognise(entries: Sequence[Entry], students: Sequence[Student]) -> dict[int, Student]:
+def _recognise(entries: Sequence[ListedStudent], students: Sequence[Student]) -> dict[int, Student]:
     """Who is on the roster already, by line: known by their id, or else by a column of handles."""
     by_id = {id_key(student.course_id): student for student in students}
     known = {
@@ -143,7 +143,7 @@ def _recognise(entries: Sequence[Entry], students: Sequence[Student]) -> dict[in
     return known
 
 
-def _why_renamed(entry: Entry, student: Student, register: Register) -> str:
+def _why_renamed(entry: ListedStudent, student: Student, register: Register) -> str:
     wish = entry.handle or entry.course_id
     outcome = f"so line {entry.line} gets the handle {student.handle}."
     if not HANDLE.fullmatch(wish):

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from ics.core.ratings import Category
+from ics.rules.variants import Category
+from ics.runtime.workload import paced
 from ics.settings import CourseSettings
 from ics.store.rankings import Standing
-from ics.store.roster import Played, Register, Results, Student
+from ics.store.roster import Played, Register, SeriesResults, Student
 from ics.store.store import Store
-from ics.workload import paced
 
 WHOLE_CLASS = slice(None)
 
@@ -132,7 +132,7 @@ def _bot_part(
     bot: str,
     student: Student,
     team: Team,
-    games: Mapping[int, Results],
+    games: Mapping[int, SeriesResults],
     rubric: CourseSettings,
 ) -> BotPart:
     def earned(member: Student) -> BotPart:

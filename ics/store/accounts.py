@@ -15,14 +15,14 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account, Series
-from ics.core.handles import check_handle
-from ics.core.ratings import Category, Rating
-from ics.core.variants import VARIANTS
+from ics.core.ratings import Rating
 from ics.errors import UserError
+from ics.rules.variants import VARIANTS, Category
 from ics.settings import BotSettings
 from ics.store import rows
 from ics.store.database import Database
 from ics.store.tables import accounts, history, ratings
+from ics.text.handles import check_handle
 
 HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
 HOUSE = select(accounts.c.id).where(accounts.c.house).correlate(None)

@@ -8,13 +8,13 @@ from sqlalchemy import Select, func, select
 
 from ics.core.account import HISTORY_LENGTH, Account
 from ics.core.games import interruption
-from ics.core.outcome import Status
 from ics.core.record import GameRecord
+from ics.rules.outcome import Status
+from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.database import Database
 from ics.store.movelog import catch_up, logged_plies
 from ics.store.tables import games, history, journal, listed_games, move_log
-from ics.workload import paced
 
 UNFINISHED = [Status.LIVE.value, Status.INTERRUPTED.value, Status.ADJOURNED.value]
 

@@ -6,7 +6,7 @@ import chess
 from sqlalchemy import func, select
 
 from ics.core.terms import Origin, Terms
-from ics.core.variants import VARIANTS
+from ics.rules.variants import VARIANTS
 from ics.store.database import Database
 from ics.store.tables import bookings
 

@@ -6,14 +6,15 @@ from copy import deepcopy
 from sqlalchemy import bindparam, func, select
 
 from ics.core.account import Account
-from ics.core.outcome import Status
-from ics.core.ratings import Category, shown_rating
+from ics.core.ratings import shown_rating
 from ics.core.record import GameRecord
+from ics.rules.outcome import Status
+from ics.rules.variants import Category
+from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.accounts import HOUSE, OPPONENT
 from ics.store.database import Database
 from ics.store.tables import MOST, SKIP, games, history, listed_games
-from ics.workload import paced
 
 POINTS_IN_A_CURVE = 300
 SCORES = (1.0, 0.5, 0.0)

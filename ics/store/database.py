@@ -15,8 +15,8 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from ics.errors import Busy, UserError
+from ics.runtime.workload import taking_a_turn
 from ics.store import schema
-from ics.workload import taking_a_turn
 
 log = logging.getLogger(__name__)
 

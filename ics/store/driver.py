@@ -6,7 +6,7 @@ from typing import Any
 import asyncpg
 
 
-class Connection(asyncpg.Connection):  # type: ignore[misc]
+class PostgresConnection(asyncpg.Connection):  # type: ignore[misc]
     async def allow_any_text(self) -> None:
         """PostgreSQL's text cannot hold NUL, not even in a name that is only looked for."""
 

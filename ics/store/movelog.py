@@ -20,7 +20,7 @@ KEPT_GROUPS = 1200
 REWRITES_IN_A_GROUP = 20
 
 
-class Page(NamedTuple):
+class LogPage(NamedTuple):
     number: int
     lines: str
     oldest_needed: int
@@ -49,7 +49,7 @@ class MoveLog:
         old = takewhile(lambda game: game[1] < self._page - KEPT_GROUPS, self._first_page.values())
         return [record for record, _ in islice(old, REWRITES_IN_A_GROUP)]
 
-    def turn_page(self, rewritten: list[int], waiting: Container[int], *, moves: bool) -> Page:
+    def turn_page(self, rewritten: list[int], waiting: Container[int], *, moves: bool) -> LogPage:
         """What to commit together with the `rewritten` games' rows; with `moves`, the others'.
 
         A game that is `waiting` to be rewritten gets no line, which might not follow from its row.
@@ -66,9 +66,9 @@ class MoveLog:
             self._unlogged = {}
         self._page += 1
         _, oldest = next(iter(self._first_page.values()), (None, self._page))
-        return Page(self._page, "\n".join(lines), oldest, logged, rewritten)
+        return LogPage(self._page, "\n".join(lines), oldest, logged, rewritten)
 
-    def note_committed(self, page: Page) -> None:
+    def note_committed(self, page: LogPage) -> None:
         for game_id in page.rewritten:
             self._first_page.pop(game_id, None)
         for record in page.logged:

@@ -15,7 +15,6 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from ics.errors import UserError
 from ics.store import driver, schema
 from ics.store.address import name_of
-from ics.store.claim import Claim, is_staked, shut_out_servers
 from ics.store.database import (
     READERS,
     Database,
@@ -25,6 +24,7 @@ from ics.store.database import (
     has_database,
     make_folder,
 )
+from ics.store.server_lock import ServerLock, is_staked, shut_out_servers
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +49,8 @@ READING = {"application_name": "chess-ics", "plan_cache_mode": "force_custom_pla
 
 class Postgres(Database):
     def __init__(self, url: str) -> None:
-        self._url, self._claim, self._serving = url, Claim(), False
-        name, writing = name_of(url), {"application_name": self._claim.session_name}
+        self._url, self._lock, self._serving = url, ServerLock(), False
+        name, writing = name_of(url), {"application_name": self._lock.session_name}
         super().__init__(
             name,
             place=name,
@@ -62,7 +62,7 @@ class Postgres(Database):
     async def write(self, *, first: bool = False) -> AsyncIterator[AsyncConnection]:
         async with super().write(first=first) as connection:
             if self._serving:
-                await self._claim.uphold(connection)
+                await self._lock.uphold(connection)
             # One writer at a time among all processes, so that what it has checked stays true.
             await connection.execute(select(func.pg_advisory_xact_lock(WRITING_LOCK)))
             yield connection
@@ -81,11 +81,11 @@ class Postgres(Database):
         """Claims the database until it is closed, and migrates it."""
         await self._let_a_server_come_back()
         async with self.write() as connection:
-            if not await self._claim.lock(connection):
+            if not await self._lock.lock(connection):
                 raise UserError(f"another server is already using {self.name}")
             if not await schema.is_current(connection, self.name):
                 await schema.migrate(connection)
-            await self._claim.stake(connection)
+            await self._lock.stake(connection)
         self._serving, self.heartbeat = True, HEARTBEAT_SECONDS
 
     async def migrate(self) -> None:
@@ -100,7 +100,7 @@ class Postgres(Database):
         if self._serving:
             with contextlib.suppress(Unavailable):
                 async with self.write() as connection:
-                    await self._claim.give_up(connection)
+                    await self._lock.give_up(connection)
         await super().close()
 
     def _outage(self, error: Exception) -> str | None:
@@ -129,7 +129,7 @@ class Postgres(Database):
             # asyncpg reads the URL itself, and so knows sslmode, PGPASSWORD and ~/.pgpass.
             connect_args={
                 "dsn": self._url,
-                "connection_class": driver.Connection,
+                "connection_class": driver.PostgresConnection,
                 "timeout": CONNECT_SECONDS,
                 "server_settings": SESSION | session,
             },
@@ -191,7 +191,7 @@ async def open_postgres(
 
 
 def _configure(connection: Any, _entry: ConnectionPoolEntry) -> None:
-    connection.run_async(driver.Connection.allow_any_text)
+    connection.run_async(driver.PostgresConnection.allow_any_text)
 
 
 def _check_open(connection: Any, *_: object) -> None:

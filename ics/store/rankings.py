@@ -9,11 +9,12 @@ from sqlalchemy import Double, Select, and_, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
-from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
+from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
+from ics.rules.variants import Category
+from ics.runtime.workload import paced
 from ics.store.database import Database
 from ics.store.rows import Row
 from ics.store.tables import MOST, SKIP, accounts, history, ratings, roster
-from ics.workload import paced
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
 RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "played_at")

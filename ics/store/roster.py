@@ -20,12 +20,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.terms import Terms
 from ics.errors import UserError
+from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.accounts import insert_account
 from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
 from ics.store.tables import SKIP, accounts, history, roster
-from ics.workload import paced
 
 DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
 
@@ -78,7 +78,7 @@ class Played(NamedTuple):
     engine: str | None
 
 
-class Results(NamedTuple):
+class SeriesResults(NamedTuple):
     last: list[Played]
     """Oldest first."""
     scores: list[float]
@@ -143,7 +143,7 @@ class Roster:
         clock: tuple[int, int],
         until: float | None,
         last: int,
-    ) -> Mapping[int, Results]:
+    ) -> Mapping[int, SeriesResults]:
         """Each account's games against a house bot that count for a grade."""
         asked = {
             "accounts": list(account_ids),
@@ -153,7 +153,7 @@ class Roster:
             "skip": last,
         }
         tallies, latest = _graded_games(past=until is not None)
-        found = {account_id: Results([], []) for account_id in account_ids}
+        found = {account_id: SeriesResults([], []) for account_id in account_ids}
         async with self._database.read() as connection:
             tallied, played = [await connection.execute(each, asked) for each in (tallies, latest)]
         async for account_id, *counts in paced(tallied):

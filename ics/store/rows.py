@@ -9,12 +9,12 @@ import chess
 from sqlalchemy import RowMapping
 
 from ics.core.account import Account, Lists, Preferences, Series
-from ics.core.outcome import Ending, Outcome
-from ics.core.ratings import GAMES_TO_BE_RANKED, Category, Rating
+from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.results import HistoryEntry
 from ics.core.terms import Origin, Terms
-from ics.core.variants import VARIANTS
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import VARIANTS, Category
 
 Row = dict[str, Any]
 _move = functools.cache(chess.Move.from_uci)  # games have thousands, and few differ

@@ -12,10 +12,9 @@ from ics.store.archive import Archive
 from ics.store.bookings import Bookings
 from ics.store.careers import Careers
 from ics.store.database import Database, open_database
-from ics.store.post import Bulletin, Messages
+from ics.store.messages import Bulletin, Messages
 from ics.store.rankings import Rankings
 from ics.store.roster import Roster
-from ics.store.tournaments import Tournaments
 
 
 class Store:
@@ -27,7 +26,6 @@ class Store:
         self.careers = Careers(database)
         self.rankings = Rankings(database)
         self.roster = Roster(database)
-        self.tournaments = Tournaments(database)
         self.messages = Messages(database)
         self.news = Bulletin(database, tables.news)
         self.audit = Bulletin(database, tables.audit)

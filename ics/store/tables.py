@@ -223,7 +223,7 @@ news = Table(
     Column("text", Text, nullable=False),
 )
 
-# See ics.store.claim.
+# See ics.store.server_lock.
 claim = Table("claim", metadata, Column("token", Text, primary_key=True))
 
 audit = Table(

@@ -18,12 +18,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from ics.core.account import Account
 from ics.core.record import GameRecord
 from ics.core.results import HistoryEntry
+from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.database import Database, Unavailable
-from ics.store.movelog import MoveLog, Page
+from ics.store.movelog import LogPage, MoveLog
 from ics.store.rows import Row
 from ics.store.tables import accounts, audit, games, history, move_log, ratings
-from ics.workload import paced
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +58,8 @@ class Group:
     records: list[GameRecord]
     """Those games as they stood when the page was made."""
     accounts: dict[Account, set[str]]
-    deeds: list[Row]
-    page: Page
+    audit_entries: list[Row]
+    page: LogPage
 
 
 class Writer:
@@ -74,7 +74,7 @@ class Writer:
         self._games: dict[int, GameChange] = {}
         # Holding an account also keeps it in ics.store.accounts, which would else read it stale.
         self._accounts: defaultdict[Account, set[str]] = defaultdict(set)
-        self._deeds: list[Row] = []
+        self._audit_entries: list[Row] = []
         self._pending, self._urgent, self._idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._idle.set()
         self._task = asyncio.create_task(self._run(), name="writer")
@@ -109,14 +109,14 @@ class Writer:
             self._wake()
 
     def audit(self, admin: str, when: float, action: str) -> None:
-        self._deeds.append({"admin": admin, "done_at": when, "action": action})
+        self._audit_entries.append({"admin": admin, "done_at": when, "action": action})
         self._wake()
         self._urgent.set()
 
     @property
     def backlog(self) -> int:
         """The games, accounts and entries of the audit log that wait for a commit."""
-        return len(self._moves) + len(self._games) + len(self._accounts) + len(self._deeds)
+        return len(self._moves) + len(self._games) + len(self._accounts) + len(self._audit_entries)
 
     async def flush(self) -> None:
         """Returns once all that is pending has been committed."""
@@ -160,7 +160,7 @@ class Writer:
             self._wake()
             self._urgent.set()
         first = islice(self._games, LARGEST_GROUP), islice(self._accounts, LARGEST_GROUP)
-        if await self._commit(self._take(*first, deeds=True, moves=True)) is None:
+        if await self._commit(self._take(*first, audit_entries=True, moves=True)) is None:
             return None
         return await self._write_one_by_one()
 
@@ -175,7 +175,7 @@ class Writer:
             if self._games.get(game_id) is change:
                 held |= players
         refusals += [await self._commit(self._take([], [each])) for each in list(self._accounts)]
-        refusals.append(await self._commit(self._take([], [], deeds=True)))
+        refusals.append(await self._commit(self._take([], [], audit_entries=True)))
         refusals.append(await self._commit(self._take([], [], moves=True)))
         return next(filter(None, refusals), None)
 
@@ -184,13 +184,15 @@ class Writer:
         game_ids: Iterable[int],
         changed: Iterable[Account],
         *,
-        deeds: bool = False,
+        audit_entries: bool = False,
         moves: bool = False,
     ) -> Group:
         changes = [self._games.pop(game_id) for game_id in list(game_ids)]
         records = [change.record if change.then else change.record.copy() for change in changes]
         fields = {account: self._accounts.pop(account) for account in list(changed)}
-        taken, self._deeds = (self._deeds, []) if deeds else ([], self._deeds)
+        taken, self._audit_entries = (
+            (self._audit_entries, []) if audit_entries else ([], self._audit_entries)
+        )
         page = self._moves.turn_page([each.id for each in records], self._games, moves=moves)
         return Group(changes, records, fields, taken, page)
 
@@ -204,7 +206,7 @@ class Writer:
             self.revise(record)
         for account, fields in group.accounts.items():
             self.remember(account, *fields)
-        self._deeds[:0] = group.deeds
+        self._audit_entries[:0] = group.audit_entries
         self._wake()
 
     async def _commit(self, group: Group) -> str | None:
@@ -233,7 +235,10 @@ class Writer:
             await asyncio.sleep(RETRY_SECONDS)
         self._moves.note_committed(group.page)
         async for then in paced([change.then for change in group.changes if change.then]):
-            then()
+            try:
+                then()
+            except Exception:  # which must not stop the writer
+                log.exception("a result was stored, but could not be announced")
         return None
 
     def _note_trouble(self, cause: str | None) -> None:
@@ -271,15 +276,15 @@ async def _write(connection: AsyncConnection, group: Group) -> None:
         (DELETE_RATING, list(latest.values())),
         (ratings.insert(), list(latest.values())),
         *((UPDATE_ACCOUNT, alike) for alike in by_columns.values()),
-        (audit.insert(), group.deeds),
+        (audit.insert(), group.audit_entries),
     ):
         if parameters:
             await connection.execute(statement, parameters)
-    if page.lines or group.accounts or group.deeds:
+    if page.lines or group.accounts or group.audit_entries:
         await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
     if page.number % TRIM_EVERY == 0:
         await connection.execute(move_log.delete().where(move_log.c.page < page.oldest_needed))
 
 
-async def _is_written(connection: AsyncConnection, page: Page) -> bool:
+async def _is_written(connection: AsyncConnection, page: LogPage) -> bool:
     return bool(await connection.scalar(select(exists().where(move_log.c.page == page.number))))

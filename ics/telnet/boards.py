@@ -6,8 +6,8 @@ import chess
 
 from ics.commands import wording
 from ics.core.events import PLAYING, BoardShown, Role, View
-from ics.core.position import Diagram
 from ics.core.terms import Terms
+from ics.rules.position import Diagram
 from ics.telnet.dialect import Dialect
 
 RELATIONS = {  # with Black to move, and with White

@@ -14,18 +14,18 @@ from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any, cast
 
-from ics.commands.caller import Services
-from ics.commands.text import LONGEST_LINE
-from ics.connections import ConnectionLimiter
+from ics.app.connections import ConnectionLimiter
+from ics.app.services import Services
 from ics.core.account import Account
 from ics.errors import Busy, UserError
-from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, Line
+from ics.runtime.workload import Budget, pause
+from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, InputLine
 from ics.telnet.dialect import Dialect
 from ics.telnet.login import greeting, log_in
 from ics.telnet.outbox import Outbox
 from ics.telnet.render import NEWLINE, encode
 from ics.telnet.session import Session
-from ics.workload import Budget, pause
+from ics.text.typed import LONGEST_LINE
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class Connection(asyncio.Protocol):
         self.tasks: list[asyncio.Task[None]] = []
         """That which runs the login or the lines, and that which closes a lost connection."""
         self._undecoded = b""
-        self._input: deque[Line | Acknowledgement] = deque()
+        self._input: deque[InputLine | Acknowledgement] = deque()
         self._more_input: asyncio.Event | None = None
         self._linger: asyncio.TimerHandle | None = None
         self.unsent: list[bytes] = []
@@ -121,7 +121,7 @@ class Connection(asyncio.Protocol):
             self._everyone.discard(self)
         session, self.session = self.session, None
         if session:
-            self.services.hall.run(session.leave)
+            session.leave()
 
     def write(self, data: bytes) -> None:
         if not self.unsent:
@@ -167,11 +167,10 @@ class Connection(asyncio.Protocol):
         hall, lines = self.services.hall, await greeting(self.services, account)
         if account.guest and hall.presence.seated(account.name):
             self._close_with(f"Sorry, {account.name} is already logged in.")
-        if hall.closed:
+        if hall.games.closed:
             self.close()
         if not self.closed:
             self.session = Session(self, account, lines)
-            hall.deliver()
 
     def hang_up_after_reply(self) -> None:
         self.hanging_up = True
@@ -206,7 +205,7 @@ class Connection(asyncio.Protocol):
         if self.ended:
             self.close()
 
-    async def _next_line(self) -> Line | None:
+    async def _next_line(self) -> InputLine | None:
         """The next that has arrived, if any has."""
         while self._input or self._undecoded:
             await pause()
@@ -216,7 +215,7 @@ class Connection(asyncio.Protocol):
                 data = self._undecoded
                 self._undecoded = data[DECODED_AT_ONCE:]
                 self._decode(data[:DECODED_AT_ONCE])
-            elif isinstance(item := self._input.popleft(), Line):
+            elif isinstance(item := self._input.popleft(), InputLine):
                 return item
             elif self.session:
                 self.session.take_at_once(item)

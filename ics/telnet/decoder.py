@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
 
-from ics.commands.text import LONGEST_LINE
 from ics.telnet import timeseal
+from ics.text.typed import LONGEST_LINE
 
 IAC, DONT, DO, WONT, WILL, SUBNEGOTIATION, END_OF_SUBNEGOTIATION = 255, 254, 253, 252, 251, 250, 240
 ECHO, TIMING_MARK = 1, 6
@@ -18,7 +18,7 @@ LONGEST_SUBNEGOTIATION = 256
 
 
 @dataclass(slots=True)
-class Line:
+class InputLine:
     text: str
     stamp: int | None = None
     """By a timeseal client's clock."""
@@ -91,13 +91,13 @@ class Decoder:
         self._first, self._overflowing = True, False
         self._partial = self._second_half = b""
 
-    def feed(self, data: bytes) -> list[Line | Acknowledgement]:
+    def feed(self, data: bytes) -> list[InputLine | Acknowledgement]:
         data = self.telnet.feed(data)
         if (whole := ONE_LINE.fullmatch(data)) and not (self._partial or self._overflowing):
             self._second_half = b"" if whole[2] else SECOND_HALVES[data[-1]]  # as most packets are
             item = self._finish(whole[1])
             return [item] if item else []
-        items: list[Line | Acknowledgement] = []
+        items: list[InputLine | Acknowledgement] = []
         start = 0
         while start < len(data):
             expected, self._second_half = self._second_half, b""
@@ -110,7 +110,7 @@ class Decoder:
                 self._partial += data[start:stop]
                 if len(self._partial) > LONGEST_LINE:  # said at once: its end may never come
                     self._partial, self._overflowing, self._first = b"", True, False
-                    items.append(Line("", too_long=True))
+                    items.append(InputLine("", too_long=True))
             if end:
                 if not self._overflowing and (item := self._finish(self._partial)):
                     items.append(item)
@@ -119,7 +119,7 @@ class Decoder:
             start = stop + 1
         return items
 
-    def _finish(self, raw: bytes) -> Line | Acknowledgement | None:
+    def _finish(self, raw: bytes) -> InputLine | Acknowledgement | None:
         first, self._first = self._first, False
         sealed = timeseal.unseal(raw) if first or self.timeseal else None
         if sealed and first:
@@ -130,8 +130,8 @@ class Decoder:
             text, stamp = sealed
             if text == timeseal.ACKNOWLEDGEMENT:
                 return Acknowledgement(stamp)
-            return Line(_text(text.rstrip(b"\r\n")), stamp)
-        return Line(_text(raw))
+            return InputLine(_text(text.rstrip(b"\r\n")), stamp)
+        return InputLine(_text(raw))
 
 
 def _text(raw: bytes) -> str:

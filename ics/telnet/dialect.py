@@ -12,15 +12,18 @@ class Dialect(NamedTuple):
     seven_bit: bool = False
     timeseal: int = 0
     ivars: frozenset[str] = frozenset()
+    fics_client: bool = False
 
     @classmethod
     def of(cls, caller: Caller) -> "Dialect":
-        player = caller.player
+        player, ivars = caller.player, frozenset(caller.ivars)
+        a_program = bool(player.interface or player.timeseal)
         return cls(
             caller.variables.style,
             bool(caller.variables.flip),
             bool(player.account.preferences.bell),
-            bool(player.interface or player.timeseal),
+            a_program,
             player.timeseal,
-            frozenset(caller.ivars),
+            ivars,
+            (a_program or "block" in ivars) and "allvariants" not in ivars,
         )

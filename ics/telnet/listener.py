@@ -3,10 +3,10 @@
 import asyncio
 import ssl
 
-from ics.commands.caller import Services
-from ics.connections import BACKLOG, ConnectionLimiter
+from ics.app.connections import BACKLOG, ConnectionLimiter
+from ics.app.ports import opening
+from ics.app.services import Services
 from ics.errors import UserError
-from ics.ports import opening
 from ics.settings import TlsSettings
 from ics.telnet.connection import Connection
 from ics.telnet.outbox import Outbox

@@ -4,18 +4,18 @@ import re
 from typing import Protocol
 
 from ics import __version__
+from ics.app.logins import WrongPassword
+from ics.app.services import Services
 from ics.commands import wording
-from ics.commands.caller import Services
 from ics.commands.messages import LATEST_NEWS, headline
 from ics.commands.replies import Part
-from ics.commands.text import clean
 from ics.commands.variables import INTERFACE_VARIABLES
 from ics.core.account import Account
-from ics.core.handles import check_handle, check_not_official
-from ics.core.outcome import Status
 from ics.errors import UserError
-from ics.logins import WrongPassword
+from ics.rules.outcome import Status
 from ics.store.accounts import Login
+from ics.text.handles import check_handle, check_not_official
+from ics.text.typed import clean, counted
 
 INVALID_PASSWORD = "**** Invalid password! ****"
 # The order of the switches that some clients send as `%b0101...` in place of a name.
@@ -28,7 +28,7 @@ SWITCHES = (
 )
 
 
-class Visitor(Protocol):
+class LoginTerminal(Protocol):
     address: str
     ivars: set[str]
     ended: bool
@@ -41,63 +41,65 @@ class Visitor(Protocol):
     async def ask_secret(self, prompt: str) -> str: ...
 
 
-async def log_in(visitor: Visitor, services: Services) -> Account | None:
-    """Who the visitor turns out to be, or None after too many failures."""
+async def log_in(terminal: LoginTerminal, services: Services) -> Account | None:
+    """Who the terminal turns out to be, or None after too many failures."""
     settings = services.hall.settings
     guests = ', or "guest" to look around' if settings.server.guests else ""
-    visitor.say(
+    terminal.say(
         f"\nWelcome to {settings.server.name}, an Internet chess server (chess-ics {__version__})."
         f"\nType your name{guests}.\n\n"
     )
     failures = 0
     while failures < settings.limits.login_attempts:
-        name = await _ask_name(visitor)
+        name = await _ask_name(terminal)
         try:
-            if account := await _identify(visitor, services, name, retrying=failures > 0):
+            if account := await _identify(terminal, services, name, retrying=failures > 0):
                 return account
         except UserError as refusal:
-            visitor.say(f"\n{refusal}\n\n")
+            terminal.say(f"\n{refusal}\n\n")
             failures += 1
-    visitor.say("Too many failed attempts. Goodbye.\n")
+    terminal.say("Too many failed attempts. Goodbye.\n")
     return None
 
 
-async def _ask_name(visitor: Visitor) -> str:
-    name = clean(await visitor.ask("login: "))
+async def _ask_name(terminal: LoginTerminal) -> str:
+    name = clean(await terminal.ask("login: "))
     while switches := re.fullmatch(r"%b([01]+)", name):
         on = {ivar for ivar, bit in zip(SWITCHES, switches[1], strict=False) if bit == "1"}
-        visitor.ivars |= on.intersection(INTERFACE_VARIABLES)
-        name = clean(await visitor.ask(""))
+        terminal.ivars |= on.intersection(INTERFACE_VARIABLES)
+        name = clean(await terminal.ask(""))
     return name
 
 
 async def _identify(
-    visitor: Visitor, services: Services, name: str, *, retrying: bool
+    terminal: LoginTerminal, services: Services, name: str, *, retrying: bool
 ) -> Account | None:
     if not name:
         return None
     anonymous = name.lower() in ("g", "guest")
     if not anonymous and (login := await services.store.accounts.login(name)):
-        return await _registered(visitor, services, login, retrying)
+        return await _registered(terminal, services, login, retrying)
     if not services.hall.settings.server.guests:
         raise UserError(
             "That is not a registered name, and guest connections have been prevented.\n"
             "An administrator can make you an account.  Try again."
         )
     name = services.hall.presence.guest_name() if anonymous else name
-    guest = services.hall.presence.new_guest(name, visitor.address)
+    guest = services.hall.presence.new_guest(name, terminal.address)
     if anonymous:
-        visitor.say(f'\nLogging you in as "{name}"; you may use this name to play unrated games.\n')
+        terminal.say(
+            f'\nLogging you in as "{name}"; you may use this name to play unrated games.\n'
+        )
     else:
         try:
             check_handle(name)
             check_not_official(name)
         except UserError as fault:
             raise UserError(f"No account has that name or id. {fault}  Try again.") from None
-        visitor.say(
+        terminal.say(
             f'\n"{name}" is not a registered name.  You may use this name to play unrated games.\n'
         )
-    await visitor.ask(f'\nPress return to enter the server as "{name}":\n')
+    await terminal.ask(f'\nPress return to enter the server as "{name}":\n')
     # Only now: PyChess hangs if it is refused any sooner.
     if services.hall.presence.seated(name) or services.store.accounts.is_reserved(name):
         raise UserError(f"Sorry, {name} is already logged in.")
@@ -105,24 +107,24 @@ async def _identify(
 
 
 async def _registered(
-    visitor: Visitor, services: Services, login: Login, retrying: bool
+    terminal: LoginTerminal, services: Services, login: Login, retrying: bool
 ) -> Account | None:
     if login.house:
         raise UserError(f"{login.handle} is a house bot.  Try again.")
-    visitor.say(
+    terminal.say(
         f'\n"{login.name}" is a registered name.  If it is yours, type the password.\n'
         "If not, just hit return to try another name.\n\n"
     )
-    password = await visitor.ask_secret("password: ")
+    password = await terminal.ask_secret("password: ")
     if not password:
         return None
     try:
         return await services.logins.check(
             login,
             password,
-            visitor.address,
+            terminal.address,
             retrying=retrying,
-            has_left=lambda: visitor.ended or visitor.closed,
+            has_left=lambda: terminal.ended or terminal.closed,
         )
     except WrongPassword:
         raise UserError(INVALID_PASSWORD) from None
@@ -142,15 +144,15 @@ async def greeting(services: Services, account: Account) -> list[Part]:
     ]
     if settings.house_bots and services.scheduler is None:
         lines += ["The engine is getting ready. The house bots will log in shortly.", ""]
-    if account.admin and (fault := services.hall.ledger_fault):
+    if account.admin and (fault := services.hall.results.fault):
         lines += [f"**** The server cannot write to its database: {fault} ****", ""]
     news = await services.store.news.latest(LATEST_NEWS)
     if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
         lines += ["News:", *map(headline, fresh), ""]
     if not account.guest and (unread := await services.store.messages.unread(account)):
-        lines += [f'You have {wording.count(unread, "unread message")}. Type "messages".', ""]
+        lines += [f'You have {counted(unread, "unread message")}. Type "messages".', ""]
     if stored := services.hall.adjournments.of(account.name):
-        lines.append(f'You have {wording.count(len(stored), "stored game")}. Type "stored".')
+        lines.append(f'You have {counted(len(stored), "stored game")}. Type "stored".')
         if any(record.status is Status.INTERRUPTED for record in stored):
             lines.append("A game that the server interrupted resumes once both players are here.")
         lines.append("")

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import chess
 
 from ics.commands import wording
-from ics.commands.replies import MoveList
+from ics.commands.replies import MoveListing
 from ics.core.events import Role, View
-from ics.core.outcome import Outcome, Status
-from ics.core.position import Position
+from ics.rules.outcome import Outcome, Status
+from ics.rules.variants import Variant
 from ics.telnet.boards import moves_left_out, style_12
 from ics.telnet.dialect import Dialect
 
 
-def lines(listing: MoveList, dialect: Dialect) -> Iterator[str]:
+def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
     record, ms = listing.record.copy(), "ms" in dialect.ivars  # the game may go on meanwhile
     terms, white, black = record.terms, record.white, record.black
-    position = Position(terms)
+    position = terms.start()
     start = position.diagram
     if listing.number is not None:
         yield from [f"Movelist for game {listing.number}:", ""]
@@ -46,13 +46,13 @@ def lines(listing: MoveList, dialect: Dialect) -> Iterator[str]:
         if len(cells) == 2 or position.plies == len(record.plies):
             yield f"{number:3}.  {' '.join(cells)}".rstrip()
             number, cells = number + 1, []
-    yield f"      {_last_line(record.outcome if listing.number is None else None)}"
+    yield f"      {_last_line(terms.variant, record.outcome if listing.number is None else None)}"
 
 
-def _last_line(outcome: Outcome | None) -> str:
+def _last_line(variant: Variant, outcome: Outcome | None) -> str:
     if outcome is None:
         return "{Still in progress} *"
-    reason = wording.reason(outcome, "White", "Black")
+    reason = variant.reason(outcome, ("White", "Black"))
     if outcome.status is Status.ABORTED:  # PyChess reads on until a word that it knows
         reason += "; neither side wins"
     return f"{{{reason}}} {outcome.result}"

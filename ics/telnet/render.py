@@ -5,10 +5,12 @@ from typing import Any
 
 from ics.commands import wording
 from ics.commands.people import who_row
-from ics.commands.replies import Label, MoveList, Quote, Reply, Response
+from ics.commands.replies import Label, MoveListing, Quote, Reply, Response
 from ics.core import events
 from ics.core.events import Event, Voice
-from ics.core.ratings import Category
+from ics.core.offer import Seek
+from ics.core.record import GameRecord
+from ics.rules.variants import Category, Variant
 from ics.telnet import boards, movelist, quoting, render_games, render_offers
 from ics.telnet.dialect import Dialect
 from ics.telnet.timeseal import PINGS
@@ -73,13 +75,39 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
     events.Speech: _speech,
     events.PresenceChanged: _presence,
     events.AvailabilityChanged: _availability,
-    events.Notice: lambda event, _: event.text,
+    events.Notice: lambda e, _: f"**** {e.text} ****" if e.urgent else e.text,
+    events.TableNotice: lambda e, _: f"Game {e.number}: {e.text}",
     events.Dismissed: lambda event, _: f"**** {event.reason} ****",
     events.ExaminerMade: lambda e, _: f"{e.by} has made you an examiner of game {e.number}.",
     events.ExaminationLeft: lambda e, _: f"You are no longer examining game {e.number}.",
     Quote: lambda part, dialect: quoting.quote(part.prefix, part.text, dialect),
     Label: lambda part, dialect: quoting.label(part.prefix, part.text, dialect),
 }
+
+
+def _text(event: Event, dialect: Dialect) -> str:
+    if not (variant := _unknown_variant(event, dialect)):
+        return RENDERERS[type(event)](event, dialect)
+    # Silence would leave a player's clock running, or a request unanswered.
+    own_game = isinstance(event, events.GameStarted) and event.board
+    asked = isinstance(event, events.BoardShown) and event.role is events.Role.ONLOOKER
+    if own_game or asked or isinstance(event, MoveListing):
+        return f"Your client cannot follow that game of {variant.name}. A browser can."
+    return ""
+
+
+def _unknown_variant(event: Event, dialect: Dialect) -> Variant | None:
+    """That of the event's game, if the client would show it wrongly or fail on its name."""
+    if dialect.fics_client:
+        match event:
+            case (
+                events.BoardShown(view=events.View(terms=terms))
+                | events.SeekPosted(seek=Seek(terms=terms))
+                | events.GameStarted(record=GameRecord(terms=terms))
+                | MoveListing(record=GameRecord(terms=terms))
+            ) if not terms.variant.known_to_fics_clients:
+                return terms.variant
+    return None
 
 
 def encode(text: str, dialect: Dialect) -> bytes:
@@ -96,7 +124,7 @@ def unsolicited(event: Event, dialect: Dialect) -> bytes:
     """The event on lines of its own, and then a prompt; nothing if it means nothing here."""
     wire = event.rendered.get(dialect)
     if wire is None:
-        text = RENDERERS[type(event)](event, dialect)
+        text = _text(event, dialect)
         end = PROMPT
         if (dialect.timeseal or dialect.bell) and begins_turn(event):
             end = PINGS.get(dialect.timeseal, b"") + BELL * dialect.bell + end
@@ -108,11 +136,11 @@ def unsolicited(event: Event, dialect: Dialect) -> bytes:
 def lines_of(reply: Reply, dialect: Dialect) -> Iterator[bytes]:
     """A line or a few at a time, each with its end."""
     for part in [reply] if isinstance(reply, str | Event) else reply or ():
-        if isinstance(part, MoveList):
+        if isinstance(part, MoveListing) and not _unknown_variant(part, dialect):
             yield from (encode(f"{line}\n", dialect) for line in movelist.lines(part, dialect))
         elif isinstance(part, str):
             yield encode(f"{part}\n", dialect)
-        elif text := RENDERERS[type(part)](part, dialect):
+        elif text := _text(part, dialect):
             yield encode(f"{text}\n", dialect)
 
 

@@ -2,9 +2,9 @@
 
 from ics.commands import wording
 from ics.core.events import GameEnded, GameStarted, ObservationEnded, ObservationStarted
-from ics.core.outcome import Ending, Status
 from ics.core.ratings import shown_rating
 from ics.core.record import GameRecord
+from ics.rules.outcome import Ending, Status
 from ics.telnet.boards import board
 from ics.telnet.dialect import Dialect
 
@@ -45,7 +45,7 @@ def _game_info(event: GameStarted) -> str:
 
 def game_ended(event: GameEnded, _dialect: Dialect) -> str:
     record, outcome = event.record, event.outcome
-    reason = wording.reason(outcome, record.white.name, record.black.name)
+    reason = record.reason(outcome)
     lines = [f"{_opening(event.number, record)} {reason}}} {outcome.result}"]
     if event.color is None:
         return lines[0]

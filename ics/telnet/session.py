@@ -9,23 +9,23 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ics.allowance import Allowance
 from ics.commands.caller import Caller
 from ics.commands.dispatch import MOVED, dispatch
 from ics.commands.registry import NO_FICS_CODE
-from ics.commands.replies import MoveList, Part, Response
-from ics.commands.text import LONGEST_LINE
+from ics.commands.replies import MoveListing, Part, Response
 from ics.commands.variables import join_audiences
 from ics.core.account import Account
 from ics.core.events import Dismissed, Event, GameEnded
-from ics.core.notation import COORDINATE_MOVES, spelling_of
 from ics.core.player import Player
 from ics.errors import Busy
+from ics.rules.notation import COORDINATE_MOVES, spelling_of
+from ics.runtime.rate_limits import TokenBucket
+from ics.runtime.workload import admit, never_refuse, paced, pause
 from ics.telnet import render
-from ics.telnet.decoder import Acknowledgement, Line
+from ics.telnet.decoder import Acknowledgement, InputLine
 from ics.telnet.dialect import Dialect
 from ics.telnet.timeseal import Stopwatch
-from ics.workload import admit, never_refuse, paced, pause
+from ics.text.typed import LONGEST_LINE
 
 if TYPE_CHECKING:
     from ics.telnet.connection import Connection
@@ -50,16 +50,16 @@ class Session:
         if earlier := connection.session:
             earlier.leave()
         timeseal = connection.decoder.timeseal
-        self.player: Player = self._hall.presence.arrive(account, self, timeseal=timeseal)
+        self.player: Player = self._hall.arrivals.arrive(account, self, timeseal=timeseal)
         self._caller = Caller(connection.services, self.player, connection, ivars=connection.ivars)
         if earlier:
             self._caller.variables = earlier._caller.variables
             self.player.interface = earlier.player.interface
         join_audiences(self._caller)
-        self._dialect = Dialect.of(self._caller)
+        self._note_dialect()
         self._stopwatch = Stopwatch()
         limits = self._hall.settings.limits
-        self._allowance = Allowance(
+        self._commands = TokenBucket(
             limits.commands_at_once, limits.commands_per_second, self._hall.now()
         )
         self._refusals = 0
@@ -77,7 +77,7 @@ class Session:
     def leave(self) -> None:
         if self.player.receiver is self:
             log.info("%s logged out", self.player.name)
-            self._hall.presence.depart(self.player)
+            self._hall.arrivals.depart(self.player)
         if self._result_is_in:
             self._result_is_in.set()
 
@@ -99,7 +99,7 @@ class Session:
         elif self._result_is_in and isinstance(event, GameEnded):
             self._result_is_in.set()
 
-    def take_at_once(self, item: Line | Acknowledgement) -> bool:
+    def take_at_once(self, item: InputLine | Acknowledgement) -> bool:
         """Takes what must not wait its turn: a move by the player to move, or a ping's answer."""
         if isinstance(item, Acknowledgement):
             self._stopwatch.acknowledged(item.stamp)
@@ -107,11 +107,15 @@ class Session:
         began, player = time.perf_counter(), self.player
         if not player.games or self._misplayed:
             return False
-        game, (identifier, text) = player.games[0], self._unwrap(item)
+        identifier, text = self._unwrap(item)
+        claimed, player.active_at = self._claimed(item), self._hall.now()
+        if (move := COORDINATE_MOVES.get(text)) and self._caller.move_if_plain(move, claimed):
+            self._moved(identifier, began)
+            return True
+        game = player.games[0]
         if game.settling or game.players[game.turn] is not player or not _is_a_move(text):
             return False
-        player.active_at = self._hall.now()
-        response = dispatch(self._caller, text, self._claimed(item))
+        response = dispatch(self._caller, text, claimed)
         assert isinstance(response, Response)  # only a command can wait
         if response is MOVED:
             self._moved(identifier, began)
@@ -120,7 +124,7 @@ class Session:
             self._write(identifier, response, b"".join(self._lines_of(response)))
         return True
 
-    async def run(self, line: Line) -> None:
+    async def run(self, line: InputLine) -> None:
         never_refuse()
         await self._wait_for_the_result()
         if self.player.receiver is not self:
@@ -132,19 +136,19 @@ class Session:
             answer = dispatch(self._caller, text, self._claimed(line))
             response = answer if isinstance(answer, Response) else await answer
         if response is MOVED:
-            self._allowance.left += 1  # a move is free
+            self._commands.left += 1  # a move is free
             self._moved(identifier, began)
         else:
             await self._answer(identifier, response)
 
-    def _unwrap(self, line: Line) -> tuple[int | None, str]:
+    def _unwrap(self, line: InputLine) -> tuple[int | None, str]:
         """In block mode, the line's number and the rest. The number is -1 if it is missing."""
         if "block" not in self._caller.ivars:
             return None, line.text
         numbered = NUMBERED.fullmatch(line.text)
         return (int(numbered[1]), numbered[2] or "") if numbered else (-1, "")
 
-    def _claimed(self, line: Line) -> int | None:
+    def _claimed(self, line: InputLine) -> int | None:
         return None if line.stamp is None else self._stopwatch.elapsed(line.stamp)
 
     async def _wait_for_the_result(self) -> None:
@@ -158,9 +162,9 @@ class Session:
             self._result_is_in = None
             await pause()
 
-    def _refusal(self, line: Line, identifier: int | None, text: str) -> Response | None:
+    def _refusal(self, line: InputLine, identifier: int | None, text: str) -> Response | None:
         a_move = self.player.playing and _is_a_move(text)
-        if not self._allowance.spend(self._hall.now()):
+        if not self._commands.spend(self._hall.now()):
             self._refusals += 1
             if self._refusals > MOST_REFUSALS:
                 log.warning("disconnecting %s for flooding", self.player.name)
@@ -168,7 +172,7 @@ class Session:
                 return FLOODED
             if not a_move:
                 return TOO_FAST
-        elif self._allowance.left > RECOVERED:
+        elif self._commands.left > RECOVERED:
             self._refusals = 0
         if line.too_long or identifier == -1:
             return TOO_LONG if line.too_long else NO_IDENTIFIER
@@ -181,15 +185,16 @@ class Session:
 
     def _moved(self, identifier: int | None, began: float) -> None:
         self._misplayed = False
-        self._allowance.left += 1  # for the commands that go with quick games
+        self._commands.left += 1  # for the commands that go with quick games
         self._write(identifier, MOVED, b"")
         self._caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
 
     async def _answer(self, identifier: int | None, response: Response) -> None:
         self._hall.events.catch_up(self.player)
-        if not isinstance(response.reply, Iterator | MoveList):  # its work has been done
+        if not isinstance(response.reply, Iterator | MoveListing):  # its work has been done
             never_refuse()
-        self._dialect, self._held = Dialect.of(self._caller), []
+        self._note_dialect()
+        self._held = []
         try:
             lines = b"".join([each async for each in paced(self._lines_of(response))])
         except Busy as refusal:
@@ -197,8 +202,12 @@ class Session:
             lines = b"".join(self._lines_of(response))
         finally:
             held, self._held = self._held, None
-        self._allowance.left -= len(lines) // REPLY_BYTES_A_COMMAND
+        self._commands.left -= len(lines) // REPLY_BYTES_A_COMMAND
         self._write(identifier, response, lines, held)
+
+    def _note_dialect(self) -> None:
+        self._dialect = Dialect.of(self._caller)
+        self.player.fics_client = self._dialect.fics_client
 
     def _lines_of(self, response: Response) -> Iterator[bytes]:
         return render.lines_of(response.reply, self._dialect)
@@ -217,7 +226,7 @@ class Session:
         written = len(connection.unsent)
         for event in held:
             self.receive(event)
-        self._hall.deliver()
+        self._hall.events.deliver()
         if connection.hanging_up:
             connection.close()
         elif not lines and len(connection.unsent) == written:  # an event brings its own prompt

@@ -1,6 +1,6 @@
 """Timeseal: a client stamps each line with its own clock, so that lag need not cost it time.
 
-The encoding hides nothing from anyone who knows it, and the client can lie; ics.core.clock
+The encoding hides nothing from anyone who knows it, and the client can lie; ics.rules.clock
 bounds what that gains.
 """
 

@@ -1,4 +1,4 @@
-"""The JSON API, as docs/api.md describes it."""
+"""The JSON API, as docs/authors/api.md describes it."""
 
 import asyncio
 import contextlib
@@ -9,21 +9,23 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import Field
 
-from ics.commands.text import whole_number
+from ics.app.actions import NotYourMove
 from ics.core.events import Event, GameEnded
 from ics.core.game import Game
-from ics.core.outcome import Status
-from ics.core.position import Position
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Origin, Terms
-from ics.core.variants import CHESS, SPELLINGS, VARIANTS
 from ics.errors import UserError
-from ics.pgn import to_pgn
+from ics.rules.notation import IllegalMove
+from ics.rules.outcome import Status
+from ics.rules.variants import CHESS, SPELLINGS, VARIANTS
+from ics.runtime.workload import paced
 from ics.store.bookings import Booking
+from ics.store.export import to_pgn
+from ics.text.typed import whole_number
 from ics.web import views
 from ics.web.refusals import Body, Paging, Refusal, parse
+from ics.web.seats import wrong_player
 from ics.web.site import SITE, Site, category_named
 from ics.web.views import Json
-from ics.workload import paced
 
 routes = web.RouteTableDef()
 
@@ -42,11 +44,11 @@ class Join(Body):
     color: Literal["white", "black"] | None = None
 
 
-class Claim(Body):
+class SeatSecret(Body):
     secret: str = Field(alias="playerID")
 
 
-class Move(Claim):
+class Move(SeatSecret):
     move: str
 
 
@@ -62,7 +64,7 @@ def listing(paging: Paging, name: str, found: list[Json], **fields: object) -> w
 @routes.get("/healthz")
 async def health(request: web.Request) -> web.Response:
     services = request.app[SITE].services
-    if services.hall.ledger_failing:
+    if services.hall.results.fault:
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the database takes no writes")
     return success(engineReady=services.scheduler is not None)
 
@@ -106,7 +108,7 @@ async def game_state(request: web.Request) -> web.Response:
     record = await site.record(request.match_info["id"])
     if game := site.hall.games.live.get(record.id):
         return await _state_of(site, game)
-    position = Position(record.terms)
+    position = record.terms.start()
     async for ply in paced(record.plies):
         position.push(ply.move)
     return success(gameState=views.game_state(record, None, position.board, site.hall.now()))
@@ -116,15 +118,20 @@ async def game_state(request: web.Request) -> web.Response:
 async def make_move(request: web.Request) -> web.Response:
     site, body = request.app[SITE], parse(Move, await request.read())
     game = await _in_play(request)
-    site.seats.move(game, body.secret, body.move)
+    try:
+        site.seats.actions(game, body.secret).move(body.move)
+    except NotYourMove:
+        raise wrong_player() from None
+    except IllegalMove:
+        raise UserError("invalid move") from None
     return await _state_of(site, game)
 
 
 @routes.post("/api/games/{id}/resign")
 async def resign(request: web.Request) -> web.Response:
-    site, body = request.app[SITE], parse(Claim, await request.read())
+    site, body = request.app[SITE], parse(SeatSecret, await request.read())
     game = await _in_play(request)
-    site.seats.resign(game, body.secret)
+    site.seats.actions(game, body.secret).resign()
     return await _state_of(site, game)
 
 
@@ -226,8 +233,8 @@ async def _settled(site: Site, game: Game) -> bool:
         return game.settling and site.hall.games.live.get(game.record.id) is game
 
     if settling():
-        game.gallery.add(end := EndOfGame())
+        game.spectators.add(end := EndOfGame())
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(end.wait(), SETTLING_SECONDS)
-        game.gallery.discard(end)
+        game.spectators.discard(end)
     return not settling()

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import cast
 
-from ics.connections import ConnectionLimiter
+from ics.app.connections import ConnectionLimiter
 from ics.errors import Busy
 
 

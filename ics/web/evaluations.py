@@ -8,15 +8,16 @@ from http import HTTPStatus
 
 import chess
 
+from engine.variants import VARIANTS as ENGINE_VARIANTS
+from ics.app.services import Services
 from ics.bots.analysis import consult, positions_in_play, request_for
 from ics.bots.thinker import Skill
-from ics.commands.caller import Services
-from ics.core.outcome import Status
-from ics.core.position import Position
 from ics.core.record import GameRecord
+from ics.rules.outcome import Status
+from ics.rules.position import GamePosition
+from ics.runtime.workload import pause
 from ics.web.refusals import Refusal
 from ics.web.views import Json
-from ics.workload import pause
 
 NODES = 30_000
 SECONDS = 2.0  # far more than those nodes take, so that a busy machine gives the same graph
@@ -50,10 +51,9 @@ class Evaluations:
         if record.id in hall.games.live or record.status not in (Status.FINISHED, Status.ABORTED):
             raise Refusal(HTTPStatus.CONFLICT, "game is not over")
         if record.id not in self._kept:
-            scheduler, skills = (
-                self._services.scheduler,
-                Skill.needed_for(record.terms.variant.rules),
-            )
+            if (rules := record.terms.variant.rules) not in ENGINE_VARIANTS:
+                return {"scores": [], "complete": True}
+            scheduler, skills = self._services.scheduler, Skill.needed_for(rules)
             if not (scheduler and skills <= scheduler.skills) or len(self._tasks) >= MOST_WAITING:
                 return {"scores": [], "complete": False}
             self._begin(record)
@@ -78,13 +78,13 @@ class Evaluations:
         task.add_done_callback(self._tasks.discard)
 
     async def _work_through(self, record: GameRecord, evaluation: Evaluation) -> None:
-        position = Position(record.terms)
+        position = record.terms.start()
         evaluation.scores.append((position.diagram.key, await self._score(position)))
         for ply in record.plies:
             position.push(ply.move)
             evaluation.scores.append((position.diagram.key, await self._score(position)))
 
-    async def _score(self, position: Position) -> Json | None:
+    async def _score(self, position: GamePosition) -> Json | None:
         """From White's side."""
         await pause()
         if outcome := position.outcome():

@@ -5,14 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from ics.core.account import Account
-from ics.core.events import BoardShown, ClocksHeld, Event, GameEnded, Notice, Speech, Voice
+from ics.core.events import BoardShown, ClocksHeld, Event, GameEnded, Speech, TableNotice, Voice
 from ics.core.game import Game
 from ics.core.hall import Hall
-from ics.core.position import Position
 from ics.core.record import GameRecord, Ply
+from ics.runtime.workload import paced
 from ics.web import views
-from ics.web.outlet import Frame, Outlet, encode
-from ics.workload import paced
+from ics.web.sender import PageMessage, WebSocketSender, encode
 
 REMARKS_KEPT = 30  # for a page that is reloaded
 
@@ -23,7 +22,7 @@ class Steps:
     """Each position of a game as JSON, with the move that led to it. The start is number 0."""
 
     def __init__(self, record: GameRecord) -> None:
-        self.record, self.position = record, Position(record.terms)
+        self.record, self.position = record, record.terms.start()
         self.shown = [self._step(record.terms.initial_ms)]
         self.unchanged = 0
         """The last position that is as it was when the pages were last told."""
@@ -69,7 +68,7 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
     record, position = steps.record, steps.position
     playable = game is not None and not game.settling
     moves = list(position.board.legal_moves) if playable else []
-    losing = record.terms.variant.rules != "chess"
+    losing = record.terms.variant.losing
     state = encode(
         {
             "type": "game",
@@ -96,29 +95,29 @@ def speech_message(speech: Speech) -> str:
 
 
 class GameFeed:
-    """It sits in the game's gallery from the first viewer, or browser player, until the end."""
+    """It sits in the game's spectators from the first viewer, or browser player, until the end."""
 
     def __init__(self, hall: Hall, game: Game) -> None:
         self._hall, self._game = hall, game
-        self._viewers: dict[Outlet, Viewer] = {}
+        self._viewers: dict[WebSocketSender, Viewer] = {}
         self.steps = Steps(game.record)
         self._remarks: deque[Speech] = deque(maxlen=REMARKS_KEPT)
         self._stale = False
-        game.gallery.add(self)
+        game.spectators.add(self)
 
     @classmethod
     def of(cls, hall: Hall, game: Game) -> "GameFeed":
-        return next((feed for feed in game.gallery if isinstance(feed, cls)), None) or cls(
+        return next((feed for feed in game.spectators if isinstance(feed, cls)), None) or cls(
             hall, game
         )
 
-    def add(self, outlet: Outlet, viewer: Viewer) -> None:
+    def add(self, sender: WebSocketSender, viewer: Viewer) -> None:
         """Call it straight after `steps.catch_up`."""
         if not self._viewers:
             self.steps.unchanged = self.steps.position.plies
-        self._viewers[outlet] = viewer
-        outlet.send(game_message(self.steps, self._live, self._hall.now()))
-        self.repeat_remarks(outlet, viewer())
+        self._viewers[sender] = viewer
+        sender.send(game_message(self.steps, self._live, self._hall.now()))
+        self.repeat_remarks(sender, viewer())
 
     @property
     def game_id(self) -> int:
@@ -126,15 +125,15 @@ class GameFeed:
 
     @property
     def _live(self) -> Game | None:
-        return self._game if self in self._game.gallery else None
+        return self._game if self in self._game.spectators else None
 
-    def repeat_remarks(self, outlet: Outlet, account: Account | None) -> None:
+    def repeat_remarks(self, sender: WebSocketSender, account: Account | None) -> None:
         for remark in self._remarks:
             if self._hears(account, remark):
-                outlet.send(speech_message(remark))
+                sender.send(speech_message(remark))
 
-    def remove(self, outlet: Outlet) -> None:
-        del self._viewers[outlet]
+    def remove(self, sender: WebSocketSender) -> None:
+        del self._viewers[sender]
 
     def receive(self, event: Event) -> None:
         match event:
@@ -144,12 +143,12 @@ class GameFeed:
                 asyncio.get_running_loop().call_soon(self._catch_up)
             case GameEnded():
                 self._show()
-            case Notice():
-                self._tell_all(encode({"type": "remark", "text": event.text.partition(": ")[2]}))
+            case TableNotice():
+                self._tell_all(encode({"type": "remark", "text": event.text}))
             case Speech():
                 self._remarks.append(event)
                 hearers = [o for o, viewer in self._viewers.items() if self._hears(viewer(), event)]
-                self._hall.broadcast(hearers, Frame(speech_message(event)))
+                self._hall.broadcast(hearers, PageMessage(speech_message(event)))
 
     def _hears(self, account: Account | None, speech: Speech) -> bool:
         if account is None or account is speech.speaker:
@@ -163,7 +162,6 @@ class GameFeed:
         self._stale = False
         if not self._game.settling:  # or the last move goes out with the result
             self._show()
-            self._hall.deliver()
 
     def _show(self) -> None:
         if self._viewers:
@@ -174,6 +172,6 @@ class GameFeed:
     def _tell_all(self, message: str) -> None:
         """The players' own pages first, since the others may be thousands."""
         players = (player.receiver for player in self._game.players.values())
-        own = self._viewers.keys() & [o for each in players for o in getattr(each, "outlets", ())]
-        self._hall.broadcast(own, frame := Frame(message))
+        own = self._viewers.keys() & [o for each in players for o in getattr(each, "senders", ())]
+        self._hall.broadcast(own, frame := PageMessage(message))
         self._hall.broadcast(self._viewers.keys() - own, frame)

@@ -11,16 +11,16 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from ics.allowance import network_of
-from ics.commands.text import whole_number
 from ics.core.player import Player
 from ics.errors import Busy, UserError
+from ics.runtime.rate_limits import network_of
+from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
+from ics.text.typed import whole_number
 from ics.web.connection import WebConnection
 from ics.web.refusals import LARGEST_BODY, Refusal
 from ics.web.rendering import render
 from ics.web.site import SITE
-from ics.workload import Budget, OverBudget, admit, never_refuse
 
 log = logging.getLogger(__name__)
 
@@ -86,9 +86,9 @@ def _seat_claimed(request: web.Request, body: bytes) -> Player | None:
 def _who_pays(request: web.Request) -> tuple[Budget, Player | None]:
     """A player if the request shows one, so that others at their address cost them nothing."""
     site = request.app[SITE]
-    if (visit := site.visits.remembered(request)) and visit.account:
-        name = visit.account.name
-        return site.budget_of("player", name), visit.seated
+    if (session := site.sessions.remembered(request)) and session.account:
+        name = session.account.name
+        return site.budget_of("player", name), session.seated
     kind = "monitoring" if request.path in MONITORING else "address"
     return site.budget_of(kind, network_of(site.address_of(request))), None
 
@@ -139,12 +139,12 @@ async def _refuse(request: web.Request, error: Exception) -> web.Response:
         response = web.json_response({"success": False, "error": reason}, status=status)
     else:
         never_refuse()
-        visit = None
+        session = None
         if status < 500 and not isinstance(error, Busy):
             with contextlib.suppress(Busy):
-                visit = await request.app[SITE].visits.of(request)
+                session = await request.app[SITE].sessions.of(request)
         response = await render(
-            request, visit, "refusal", status, heading=status.phrase, reason=reason
+            request, session, "refusal", status, heading=status.phrase, reason=reason
         )
     if isinstance(error, web.HTTPMethodNotAllowed):
         response.headers["Allow"] = error.headers["Allow"]

@@ -9,9 +9,9 @@ from operator import attrgetter
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.offer import Seek
-from ics.core.ratings import Category
+from ics.rules.variants import Category
 from ics.web import views
-from ics.web.outlet import Frame, Outlet, encode
+from ics.web.sender import PageMessage, WebSocketSender, encode
 from ics.web.views import Json
 
 REFRESH_SECONDS = 0.5
@@ -23,19 +23,19 @@ class LobbyFeed:
 
     def __init__(self, hall: Hall, look: Callable[[Hall], Json]) -> None:
         self._hall, self._look = hall, look
-        self._outlets: set[Outlet] = set()
+        self._senders: set[WebSocketSender] = set()
         self._shown: Json = {}
         self._timer: asyncio.TimerHandle | None = None
 
-    def add(self, outlet: Outlet) -> None:
+    def add(self, sender: WebSocketSender) -> None:
         if self._timer is None:
             self._refresh()
-        self._outlets.add(outlet)
-        outlet.send(self._message())
+        self._senders.add(sender)
+        sender.send(self._message())
 
-    def remove(self, outlet: Outlet) -> None:
-        self._outlets.remove(outlet)
-        if self._timer and not self._outlets:
+    def remove(self, sender: WebSocketSender) -> None:
+        self._senders.remove(sender)
+        if self._timer and not self._senders:
             self._timer.cancel()
             self._timer = None
 
@@ -43,8 +43,7 @@ class LobbyFeed:
         self._timer = asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._refresh)
         if (seen := self._look(self._hall)) != self._shown:
             self._shown = seen
-            self._hall.broadcast(self._outlets, Frame(self._message()))
-            self._hall.deliver()
+            self._hall.broadcast(self._senders, PageMessage(self._message()))
 
     def _message(self) -> str:
         return encode({"type": "lobby", "now": self._hall.now(), **self._shown})
@@ -87,7 +86,7 @@ def _pool(hall: Hall) -> Json:
     by_name = attrgetter("account.name")
     free = [player for player in pool.entries if not player.games and player.receiver]
     waiting = heapq.nsmallest(LONGEST_LIST, free, by_name)
-    seated = {player for game in pool.games for player in game.players.values()}
+    seated = {player for game in pool.live for player in game.players.values()}
     playing = heapq.nsmallest(LONGEST_LIST - len(waiting), seated, by_name)
     entrants = [
         {

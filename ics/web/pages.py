@@ -4,13 +4,13 @@ import re
 
 from aiohttp import web
 
-from ics.core.ratings import Category
+from ics.rules.variants import Category
 from ics.settings import Settings
 from ics.web import views
 from ics.web.refusals import Paging
 from ics.web.rendering import render
+from ics.web.session import BrowserSession
 from ics.web.site import SITE, category_named
-from ics.web.visit import Visit
 
 routes = web.RouteTableDef()
 
@@ -27,8 +27,8 @@ async def home(request: web.Request) -> web.Response:
             tops[category.value] = views.places(page)
     address = site.settings.web.url.partition("://")[2] or request.host
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
-    visit = await site.visits.of(request)
-    return await render(request, visit, "home", tops=tops, host=host, telnet=site.telnet)
+    session = await site.sessions.of(request)
+    return await render(request, session, "home", tops=tops, host=host, telnet=site.telnet)
 
 
 @routes.get("/games")
@@ -36,7 +36,7 @@ async def games(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, GAMES_ON_A_PAGE)
     records = await site.store.careers.games(None, paging.skip, paging.size + 1)
     return await render(
-        request, await site.visits.of(request), "games", records=records, paging=paging
+        request, await site.sessions.of(request), "games", records=records, paging=paging
     )
 
 
@@ -44,8 +44,8 @@ async def games(request: web.Request) -> web.Response:
 async def game(request: web.Request) -> web.Response:
     site = request.app[SITE]
     record = await site.record(request.match_info["id"])
-    visit = await site.visits.of(request)
-    return _with_a_visit(request, visit, await render(request, visit, "game", record=record))
+    session = await site.sessions.of(request)
+    return _with_a_session(request, session, await render(request, session, "game", record=record))
 
 
 @routes.get("/play")
@@ -53,10 +53,10 @@ async def play(request: web.Request) -> web.Response:
     site = request.app[SITE]
     house = site.settings.house_bots.items()
     bots = sorted(house, key=lambda bot: ("chess" not in bot[1].plays, bot[1].rating))
-    visit = await site.visits.of(request)
+    session = await site.sessions.of(request)
     chosen = request.query.get("opponent", "")
-    response = await render(request, visit, "play", bots=dict(bots), chosen=chosen)
-    return _with_a_visit(request, visit, response)
+    response = await render(request, session, "play", bots=dict(bots), chosen=chosen)
+    return _with_a_session(request, session, response)
 
 
 @routes.get("/rankings")
@@ -67,7 +67,7 @@ async def rankings(request: web.Request) -> web.Response:
     page = await site.store.rankings.page(category, site.hall.wall(), paging.skip, paging.size + 1)
     return await render(
         request,
-        await site.visits.of(request),
+        await site.sessions.of(request),
         "rankings",
         category=category.value,
         places=views.places(page),
@@ -84,7 +84,7 @@ async def player(request: web.Request) -> web.Response:
         category = category_named(request.query["category"])
     return await render(
         request,
-        await site.visits.of(request),
+        await site.sessions.of(request),
         "player",
         bots=_bots_to_meet(site.settings, account.name),
         player=views.player(account, site.hall.wall()),
@@ -106,9 +106,11 @@ def _bots_to_meet(settings: Settings, name: str) -> list[str]:
     return [other for other, bot in bots.items() if other != name and own.intersection(bot.plays)]
 
 
-def _with_a_visit(request: web.Request, visit: Visit | None, page: web.Response) -> web.Response:
+def _with_a_session(
+    request: web.Request, session: BrowserSession | None, page: web.Response
+) -> web.Response:
     """A stranger gets a cookie only on the pages where they could play or talk."""
-    if visit is None:
+    if session is None:
         site = request.app[SITE]
-        site.visits.begin(request, page, site.address_of(request))
+        site.sessions.begin(request, page, site.address_of(request))
     return page

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ics.commands.text import whole_number
 from ics.errors import UserError, suggestion
+from ics.text.typed import whole_number
 
 LARGEST_BODY = 8192
 PAGE_SIZE, LARGEST_PAGE = 50, 200

@@ -6,12 +6,13 @@ import jinja2
 from aiohttp import web
 
 from ics import __version__
-from ics.commands import wording
-from ics.core.ratings import GAMES_TO_BE_RANKED, Category
+from ics.core.ratings import GAMES_TO_BE_RANKED
+from ics.rules.variants import VARIANTS, Category
+from ics.runtime.workload import paced
+from ics.text.typed import counted
 from ics.web import views
+from ics.web.session import BrowserSession
 from ics.web.site import SITE
-from ics.web.visit import Visit
-from ics.workload import paced
 
 CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
     Category.POOL.value: "211 pool",
@@ -30,13 +31,13 @@ templates = jinja2.Environment(
 templates.globals.update(
     version=__version__,
     categories=CATEGORY_TITLES,
-    variants=views.VARIANT_TITLES,
+    variants=VARIANTS,
     games_to_be_ranked=GAMES_TO_BE_RANKED,
 )
 templates.filters.update(
     figure="{:g}".format,
     caption=views.caption,
-    counted=wording.count,
+    counted=counted,
     moment=views.moment,
     sentence=lambda text: text[:1].upper() + text[1:],
     summary=views.summary,
@@ -51,7 +52,7 @@ def load_templates() -> None:
 
 async def render(
     request: web.Request,
-    visit: Visit | None,
+    session: BrowserSession | None,
     page: str,
     status: HTTPStatus = HTTPStatus.OK,
     **values: object,
@@ -60,9 +61,9 @@ async def render(
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
-        user=visit.account if visit and visit.account and not visit.account.guest else None,
-        in_the_hall=bool(visit and (visit.player or visit.awaited)),
-        on_the_roster=bool(visit and visit.on_the_roster),
+        user=session.account if session and session.account and not session.account.guest else None,
+        in_the_hall=bool(session and (session.player or session.awaited)),
+        on_the_roster=bool(session and session.on_the_roster),
         **values,
     )
     body = bytearray()

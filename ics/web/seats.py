@@ -13,17 +13,18 @@ from http import HTTPStatus
 
 import chess
 
-from ics.commands.caller import Services
+from ics.app.actions import Actions
+from ics.app.services import Services
 from ics.core.account import Account, Preferences
-from ics.core.challenges import check_plays
 from ics.core.events import BoardShown, Event, GameEnded
 from ics.core.game import Game
-from ics.core.outcome import Ending, Outcome, Status
+from ics.core.offers import check_plays
 from ics.core.player import Player
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
 from ics.core.timers import Alarm
 from ics.errors import UserError
+from ics.rules.outcome import Ending, Outcome, Status
 from ics.store.bookings import Booking
 from ics.web.refusals import Refusal
 
@@ -45,7 +46,7 @@ class BookedGame:
 
 class Seats:
     def __init__(self, services: Services) -> None:
-        self._hall, self._store = services.hall, services.store
+        self._services, self._hall, self._store = services, services.hall, services.store
         self._settings = services.hall.settings.web
         self._booked: dict[int, BookedGame] = {}
         self._writes: set[asyncio.Task[None]] = set()
@@ -68,7 +69,6 @@ class Seats:
                 self._close(booked)
             elif booking.full:  # the stop came between the last join and the start
                 self._start(booked)
-        self._hall.deliver()
 
     async def close(self) -> None:
         for booked in self._booked.values():
@@ -124,24 +124,12 @@ class Seats:
             booking.keys[color] = _hashed(secret)
             if booking.full:
                 self._start(booked)
-                self._hall.deliver()
             return color, secret
 
-    def move(self, game: Game, secret: str, uci: str) -> None:
-        if self._color_of(game, secret) != game.turn:
-            raise _wrong_player()
-        try:
-            move = game.position.board.parse_uci(uci)
-        except ValueError:
-            move = chess.Move.null()
-        if not move:
-            raise UserError("invalid move")
-        self._hall.games.move(game, move)
-        self._hall.deliver()
-
-    def resign(self, game: Game, secret: str) -> None:
-        self._hall.games.end(game, Outcome(Ending.RESIGNATION, self._color_of(game, secret)))
-        self._hall.deliver()
+    def actions(self, game: Game, secret: str) -> Actions:
+        if player := self.holder(game.record.id, secret):
+            return Actions(self._services, player)
+        raise wrong_player()
 
     def holder(self, game_id: int, secret: str) -> Player | None:
         """The player whose seat that is, in a game in progress."""
@@ -150,11 +138,6 @@ class Seats:
             if game and hmac.compare_digest(key, _hashed(secret)):
                 return game.players[color]
         return None
-
-    def _color_of(self, game: Game, secret: str) -> chess.Color:
-        if player := self.holder(game.record.id, secret):
-            return game.color_of(player)
-        raise _wrong_player()
 
     def _keep(self, booking: Booking) -> BookedGame:
         expiry = Alarm(self._hall, lambda: self._expire(self._booked[booking.game_id]))
@@ -174,11 +157,10 @@ class Seats:
         self._put_off_expiry(booked)
 
     def _seat(self, booked: BookedGame, name: str) -> Player:
-        presence = self._hall.presence
-        seat = presence.arrive(Account(name, preferences=Preferences(open=0)), booked)
+        seat = self._hall.arrivals.arrive(Account(name, preferences=Preferences(open=0)), booked)
         seat.interface = "JSON API"
         booked.seats.append(seat)
-        presence.make_ready(seat)
+        self._hall.arrivals.make_ready(seat)
         return seat
 
     def _heard(self, booked: BookedGame, event: Event) -> None:
@@ -216,7 +198,7 @@ class Seats:
         booked.expiry.cancel()
         for seat in booked.seats:
             if seat.receiver:
-                self._hall.presence.depart(seat)
+                self._hall.arrivals.depart(seat)
         write = asyncio.create_task(self._forget(game_id))
         self._writes.add(write)
         write.add_done_callback(self._writes.discard)
@@ -233,5 +215,5 @@ def _hashed(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _wrong_player() -> Refusal:
+def wrong_player() -> Refusal:
     return Refusal(HTTPStatus.FORBIDDEN, "wrong playerid provided")

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 
 from aiohttp import web
 
-from ics.commands.text import clean
 from ics.core.account import Account
 from ics.errors import Busy, UserError
+from ics.text.typed import clean
 from ics.web.rendering import go_to, render
 from ics.web.site import SITE, Site
 
@@ -29,9 +29,9 @@ async def submit(request: web.Request) -> web.Response:
     site = request.app[SITE]
     fields = dict(parse_qsl((await request.read()).decode(errors="replace")))
     name, password = clean(fields.get("name", "")), fields.get("password", "")
-    visit = await site.visits.of(request)
+    session = await site.sessions.of(request)
     try:
-        if visit and visit.player and visit.player.games:
+        if session and session.player and session.player.games:
             raise UserError("Finish your game first.")
         if request.path == "/login":
             account, hashed = await _log_in(request, name, password)
@@ -47,15 +47,15 @@ async def submit(request: web.Request) -> web.Response:
         _next_page(request) or (f"/players/{account.name}" if account.computer else "/play")
     )
     enrolled = await site.store.roster.is_enrolled(account.id)
-    visit = site.visits.begin(request, response, site.address_of(request), account, hashed)
-    visit.on_the_roster = enrolled
+    session = site.sessions.begin(request, response, site.address_of(request), account, hashed)
+    session.on_the_roster = enrolled
     return response
 
 
 @routes.post("/logout")
 async def log_out(request: web.Request) -> web.Response:
     response = go_to("/")
-    request.app[SITE].visits.end(request, response)
+    request.app[SITE].sessions.end(request, response)
     return response
 
 
@@ -86,7 +86,7 @@ async def _register(site: Site, name: str, password: str, address: str) -> tuple
 async def _form(request: web.Request, name: str = "", error: str = "") -> web.Response:
     return await render(
         request,
-        await request.app[SITE].visits.of(request),
+        await request.app[SITE].sessions.of(request),
         "login",
         HTTPStatus.FORBIDDEN if error else HTTPStatus.OK,
         registering=request.path == "/register",

@@ -6,20 +6,20 @@ from http import HTTPStatus
 
 from aiohttp import web
 
-from ics.commands.caller import Services
-from ics.commands.text import whole_number
-from ics.connections import ConnectionLimiter
+from ics.app.connections import ConnectionLimiter
+from ics.app.services import Services
 from ics.core.account import Account
-from ics.core.ratings import Category
 from ics.core.record import GameRecord
+from ics.rules.variants import Category
+from ics.runtime.workload import Budget
+from ics.text.typed import whole_number
 from ics.web.evaluations import Evaluations
 from ics.web.lobby import LobbyFeed, lobby_feeds
-from ics.web.outlet import Outlet
 from ics.web.proxies import TrustedProxies
 from ics.web.refusals import Refusal
 from ics.web.seats import Seats
-from ics.web.visits import Visits
-from ics.workload import Budget
+from ics.web.sender import WebSocketSender
+from ics.web.sessions import BrowserSessions
 
 MOST_BUDGETS = 20_000
 
@@ -35,10 +35,10 @@ class Site:
         self.services, self.hall, self.store = services, services.hall, services.store
         self.settings = services.hall.settings
         self.seats = Seats(services)
-        self.visits = Visits(services)
+        self.sessions = BrowserSessions(services)
         self.evaluations = Evaluations(services)
         self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
-        self.outlets: set[Outlet] = set()
+        self.senders: set[WebSocketSender] = set()
         self.pages = ConnectionLimiter(most_pages, self.settings.limits.connections_per_address)
         self.proxies = TrustedProxies(self.settings.web.trusted_proxies)
         self.telnet = TelnetPorts()

@@ -5,25 +5,17 @@ from typing import Any
 
 import chess
 
-from ics.commands import wording
 from ics.core.account import Account
 from ics.core.game import Game
-from ics.core.outcome import Ending, Outcome, Status
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating, shown_rating
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
+from ics.rules.outcome import Ending, Outcome, Status
 from ics.store.bookings import Booking
 from ics.store.rankings import Standing
 
 Json = dict[str, Any]
 
-VARIANT_TITLES = {
-    "chess": "Chess",
-    "chess960": "Chess960",
-    "suicide": "Suicide",
-    "antichess": "Antichess",
-    "antichess960": "Antichess960",
-}
 # The API's word for each way to lose. Draws are all "draw", and `ending` tells them apart.
 LOSS_STATUSES = {
     Ending.CHECKMATE: "checkmate",
@@ -60,8 +52,8 @@ def caption(terms: Terms) -> str:
     words.append("Rated" if terms.rated else "Unrated")
     if terms.binding:
         words.append(terms.origin.capitalize())
-    if terms.variant.name != "chess":
-        words.append(VARIANT_TITLES[terms.variant.name])
+    if not terms.variant.usual:
+        words.append(terms.variant.title)
     if terms.level:
         words.append(f"Level {terms.level}")
     return " · ".join(words)
@@ -87,7 +79,7 @@ def summary(record: GameRecord) -> Json:
         "status": _status(outcome),
         "result": outcome.result if outcome else "*",
         "ending": outcome.ending.value if outcome else None,
-        "reason": outcome and wording.reason(outcome, record.white.name, record.black.name),
+        "reason": outcome and record.reason(outcome),
         "halfMoves": record.length,
         "startedAt": moment(record.started_at),
         "endedAt": moment(record.ended_at) if outcome else None,

@@ -8,10 +8,10 @@ from typing import NoReturn
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from ics.allowance import is_loopback
-from ics.commands.caller import Services
-from ics.connections import BACKLOG, SOCKETS_FOR_A_PAGE, ConnectionLimiter, SocketLimits
-from ics.ports import opening
+from ics.app.connections import BACKLOG, SOCKETS_FOR_A_PAGE, ConnectionLimiter, SocketLimits
+from ics.app.ports import opening
+from ics.app.services import Services
+from ics.runtime.rate_limits import is_loopback
 from ics.web import api, course_pages, live, pages, signing_in, static_files
 from ics.web.connection import WebConnection
 from ics.web.guard import add_headers, guard
@@ -69,12 +69,12 @@ class Website:
     async def close(self) -> None:
         if self._server:
             self._server.close()
-        outlets = self.site.outlets
+        senders = self.site.senders
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):
-                await asyncio.gather(*(outlet.hang_up() for outlet in outlets))
-        for outlet in list(outlets):
-            outlet.cut_off()
+                await asyncio.gather(*(sender.hang_up() for sender in senders))
+        for sender in list(senders):
+            sender.cut_off()
         await self._runner.cleanup()
         await self.site.evaluations.close()
         await self.site.seats.close()

@@ -4,9 +4,9 @@ import random
 import pytest
 
 from ics.arena.openings import file_openings, own_openings
-from ics.core.variants import ANTICHESS, ANTICHESS960, CHESS960, SUICIDE
 from ics.errors import UserError
 from tests.outside import data_file
+from tests.variants import ANTICHESS, ANTICHESS960, CHESS960, SUICIDE
 
 E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -"
 D4 = "rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -"

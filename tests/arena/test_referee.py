@@ -5,11 +5,12 @@ import pytest
 
 from ics.arena.entrants import Entrant, parse_clock
 from ics.arena.referee import Referee, Rules
-from ics.client.dialect import MATE, Limits, Reply
-from ics.client.program import Program
-from ics.client.record import Record
-from ics.core.variants import ANTICHESS, CHESS, SUICIDE
+from ics.drivers.program import Program
+from ics.drivers.protocol import MATE, Limits, Reply
 from ics.errors import UserError
+from ics.rules.scoresheet import Scoresheet
+from ics.rules.variants import CHESS
+from tests.variants import ANTICHESS, SUICIDE
 
 
 class Script:
@@ -33,10 +34,14 @@ async def play(
 ):
     script = Script(moves, seconds, scores)
     entrant = Entrant("script", Program("script", ()), Limits(parse_clock(clock)))
-    record = Record(variant.board(fen))
+    record = Scoresheet(variant.board(fen))
     sides = dict.fromkeys(chess.COLORS, entrant), dict.fromkeys(chess.COLORS, script)
-    ending = await Referee(record, *sides, Rules(**rules)).play()
-    return f"{ending.result} {ending.reason}", len(record.board.move_stack), script.clocks
+    outcome, _ = await Referee(record, *sides, Rules(**rules)).play()
+    return (
+        f"{outcome.result} {variant.reason(outcome)}",
+        len(record.board.move_stack),
+        script.clocks,
+    )
 
 
 async def test_clocks_gain_the_increment_and_each_new_period():

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from ics.arena.statistics import Sprt, Tally, elo, expected_score, ratings
+from ics.arena.statistics import PairScores, Sprt, elo, expected_score, ratings
 
 
 def tally_of(*pairs):
-    return Tally({opening: list(pair) for opening, pair in enumerate(pairs)})
+    return PairScores({opening: list(pair) for opening, pair in enumerate(pairs)})
 
 
 def simulated(rng, difference, pairs, opening_bias=0):

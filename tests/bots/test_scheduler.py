@@ -8,8 +8,8 @@ from ics.bots.house import HouseBot
 from ics.bots.scheduler import Job, Scheduler
 from ics.bots.thinker import LOST
 from ics.core.account import Account
-from ics.core.outcome import Ending, Outcome
 from ics.core.terms import Terms
+from ics.rules.outcome import Ending, Outcome
 from ics.settings import BACHS
 from tests.core.bare import BareHall
 from tests.doubles import ScriptedThinker
@@ -96,7 +96,7 @@ def test_in_overload_no_bot_loses_on_time_and_the_weak_get_their_full_budgets(ha
     js, choy = bot(hall, "JSBach"), bot(hall, "BachChoy")
     tables = [(js, Terms(1, 0))] * 4 + [(js, Terms(60, 0))] + [(choy, Terms(3, 2))] * 12
     games = [hall.games.start(hall.enter(f"P{n}"), *table) for n, table in enumerate(tables)]
-    hall.deliver()
+    hall.events.deliver()
     for _ in range(400):
         for game in games:
             if len(game.record.plies) == 90:

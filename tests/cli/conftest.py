@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.client import engines
+from tests.drivers import engines
 from tests.harness import PASSWORD, PATIENCE
 
 # Answers f3 and g4 with mate. The test positions all start with e4, so `vice` spares them.

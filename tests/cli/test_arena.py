@@ -9,7 +9,7 @@ import chess.pgn
 import pytest
 
 from ics.cli.main import main
-from tests.client import engines
+from tests.drivers import engines
 from tests.outside import program
 
 # White mates in one, so a sound player takes every game as White and no game as Black.

@@ -14,16 +14,16 @@ import trustme
 
 from ics.cli.connect import attend
 from ics.cli.main import main
-from ics.client.driver import Driver
-from ics.client.online import link
-from ics.client.online.attendant import Attendant
-from ics.client.online.matchmaking import Matchmaker
-from ics.client.online.scorebook import Scorebook
-from ics.client.program import Program
-from tests.client import engines
-from tests.course.test_director import wait
+from ics.client import connection as link
+from ics.client.matchmaking import Matchmaker
+from ics.client.reconnecting import ReconnectingClient
+from ics.client.scorebook import Scorebook
+from ics.drivers.driver import Driver
+from ics.drivers.program import Program
+from tests.drivers import engines
 from tests.harness import PASSWORD, last_board
 from tests.outside import program
+from tests.tournaments.test_director import wait
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 
@@ -42,7 +42,7 @@ async def challenge(server, bot, terms="white"):
 
 
 def cut_off(server, name="Bot"):
-    server.hall.run(lambda: server.hall.presence.dismiss(server.hall.presence.get(name), "Snip."))
+    server.hall.arrivals.dismiss(server.hall.presence.get(name), "Snip.")
 
 
 def saved_moves(folder):
@@ -193,19 +193,21 @@ async def test_a_connection_that_falls_silent_is_replaced(server, tmp_path, monk
     login = link.Login("127.0.0.1", server.port, "Bot", PASSWORD)
     driver = Driver(Program.parse(engines.python_file(tmp_path)))
     book = Scorebook(tmp_path / "Bot.pgn", said.put_nowait)
-    attendant = Attendant(login, driver, Matchmaker(said.put_nowait), book, 1, said.put_nowait)
-    work = asyncio.create_task(attend(attendant))
+    client = ReconnectingClient(
+        login, driver, Matchmaker(said.put_nowait), book, 1, said.put_nowait
+    )
+    work = asyncio.create_task(attend(client))
     while "Waiting" not in await said.get():
         pass
     with monkeypatch.context() as hasty:
         hasty.setattr(link, "QUIET_BEFORE_PING", 0.01)
         hasty.setattr(link, "SILENCE_IS_DEATH", 0.01)
-        hasty.setattr(attendant.link, "_write", lambda line: None)  # lost on the way
+        hasty.setattr(client.link, "_write", lambda line: None)  # lost on the way
         await (await server.login("Ann")).ask("tell Bot hello")
         while "Lost the server: it does not answer" not in await said.get():
             pass
     assert (await said.get()).startswith("Logged in as Bot")
-    attendant.leave_after_the_game()
+    client.leave_after_the_game()
     assert await work == 0
 
 
@@ -366,5 +368,5 @@ def test_a_mistake_gets_one_line(words, complaint, tmp_path, capsys):
 def test_it_does_without_our_engine_and_the_database():
     code = "import sys, ics.cli.connect; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "ics.client.driver" in modules
+    assert "ics.drivers.driver" in modules
     assert not {"engine", "numba", "numpy", "sqlalchemy"}.intersection(modules)

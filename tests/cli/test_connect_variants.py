@@ -6,10 +6,10 @@ import chess
 import chess.pgn
 import pytest
 
-from ics.client.online import wire
-from ics.core.variants import VARIANTS
+from ics.client import wire
+from ics.rules.variants import VARIANTS
 from tests.cli.test_connect import cut_off
-from tests.client import engines
+from tests.drivers import engines
 from tests.outside import program
 
 HASTE = ["--option", "nodestime=1", "--option", "Slow Mover=10"]

@@ -5,10 +5,11 @@ import chess
 import chess.pgn
 import pytest
 
-from tests.clients.desktop import Desktop, until
+from tests.clients.desktop import Desktop
 from tests.course.school import School
 from tests.harness import FOOLS_MATE
 from tests.outside import program
+from tests.waiting import until
 
 # With en passant, an underpromotion and castling on both wings.
 ODDITIES = "e4 d5 e5 f5 exf6 Nc6 fxg7 Be6 gxh8=N Qd7 Nf3 O-O-O Be2 a6 O-O"

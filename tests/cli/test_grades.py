@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ics.core.variants import CHESS, VARIANTS
+from ics.rules.variants import CHESS, VARIANTS
 from tests.course.school import School
 from tests.store.postgres import on_both
 

@@ -4,7 +4,7 @@ import chess.pgn
 import pytest
 
 from ics.cli.main import main
-from tests.client import engines
+from tests.drivers import engines
 
 
 @pytest.fixture

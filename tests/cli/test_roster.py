@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from ics.cli import roster
-from ics.core.handles import check_handle
-from ics.course.classlist import Entry
+from ics.course.classlist import ListedStudent
 from ics.course.enrolment import plan_import
 from ics.store.roster import Register
+from ics.text.handles import check_handle
 from tests.course.school import School
 from tests.harness import PASSWORD
 from tests.store.postgres import on_both
@@ -189,7 +189,7 @@ async def test_a_name_registered_during_the_import_stops_all_of_it(school, monke
 def test_every_id_gets_a_valid_handle_of_its_own():
     ids = ["jdoe2", "jdoe", "guest", "guestabcd", "g", "x1", "李明", "søren.æ", "a@example.edu"]
     ids += [f"{'w' * 20}{n}" for n in range(30)] + [str(n) for n in range(60)] + ["JackBach"]
-    entries = [Entry(line, each, "", {}) for line, each in enumerate(ids)]
+    entries = [ListedStudent(line, each, "", {}) for line, each in enumerate(ids)]
     changes = plan_import(entries, Register([], {}), ["JackBach"])
     handles = [change.after.handle for change in changes]
     assert handles[:9] == [

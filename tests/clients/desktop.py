@@ -12,8 +12,9 @@ import signal
 import sys
 from pathlib import Path
 
-from tests.harness import PASSWORD, PATIENCE, Client
+from tests.harness import PASSWORD, Client
 from tests.outside import missing, program
+from tests.waiting import until
 
 HERE = Path(__file__).parent
 DEBIAN_PYTHON = Path("/usr/bin/python3")
@@ -23,14 +24,6 @@ TIMESEAL = Path("/usr/share/games/eboard/timeseal.Linux")
 
 def installed(path):
     return str(path) if path.exists() else missing(f"{path} is not installed")
-
-
-async def until(condition):
-    """Waits for what another process is about to bring about, and returns it."""
-    async with asyncio.timeout(PATIENCE):
-        while not (outcome := condition()):
-            await asyncio.sleep(0.01)
-    return outcome
 
 
 class Desktop:

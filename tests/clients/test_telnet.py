@@ -4,9 +4,9 @@ import signal
 
 import pytest
 
-from tests.clients.desktop import until
 from tests.harness import PASSWORD, Client
 from tests.outside import program
+from tests.waiting import until
 
 termios = pytest.importorskip("termios")
 

@@ -2,10 +2,11 @@ import re
 
 import pytest
 
-from tests.clients.desktop import play_against_a_program, until
+from tests.clients.desktop import play_against_a_program
 from tests.clients.games import each_kind_of_game, finish
 from tests.harness import FOOLS_MATE
 from tests.telnet.hostile import say_hostile_things
+from tests.waiting import until
 
 
 def moves_of(pgn):

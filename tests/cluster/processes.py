@@ -1,6 +1,5 @@
 """A Dask cluster on loopback, started with the commands that an operator types."""
 
-import asyncio
 import contextlib
 import os
 import signal
@@ -9,6 +8,8 @@ import subprocess
 import sys
 
 import psutil
+
+from tests.waiting import until
 
 PATIENCE = 120  # seconds; on a loaded machine a worker is slow to start
 LOOPBACK_ONLY = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -20,19 +21,13 @@ import engine
 def think(self, request, *more, think=engine.Engine.think):
     with open({path!r}, "a") as file:
         print(request.level, file=file)
-    return think(self, request, *more)
+    answer = think(self, request, *more)
+    open({path!r} + "-ended", "w").close()
+    return answer
 
 if not hasattr(engine, "spied_on"):  # Dask runs a preload more than once
     engine.Engine.think, engine.spied_on = think, True
 """
-
-
-async def until(condition):
-    """Waits for the condition to hold, and returns its value."""
-    async with asyncio.timeout(PATIENCE):
-        while not (value := condition()):
-            await asyncio.sleep(0.01)
-    return value
 
 
 def free_port():

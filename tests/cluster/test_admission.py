@@ -4,7 +4,7 @@ import re
 
 import engine
 from engine import Request
-from tests.cluster.processes import until
+from tests.waiting import until
 
 NOT_INSTALLED = """
 import sys

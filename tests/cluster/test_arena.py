@@ -8,12 +8,13 @@ import psutil
 import pytest
 
 from ics.cli.main import main
-from ics.client.program import Program
 from ics.cluster.programs import PackedProgram
+from ics.drivers.program import Program
 from ics.errors import UserError
 from tests.cli.test_arena import MATE_IN_ONE, read_games
-from tests.client import engines
-from tests.cluster.processes import PATIENCE, until
+from tests.cluster.processes import PATIENCE
+from tests.drivers import engines
+from tests.waiting import until
 
 # An engine starts in its worker's folder, says there that it is thinking, and waits to be let go.
 WAITS_THEN_MATES = """
@@ -63,7 +64,7 @@ async def test_the_game_of_a_lost_worker_is_played_again_and_counted_once(cluste
     await until(lambda: all((each.folder / "thinking").exists() for each in (doomed, survivor)))
     for engine in doomed.children():  # as at a shutdown, the engines go first
         engine.kill()
-    await asyncio.sleep(0.2)
+    await until(lambda: not doomed.children())  # so the worker has seen them fail
     doomed.kill()
     (survivor.folder / "go").touch()
 

@@ -3,8 +3,8 @@
 import pytest
 
 from ics.server import LoopTime
-from tests.cluster.processes import until
 from tests.harness import last_board
+from tests.waiting import until
 
 
 @pytest.fixture

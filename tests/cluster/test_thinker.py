@@ -1,6 +1,5 @@
 """Searches on a cluster of one worker, which these tests share."""
 
-import asyncio
 import contextlib
 import os
 import time
@@ -11,7 +10,8 @@ import pytest
 from engine import Answer, Engine, Request
 from ics.bots.thinker import LOST
 from ics.settings import EngineSettings
-from tests.cluster.processes import Cluster, until
+from tests.cluster.processes import Cluster
+from tests.waiting import until
 
 ENDLESS = Request(seconds=1000)
 QUICK = Request(level=4, seconds=60, seed=1)
@@ -102,7 +102,7 @@ async def test_a_worker_that_hangs_in_a_long_search_is_given_up_and_later_taken_
 
 @needs_signals
 async def test_the_workers_go_on_while_the_scheduler_hangs(cluster, thinker, caplog, monkeypatch):
-    monkeypatch.setattr("ics.cluster.crew.SCHEDULER_PATIENCE", 0.5)
+    monkeypatch.setattr("ics.cluster.workers.SCHEDULER_PATIENCE", 0.5)
     with cluster.scheduler.frozen():
         await until(lambda: f"{cluster.address}: it does not answer" in caplog.text)
         assert (await thinker.search(QUICK)[0]).move
@@ -117,8 +117,12 @@ async def test_two_servers_share_a_worker_and_one_leaving_does_not_touch_the_oth
     ours, stop = thinker.search(ENDLESS)
     other.search(ENDLESS)
     await until(lambda: len(cluster.worker.searches) == 2)
+    ended = cluster.worker.folder / "searches-ended"
+    ended.unlink(missing_ok=True)
     await other.close()
-    await asyncio.sleep(0.2)
+    await until(ended.exists)
+    other = await thinker_on(cluster.address)
+    await until(lambda: other.remote_places)  # by when any answer to ours would have come
     assert not ours.done()
     stop()
     await ours

@@ -6,8 +6,9 @@ import trustme
 
 from engine import Request
 from ics.cli.main import main
-from tests.client import engines
-from tests.cluster.processes import Cluster, until
+from tests.cluster.processes import Cluster
+from tests.drivers import engines
+from tests.waiting import until
 
 
 def issue(folder):

@@ -1,6 +1,7 @@
 import re
 
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
+from ics.rules.variants import Category
 from ics.store import rows, tables
 
 

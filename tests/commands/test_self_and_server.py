@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from ics.app.passwords import password_matches
 from ics.commands.guides import GUIDES
 from ics.commands.reference import reference
 from ics.commands.registry import COMMANDS
-from ics.passwords import password_matches
 from tests.harness import PASSWORD
 
 # XBoard and eboard act on these wherever they stand.
@@ -26,7 +26,7 @@ async def test_every_command_has_help_that_fits_and_misleads_no_client(server):
 
 
 def test_the_command_reference_is_up_to_date():
-    page = Path(__file__).parents[2] / "docs" / "commands.md"
+    page = Path(__file__).parents[2] / "docs" / "players" / "commands.md"
     assert page.read_text(encoding="utf-8") == reference() + "\n"
 
 

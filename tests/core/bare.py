@@ -5,7 +5,8 @@ import random
 
 from ics.core.account import Account
 from ics.core.hall import Hall
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
+from ics.rules.variants import Category
 from ics.settings import Settings
 from tests.doubles import HandClock
 
@@ -55,12 +56,12 @@ class BareHall(Hall):
         account = Account(name, None if guest else next(self._account_ids), **flags)
         if rating:
             account.ratings[Category.POOL] = Rating(rating, rd=60)
-        player = self.presence.arrive(account, Inbox())
-        self.presence.make_ready(player)
+        player = self.arrivals.arrive(account, Inbox())
+        self.arrivals.make_ready(player)
         return player
 
     def advance(self, seconds):
-        self.deliver()
+        self.events.deliver()
         self.ledger.commit()
         for _ in self.clock.ticks(seconds):
             self.ledger.commit()

@@ -12,10 +12,10 @@ import pytest
 from ics.core.account import Account
 from ics.core.events import GameEnded, Notice
 from ics.core.offer import OfferKind, Seek
-from ics.core.outcome import Ending, Outcome, Status
 from ics.core.terms import Terms
-from ics.core.variants import VARIANTS
 from ics.errors import UserError
+from ics.rules.outcome import Ending, Outcome, Status
+from ics.rules.variants import VARIANTS
 from tests.core.bare import BareHall, Inbox
 
 
@@ -37,21 +37,21 @@ class Crowd:
             if account.guest:  # who is someone new at each login
                 place, account = self.accounts.index(account), Account(f"G{next(self.guests)}")
                 self.accounts[place] = account
-            hall.presence.arrive(account, Inbox())
+            hall.arrivals.arrive(account, Inbox())
             return
         other, table = rng.choice(list(hall.presence)), rng.choice([*hall.tables, None])
         deeds = [
             lambda: hall.challenges.issue(me, other, self.terms()),
-            lambda: me.offers and hall.offers.accept(rng.choice(me.offers)),
-            lambda: hall.seeks.post(Seek(next(hall.seeks.numbers), me, self.terms())),
-            lambda: other.seeks and hall.seeks.take(other.seeks[0], me),
+            lambda: me.offers and hall.accept(rng.choice(me.offers)),
+            lambda: hall.challenges.seek(Seek(next(hall.seeks.numbers), me, self.terms())),
+            lambda: other.seeks and hall.challenges.take(other.seeks[0], me),
             lambda: hall.pool.enter(me, stay=rng.random() < 0.5),
             lambda: table and hall.observers.start(me, table),
             lambda: hall.observers.follow(me, other.name),
             lambda: table and hall.examinations.start(me, table.record),
             lambda: me.examining and hall.examinations.invite(me.examining, me, other),
             lambda: self.resume(me, other),
-            lambda: rng.random() < 0.3 and hall.presence.depart(me),
+            lambda: rng.random() < 0.3 and hall.arrivals.depart(me),
             lambda: hall.advance(rng.choice([0.1, 3, 20])),
             hall.ledger.commit,
         ]
@@ -65,7 +65,7 @@ class Crowd:
             ] * 3
         with contextlib.suppress(UserError):
             rng.choice(deeds)()
-        hall.deliver()
+        hall.events.deliver()
 
     def resume(self, me, other):
         if record := self.hall.adjournments.between(me.name, other.name):
@@ -89,7 +89,7 @@ def test_nobody_is_in_two_games_and_every_game_ends_once(seed, caplog):
         crowd.step()
         crowd.check()
     hall = crowd.hall
-    hall.close()
+    hall.games.close()
     hall.advance(100)
     over = Counter(
         record.id
@@ -107,17 +107,18 @@ def test_nobody_hears_of_a_result_or_is_free_before_it_is_committed():
     game = hall.games.start(ann, bob, Terms(rated=True))
     for move in ("f2f3", "e7e5", "g2g4"):
         hall.games.move(game, chess.Move.from_uci(move))
-    hall.deliver()
+    hall.events.deliver()
     ann.receiver.clear()
 
     hall.games.move(game, chess.Move.from_uci("d8h4"))
     hall.games.end(game, Outcome(Ending.RESIGNATION, chess.BLACK))
     for _ in hall.clock.ticks(600):
         pass
-    hall.deliver()
+    hall.events.deliver()
     assert ann.receiver == [] and not ann.free
 
     hall.ledger.commit()
+    hall.events.deliver()
     board, end = ann.receiver
     assert board.view.diagram.san == "Qh4#" and board.view.white_ms == 182_000
     assert isinstance(end, GameEnded) and end.outcome == Outcome(Ending.CHECKMATE, chess.WHITE)
@@ -131,6 +132,6 @@ def test_one_receivers_fault_does_not_keep_an_event_from_the_next(caplog):
 
     hall, inbox = BareHall(), Inbox()
     hall.broadcast([Broken(), inbox], Notice("hello"))
-    hall.deliver()
+    hall.events.deliver()
     assert [event.text for event in inbox] == ["hello"]
     assert "could not deliver Notice" in caplog.text

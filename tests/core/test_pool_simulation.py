@@ -1,4 +1,4 @@
-"""A night in the pool, seeded. Run with -s to see the figures that docs/pool.md quotes."""
+"""A night in the pool, seeded. Run with -s to see the figures that the docs quote."""
 
 import itertools
 import random
@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 import chess
 import pytest
 
-from ics.core.outcome import Ending, Outcome
-from ics.core.ratings import Category
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import Category
 from ics.settings import BACHS
 from tests.core.bare import BareHall
 
@@ -29,8 +29,7 @@ class Night:
             hall.pool.add_house_bot(hall.enter(name, bot.rating, house=True))
         self.opponents, self.waits, self.gaps = defaultdict(list), [], []
         self.extra_whites, self.free_since = Counter(), Counter()
-        note_start = hall.pool.game_started
-        hall.pool.game_started = lambda game: (note_start(game), self.started(game))
+        hall.games.on_start.append(self.started)
         hall.advance(hours * 3600)
 
     def started(self, game):

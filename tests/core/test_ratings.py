@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ics.core.ratings import RATING_PERIOD, Category, Glicko, Rating
+from ics.core.ratings import RATING_PERIOD, Glicko, Rating
 from ics.core.terms import POOL_TERMS, Terms
-from ics.core.variants import ANTICHESS960, CHESS960, SUICIDE
+from ics.rules.variants import Category
+from tests.variants import ANTICHESS960, CHESS960, SUICIDE
 
 
 def test_glickmans_worked_example():

@@ -9,9 +9,9 @@ from dataclasses import replace
 import chess
 
 from ics.cli.main import main
-from ics.core.outcome import Ending, Outcome
 from ics.core.record import GameRecord, Side
 from ics.core.terms import POOL_TERMS, Terms
+from ics.rules.outcome import Ending, Outcome
 
 OUTCOMES = {
     "+": Outcome(Ending.RESIGNATION, chess.BLACK),

@@ -13,6 +13,7 @@ import pytest
 
 from tests.course.school import School
 from tests.outside import program
+from tests.waiting import until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs sh and signals")
 
@@ -70,11 +71,6 @@ async def connected(folder, port, student, engine, *options):
         if process.returncode is None:
             process.terminate()
             print((await process.communicate())[0].decode())
-
-
-async def until(condition, pause=0.02):
-    while not condition():
-        await asyncio.sleep(pause)
 
 
 async def middle_of_the_next_game(server):

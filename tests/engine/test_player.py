@@ -28,7 +28,9 @@ def python(code, **environment):
 
 
 def test_the_manuals_examples_hold():
-    results = doctest.testfile(str(ROOT / "docs" / "engine-library.md"), module_relative=False)
+    results = doctest.testfile(
+        str(ROOT / "docs" / "authors" / "engine-library.md"), module_relative=False
+    )
     assert results.attempted and not results.failed
 
 

@@ -30,7 +30,7 @@ def solver():
 
 
 def test_the_manuals_example_holds():
-    results = doctest.testfile(str(ROOT / "docs" / "solver.md"), module_relative=False)
+    results = doctest.testfile(str(ROOT / "docs" / "authors" / "solver.md"), module_relative=False)
     assert (results.failed, results.attempted) == (0, 3)
 
 

@@ -11,15 +11,16 @@ import chess
 
 from engine.protocols.uci import Uci
 from engine.protocols.xboard import Xboard
-from ics.client import child, uci, xboard
-from ics.client.dialect import Limits
-from ics.client.failures import IllegalMove
-from ics.client.online import wire
+from ics.client import wire
 from ics.commands.registry import ALIASES, COMMANDS
-from ics.commands.text import LONGEST_LINE
-from ics.core.variants import CHESS, VARIANTS
+from ics.drivers import process as child
+from ics.drivers import uci, xboard
+from ics.drivers.failures import BrokeTheRules
+from ics.drivers.protocol import Limits
+from ics.rules.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
-from ics.telnet.decoder import Decoder, Line
+from ics.telnet.decoder import Decoder, InputLine
+from ics.text.typed import LONGEST_LINE
 from ics.web.proxies import TrustedProxies
 from tests.harness import FOOLS_MATE, TestServer
 from tests.telnet.hostile import BOARD
@@ -79,7 +80,7 @@ def telnet(data):
     pieces = (stream[start : start + size] for start in range(0, len(stream), size))
     items = [item for piece in pieces for item in decoder.feed(piece)]
     assert items == Decoder().feed(stream)
-    assert all(len(item.text) <= LONGEST_LINE for item in items if isinstance(item, Line))
+    assert all(len(item.text) <= LONGEST_LINE for item in items if isinstance(item, InputLine))
 
 
 def sealed(data):
@@ -197,8 +198,8 @@ def answers(data):
                 board.push(move)
 
     lines = lines_from(data, ANSWER_VERBS, ANSWER_WORDS + ENGINE_WORDS)
-    for kind in (uci.Uci, xboard.XBoard):
-        with contextlib.suppress(EOFError, IllegalMove):
+    for kind in (uci.UciProtocol, xboard.XBoard):
+        with contextlib.suppress(EOFError, BrokeTheRules):
             asyncio.run(converse(kind(Recital(list(lines)))))
 
 
@@ -213,7 +214,7 @@ def server_lines(data):
         words[place % len(words)] = others[choice % len(others)]
     line = " ".join(words)
     for variant in VARIANTS.values():
-        if isinstance(offer := wire.parse(line, variant), wire.Offer):
+        if isinstance(offer := wire.parse(line, variant), wire.OfferLine):
             assert offer.clock is None or min(offer.clock) >= 0
         wire.read_move_list(line, variant)
     wire.read_history(line)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ics.client.online import wire
+from ics.client import wire
 from tests.fuzz.targets import TARGETS
 
 HUGE = "9" * 4400

@@ -1,7 +1,7 @@
 import pytest
 
 from ics.core.account import Series
-from ics.core.ratings import Category
+from ics.rules.variants import Category
 from ics.store import careers
 from tests.course.school import School
 from tests.store.postgres import on_both

@@ -9,8 +9,8 @@ import aiohttp
 import chess
 import pytest
 
-from ics.core.outcome import Ending, Outcome
 from ics.errors import UserError
+from ics.rules.outcome import Ending, Outcome
 from ics.store import postgres, writer
 from tests.harness import PATIENCE, TestServer, last_board
 from tests.store.postgres import Instance, on_postgres, query

@@ -1,6 +1,7 @@
 import random
 
-from ics.core.ratings import Category, Rating
+from ics.core.ratings import Rating
+from ics.rules.variants import Category
 from ics.store import rows, tables
 from ics.store.accounts import insert_account
 from tests.store.postgres import on_both

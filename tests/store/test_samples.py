@@ -7,7 +7,7 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from ics.core.ratings import Category
+from ics.rules.variants import Category
 from ics.store.database import DATABASE_FILE
 from tests.cli.shell import shell
 from tests.course.school import School

@@ -6,8 +6,9 @@ import aiohttp
 import chess
 import pytest
 
-from ics.core.outcome import Ending, Outcome
-from ics.core.ratings import RATING_PERIOD, Category
+from ics.core.ratings import RATING_PERIOD
+from ics.rules.outcome import Ending, Outcome
+from ics.rules.variants import Category
 from ics.store import writer
 from ics.store.database import READERS
 from tests.store.postgres import on_both

@@ -51,7 +51,7 @@ async def test_no_command_raises(house, role):
 
     for line in odd_lines(random.Random(role), rounds=6):
         if role == "player" and not me.games:
-            hall.run(lambda: hall.games.start(me, opponent, Terms(rated=True)))
+            hall.games.start(me, opponent, Terms(rated=True))
         elif role != "player" and me.games:
             await ann.ask("$resign")
         if role == "examiner" and not me.examining:

@@ -5,9 +5,9 @@ import ssl
 import pytest
 import trustme
 
-from ics.commands.text import LONGEST_LINE
 from ics.errors import UserError
 from ics.telnet.decoder import Decoder
+from ics.text.typed import LONGEST_LINE
 from tests.harness import PASSWORD, PATIENCE
 
 

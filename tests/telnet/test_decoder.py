@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ics.commands.text import LONGEST_LINE
-from ics.telnet.decoder import Acknowledgement, Decoder, Line
+from ics.telnet.decoder import Acknowledgement, Decoder, InputLine
+from ics.text.typed import LONGEST_LINE
 from tests.telnet.sealed import seal
 
 repeatable = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -34,7 +34,7 @@ def test_the_lines_are_the_same_however_the_bytes_are_split(opening, pieces, dat
 @given(printable, st.integers(0, 9_999_999), st.integers(0, 49))
 def test_a_sealed_line_comes_back_with_its_stamp(text, stamp, offset):
     stream = seal(b"TIMESEAL2|a|b|", 1) + seal(text.encode(), stamp, offset)
-    assert Decoder().feed(stream) == [Line(text, stamp)]
+    assert Decoder().feed(stream) == [InputLine(text, stamp)]
 
 
 @pytest.mark.parametrize(
@@ -54,22 +54,22 @@ def test_a_sealed_line_comes_back_with_its_stamp(text, stamp, offset):
     ],
 )
 def test_plain_bytes(stream, lines):
-    assert Decoder().feed(stream) == [Line(text) for text in lines]
+    assert Decoder().feed(stream) == [InputLine(text) for text in lines]
 
 
 def test_an_overlong_line_is_reported_once_and_at_once():
     decoder = Decoder()
-    assert decoder.feed(b"x" * LONGEST_LINE + b"\n") == [Line("x" * LONGEST_LINE)]
-    assert decoder.feed(b"x" * (LONGEST_LINE + 1)) == [Line("", too_long=True)]
-    assert decoder.feed(b"x" * 100_000 + b"\nwho\n") == [Line("who")]
+    assert decoder.feed(b"x" * LONGEST_LINE + b"\n") == [InputLine("x" * LONGEST_LINE)]
+    assert decoder.feed(b"x" * (LONGEST_LINE + 1)) == [InputLine("", too_long=True)]
+    assert decoder.feed(b"x" * 100_000 + b"\nwho\n") == [InputLine("who")]
 
 
 @pytest.mark.parametrize(("hello", "version"), [(b"TIMESTAMP|a|b|", 1), (b"TIMESEAL2|a|b|", 2)])
 @pytest.mark.parametrize(
     ("frame", "item"),
     [
-        ("c3bbb8b1a0a5b3d5a4a57e83d8d2c27871a7607f61717c99800a", Line("e2e4", 1234567)),
-        ("baa2757cd5d8d1ab7da5a0b47f61717c71a1a3beb6a3b0d4870a", Line("e2e4", 1234567)),
+        ("c3bbb8b1a0a5b3d5a4a57e83d8d2c27871a7607f61717c99800a", InputLine("e2e4", 1234567)),
+        ("baa2757cd5d8d1ab7da5a0b47f61717c71a1a3beb6a3b0d4870a", InputLine("e2e4", 1234567)),
         ("c5b0bab4a6a7b5bfa69891a4800a", Acknowledgement(1234567)),
     ],
 )

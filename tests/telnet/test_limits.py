@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from ics.connections import ConnectionLimiter
+from ics.app.connections import ConnectionLimiter
 from ics.core.account import Account
 from ics.errors import UserError
 from tests.core.bare import Inbox
@@ -35,7 +35,7 @@ async def test_moves_as_fast_as_they_come_use_up_nothing(unstarted):
 async def test_a_long_reply_counts_as_several_commands(unstarted):
     server = await unstarted.start(limits={"commands_at_once": 40})
     for letters in itertools.product("abcdefghij", repeat=3):  # 1,000 names make about 20 KB
-        server.hall.presence.arrive(Account("Guest" + "".join(letters)), Inbox())
+        server.hall.arrivals.arrive(Account("Guest" + "".join(letters)), Inbox())
     ann = await server.login("Ann")
     await server.advance(60)
     ann.send(*["who"] * 21)

@@ -70,8 +70,8 @@ class Tab:
     def __init__(self, socket):
         self.socket, self.unread = socket, []
 
-    async def do(self, action, text=""):
-        await self.socket.send_json({"do": action, "text": text})
+    async def do(self, action, text="", **fields):
+        await self.socket.send_json({"do": action, "text": text, **fields})
 
     async def next(self, kind, **fields):
         """The first message of that type with those fields, whenever it comes or came."""
@@ -85,14 +85,14 @@ class Tab:
         self.unread.remove(found[0])
         return found[0]
 
-    async def refused(self, action, text=""):
-        await self.do(action, text)
+    async def refused(self, action, text="", **fields):
+        await self.do(action, text, **fields)
         return (await self.next("refusal"))["text"]
 
-    async def command(self, line):
-        """Sends a line that must be accepted, and returns once it has run."""
-        await self.do("command", line)
-        assert await self.refused("command", "zz") == '"zz" is not a move.'
+    async def act(self, action, text="", **fields):
+        """Sends a message that must be accepted, and returns once it has run."""
+        await self.do(action, text, **fields)
+        assert (await self.refused("zz")).startswith("do should be")
 
     async def close(self):
         await self.socket.close()

@@ -1,6 +1,6 @@
 """The pages in headless Chromium. An error in its console fails the test.
 
-Starting Chromium is the dear part, so each test makes a whole visit.
+Starting Chromium is the dear part, so each test makes a whole session.
 """
 
 import asyncio

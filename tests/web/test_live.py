@@ -11,10 +11,10 @@ from tests.harness import FOOLS_MATE, PATIENCE, last_board
 ITALIAN = "e4 e5 Nf3 Nc6 Bc4 Bc5 c3 Nf6 d3 d6 O-O O-O"
 
 
-async def against_ann(server, web, terms="white"):
+async def against_ann(server, web, **terms):
     """A browser's tab on its game against a telnet player, and that player."""
     ann, lobby = await server.login("Ann"), await web.arrive()
-    await lobby.command(f"match Ann {terms}")
+    await lobby.act("challenge", "Ann", color="white", **terms)
     await ann.ask("accept")
     tab = await web.tab(f"game={(await lobby.next('started'))['gameID']}")
     tab.name = lobby.name
@@ -25,19 +25,19 @@ async def against_ann(server, web, terms="white"):
 async def close_the_last_page(server, tab):
     await tab.close()
     async with asyncio.timeout(PATIENCE):
-        while server.hall.presence.get(tab.name).receiver.outlets:
+        while server.hall.presence.get(tab.name).receiver.senders:
             await asyncio.sleep(0)
 
 
 async def test_a_browser_plays_a_telnet_player(server, web):
     tab, ann = await against_ann(server, web)
-    assert await tab.refused("command", "e2e5") == "Illegal move (e2e5)."
-    await tab.command("f2f3")
-    assert await tab.refused("command", "g2g4") == "It is not your move."
+    assert await tab.refused("move", "e2e5") == "Illegal move (e2e5)."
+    await tab.act("move", "f2f3")
+    assert await tab.refused("move", "g2g4") == "It is not your move."
     assert last_board(await ann.heard())[29] == "f3"
     await ann.ask("e5", "draw")
     assert "g2g4" in (await tab.next("game", halfMoves=2))["legalMoves"]
-    await tab.command("g4")
+    await tab.act("move", "g4")
     assert "declines the draw" in await ann.ask("Qh4")
     end = await tab.next("game", status="checkmate")
     assert (end["result"], end["steps"][-1]["san"], end["legalMoves"]) == ("0-1", "Qh4#", [])
@@ -60,7 +60,7 @@ async def test_the_steps_that_are_sent_follow_takebacks(server, web):
 @pytest.mark.parametrize("over", [False, True])
 async def test_a_player_hears_what_was_said_before_the_page_opened(server, web, over):
     ann, lobby = await server.login("Ann"), await web.arrive()
-    await lobby.command("match Ann")
+    await lobby.act("challenge", "Ann")
     await ann.ask("accept", "kibitz I have proved it.")
     if over:
         await ann.ask("abort")
@@ -84,8 +84,8 @@ async def test_no_result_is_shown_before_it_is_committed(server, web):
 
 
 async def test_a_guest_has_a_minute_to_come_back(server, web):
-    tab, ann = await against_ann(server, web, "10 0 white")
-    await tab.command("e4")
+    tab, ann = await against_ann(server, web, minutes=10)
+    await tab.act("move", "e4")
     await ann.ask("e5")
     await close_the_last_page(server, tab)
     await server.advance(4)
@@ -95,7 +95,7 @@ async def test_a_guest_has_a_minute_to_come_back(server, web):
 
     back = await web.tab("game=1")
     back.name = (await back.next("me", gameID=1))["name"]
-    await back.command("Nf3")
+    await back.act("move", "Nf3")
     assert f"{tab.name} is back" in await ann.heard()
     await close_the_last_page(server, back)
     await server.advance(65)
@@ -107,7 +107,7 @@ async def test_logging_in_to_read_leaves_a_telnet_session_alone(server, web):
     await web.log_in("Ann")
     tab = await web.tab("lobby=play")
     assert (await tab.next("me"))["elsewhere"]
-    assert "logged in somewhere else" in await tab.refused("command", "seek")
+    assert "logged in somewhere else" in await tab.refused("seek")
     assert "Finger of Ann" in await ann.ask("finger")
     await tab.do("take over")
     assert "can't both be logged in" in await ann.until_closed()
@@ -125,11 +125,11 @@ async def test_a_computer_account_does_not_play_from_a_browser(server, web):
 
 async def test_a_page_meets_the_checks_and_limits_of_telnet(server, web):
     tab = await web.arrive()
-    assert "registered players" in await tab.refused("command", "211")
-    assert "at most 300 minutes" in await tab.refused("command", "seek 301")
+    assert "registered players" in await tab.refused("pool")
+    assert "at most 300 minutes" in await tab.refused("seek", minutes=301)
     for minutes in (1, 2, 3):
-        await tab.command(f"seek {minutes}")
-    assert await tab.refused("command", "seek 4") == "You can only have 3 active seeks."
+        await tab.act("seek", minutes=minutes)
+    assert await tab.refused("seek", minutes=4) == "You can only have 3 active seeks."
     assert f"{tab.name}(U)" in await (await server.guest()).ask("sought")
 
 
@@ -138,7 +138,7 @@ async def test_a_flood_of_commands_is_refused_but_never_a_move(unstarted, web):
     tab, ann = await against_ann(server, web)
     for _ in range(50):
         await tab.do("kibitz", "again")
-    await tab.do("command", "e4")
+    await tab.do("move", "e4")
     assert "too many commands" in (await tab.next("refusal"))["text"]
     await tab.next("game", halfMoves=1)
     assert 0 < (await ann.heard()).count("again") < 40
@@ -149,10 +149,10 @@ async def test_a_flood_of_commands_is_refused_but_never_a_move(unstarted, web):
 
 async def test_a_page_can_send_only_its_own_commands(server, web):
     await web.log_in("Boss", admin=True)
-    tab = await web.arrive()
+    tab, _ = await against_ann(server, web)
     for line in ("shutdown now", "$shutdown now", "password a b", "shout hi", "seek3", ""):
-        assert "is not a move" in await tab.refused("command", line)
-    for frame in ("{", "[]", '{"do": "quit"}', '{"do": "command", "text": 1}'):
+        assert "is not a move" in await tab.refused("move", line)
+    for frame in ("{", "[]", '{"do": "quit"}', '{"do": "move", "text": 1}'):
         await tab.socket.send_str(frame)
         await tab.next("refusal")
     await tab.socket.send_str("x" * 5000)
@@ -163,11 +163,11 @@ async def test_a_page_can_send_only_its_own_commands(server, web):
 
 async def test_an_old_tab_cannot_resign_a_newer_game(server, web):
     old, ann = await against_ann(server, web)
-    await old.command("abort")
+    await old.act("abort")
     await old.next("me", gameID=None, lastGameID=1)
-    await old.command("rematch")
+    await old.act("rematch")
     assert "Creating:" in await ann.ask("accept")
-    assert await old.refused("command", "resign") == "This game is over."
+    assert await old.refused("resign") == "This game is over."
     assert not server.hall.games.live[2].settling
 
 
@@ -194,13 +194,13 @@ async def test_hints_are_for_unrated_games_against_a_bot(house, web, stranger):
 
     await web.log_in("Bob")
     lobby = await web.arrive()
-    await lobby.command("match BabyBach rated white")
+    await lobby.act("challenge", "BabyBach", rated=True, color="white")
     rated = await web.tab("game=2")
     assert "unrated games against a house bot" in await rated.refused("hint")
-    await rated.command("abort")
+    await rated.act("abort")
     await lobby.next("me", gameID=None, lastGameID=2)
 
-    await lobby.command("match BabyBach unrated white")
+    await lobby.act("challenge", "BabyBach", rated=False, color="white")
     house.thinker.script = ["Nf3"]
     unrated = await web.tab("game=3")
     await unrated.do("hint")
@@ -210,10 +210,10 @@ async def test_hints_are_for_unrated_games_against_a_bot(house, web, stranger):
 async def test_the_engine_does_not_help_with_another_game_in_play(house, web):
     await house.start_game(moves=ITALIAN)
     fen = house.hall.games.live[1].position.board.fen()
-    await (await web.arrive()).command(f"match BabyBach white fen {fen}")
+    await (await web.arrive()).act("challenge", "BabyBach", color="white", fen=fen)
     tab = await web.tab("game=2")
     assert "being played right now" in await tab.refused("hint")
-    await tab.command("abort")
+    await tab.act("abort")
     await tab.next("game", status="aborted")
     while not (answer := await web.api("/games/2/evaluation"))["complete"]:
         pass
@@ -223,7 +223,7 @@ async def test_the_engine_does_not_help_with_another_game_in_play(house, web):
 async def test_the_pool_pairs_a_browser_and_the_lobby_shows_it(server, web, stranger):
     await web.log_in("Bob")
     tab, ann = await web.arrive(), await server.login("Ann")
-    await tab.command("211")
+    await tab.act("pool")
     home = await stranger().tab("lobby=home")
     assert (await home.next("lobby"))["pool"] == [{"name": "Bob", "rating": 1500, "playing": False}]
     await ann.ask("211")
@@ -238,9 +238,9 @@ async def test_a_browser_that_does_not_read_is_dropped_and_the_game_goes_on(unst
     tab = await web.tab("game=1")
     await tab.next("game")
     tab.socket._response.connection.transport.pause_reading()
-    (feed,) = server.hall.games.live[1].gallery
-    (outlet,) = feed._viewers
-    outlet._transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+    (feed,) = server.hall.games.live[1].spectators
+    (sender,) = feed._viewers
+    sender._transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
     async with asyncio.timeout(PATIENCE):
         while "not reading" not in caplog.text:
             await ann.ask(*[f"whisper {'x' * 400}"] * 20)
@@ -265,7 +265,7 @@ async def test_a_socket_from_another_site_is_refused(server, web, origin):
 async def test_a_stop_keeps_a_registered_browsers_game(server, web):
     await web.log_in("Bob")
     tab, _ = await against_ann(server, web)
-    await tab.command("e4")
+    await tab.act("move", "e4")
     await asyncio.gather(server.restart(), tab.next("game", status="interrupted"))
     await server.login("Ann")
     await web.log_in("Bob")
@@ -273,7 +273,7 @@ async def test_a_stop_keeps_a_registered_browsers_game(server, web):
 
 
 async def test_a_page_that_answers_no_ping_is_cut_off(server, web, monkeypatch):
-    monkeypatch.setattr("ics.web.outlet.HEARTBEAT_SECONDS", 0.2)
+    monkeypatch.setattr("ics.web.sender.HEARTBEAT_SECONDS", 0.2)
     async with web.session.ws_connect(f"{web.url}/live", origin=web.url, autoping=False) as socket:
         pings = 0
         async for frame in socket:

@@ -5,9 +5,9 @@ import contextlib
 
 import pytest
 
-from ics import logins
-from ics.client.online.link import Link, Login, ServerBusy
-from ics.logins import FREE_FAILURES, PAUSE_MS, SHORTEST_PAUSE_MS
+from ics.app import logins
+from ics.app.logins import FREE_FAILURES, PAUSE_MS, SHORTEST_PAUSE_MS
+from ics.client.connection import Credentials, ServerBusy, ServerConnection
 from tests.harness import PASSWORD, PATIENCE
 
 
@@ -117,7 +117,7 @@ async def test_a_full_queue_is_told_apart_from_a_wrong_password(server, monkeypa
     await server.register("Ann")
     monkeypatch.setattr(logins, "LONGEST_QUEUE", 0)
     with pytest.raises(ServerBusy, match="Too many logins"):
-        await Link.open(Login("127.0.0.1", server.port, "Ann", PASSWORD))
+        await ServerConnection.open(Credentials("127.0.0.1", server.port, "Ann", PASSWORD))
 
 
 async def test_failures_are_forgiven_and_their_memory_is_bounded(server, monkeypatch):

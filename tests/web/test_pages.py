@@ -6,8 +6,8 @@ import socket
 
 import pytest
 
+from ics.app.passwords import hash_password
 from ics.errors import UserError
-from ics.passwords import hash_password
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD
 

@@ -1,4 +1,4 @@
-"""The website behind a proxy, with the nginx settings that docs/web.md gives."""
+"""The website behind a proxy, with the nginx settings that docs/operators/network.md gives."""
 
 import asyncio
 import re

@@ -13,8 +13,8 @@ import aiohttp
 
 from ics.cli.main import main as chess_ics
 from tests.course.school import School
-from tests.course.test_director import play_on
 from tests.harness import FOOLS_MATE, PASSWORD, TestServer
+from tests.tournaments.test_director import play_on
 
 
 async def play_games(server, ann, bob):

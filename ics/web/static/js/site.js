@@ -51,7 +51,7 @@ function showBanners(socket, me, query) {
   const gameElsewhere = me?.gameID !== query.game && me?.gameID;
   const waiting = me?.inPool && !me.gameID;
   const banner = (text, ...controls) => make("div.notice", {}, make("span", {}, text), ...controls);
-  const does = (label, line, kind) => button(label, () => socket.command(line), kind);
+  const does = (label, action, number, kind) => button(label, () => socket.send(action, { number }), kind);
 
   fill(byId("banners"), [challenges, gameElsewhere, waiting], () => [
     gameElsewhere &&
@@ -59,17 +59,17 @@ function showBanners(socket, me, query) {
         "Your game is going on.",
         make("a.button.primary", { href: `/games/${me.gameID}` }, "Back to it"),
       ),
-    waiting && banner("You are in the 211 pool, waiting to be paired.", does("Leave", "211 leave")),
+    waiting && banner("You are in the 211 pool, waiting to be paired.", does("Leave", "leave pool")),
     ...challenges.map((offer) =>
       offer.received
         ? banner(
             `${offer.name} challenges you: ${describe(offer)}`,
-            does("Accept", `accept ${offer.number}`, ".primary"),
-            does("Decline", `decline ${offer.number}`),
+            does("Accept", "accept", offer.number, ".primary"),
+            does("Decline", "decline", offer.number),
           )
         : banner(
             `Waiting for ${offer.name} to answer: ${describe(offer)}`,
-            does("Withdraw", `withdraw ${offer.number}`),
+            does("Withdraw", "withdraw", offer.number),
           ),
     ),
   ]);

@@ -24,17 +24,13 @@ export class Socket {
     this.#listeners.set(type, [...(this.#listeners.get(type) ?? []), listener]);
   }
 
-  send(action, text = "") {
+  /** The actions and their fields are those of ics/web/messages.py. */
+  send(action, fields = {}) {
     if (this.#socket.readyState === WebSocket.OPEN) {
-      this.#socket.send(JSON.stringify({ do: action, text }));
+      this.#socket.send(JSON.stringify({ do: action, ...fields }));
     } else {
       this.#emit({ type: "refusal", text: "The server cannot be reached just now." });
     }
-  }
-
-  /** A move, or one of the commands that a terminal has. */
-  command(line) {
-    this.send("command", line);
   }
 
   #emit(message) {

@@ -6,7 +6,7 @@ import { turnOf } from "./board.js";
 const SECOND_THOUGHTS_MS = 3000;
 
 export function showActions(socket, game, me, color) {
-  const does = (label, line, kind) => button(label, () => socket.command(line), kind);
+  const does = (label, action, number, kind) => button(label, () => socket.send(action, { number }), kind);
   const requests = color ? me.offers.filter((offer) => offer.kind !== "match") : [];
   const justPlayed = game.status !== "inGame" && me?.lastGameID === game.gameID;
   const mayAbort = game.halfMoves < 2 && !game.binding;
@@ -16,20 +16,20 @@ export function showActions(socket, game, me, color) {
 
   fill(byId("actions"), [color, justPlayed, mayAbort, mayHint], () => {
     if (justPlayed) {
-      return [does("Rematch", "rematch", ".primary"), make("a.button", { href: "/play" }, "New game")];
+      return [does("Rematch", "rematch", 0, ".primary"), make("a.button", { href: "/play" }, "New game")];
     }
     if (!color) return [];
     return [
       mayHint && Object.assign(button("Hint", () => socket.send("hint")), { id: "hint" }),
       make("button", { id: "takeback" }, "Take back"),
       does("Draw", "draw"),
-      mayAbort ? does("Abort", "abort") : askingTwice("Resign", () => socket.command("resign")),
+      mayAbort ? does("Abort", "abort") : askingTwice("Resign", () => socket.send("resign")),
     ];
   });
   if (byId("hint")) byId("hint").disabled = !ownTurn;
   if (byId("takeback")) {
     byId("takeback").disabled = game.halfMoves < plies;
-    byId("takeback").onclick = () => socket.command(`takeback ${plies}`);
+    byId("takeback").onclick = () => socket.send("takeback", { number: plies });
   }
 
   fill(byId("requests"), requests, () =>
@@ -38,8 +38,8 @@ export function showActions(socket, game, me, color) {
         "div.notice",
         {},
         make("span", {}, `${received ? `${name} proposes` : "You propose"} ${wording(request)}.`),
-        received && does("Accept", `accept ${number}`, ".primary"),
-        received ? does("Decline", `decline ${number}`) : does("Withdraw", `withdraw ${number}`),
+        received && does("Accept", "accept", number, ".primary"),
+        received ? does("Decline", "decline", number) : does("Withdraw", "withdraw", number),
       ),
     ),
   );

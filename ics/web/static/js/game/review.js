@@ -36,6 +36,8 @@ export class Review {
     const response = await fetch(`/api/games/${id}/evaluation`).catch(() => null);
     if (response?.ok) {
       ({ scores: this.#scores, complete: this.#complete } = await response.json());
+      // The engine does not play every variant.
+      byId("evaluation").style.display = this.#complete && !this.#scores.length ? "none" : "";
       this.#draw();
     }
     if (!this.#complete) setTimeout(() => this.#fetchScores(id), response?.ok ? POLL_MS : RETRY_MS);

@@ -24,7 +24,7 @@ export function listen(socket) {
     const speaker = [make("span.name", {}, `${name} `), make("span.muted", {}, VERBS[voice])];
     add(make("li", {}, ...speaker, make("bdi", {}, text)));
   });
-  onEntry(byId("kibitz"), (text) => socket.send("kibitz", text));
+  onEntry(byId("kibitz"), (text) => socket.send("kibitz", { text }));
 }
 
 export function showTalk(live) {

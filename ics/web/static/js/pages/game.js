@@ -12,7 +12,7 @@ import { connect, toast } from "../site.js";
 const id = Number(byId("game").dataset.id);
 const title = document.title;
 const socket = connect({ game: id });
-const board = new Board((uci) => socket.command(uci), show);
+const board = new Board((uci) => socket.send("move", { text: uci }), show);
 const review = new Review(goTo);
 let game = null;
 let me = null;
@@ -84,7 +84,7 @@ socket.on("hint", ({ uci, san }) => {
   toast(`Hint: ${san}`);
 });
 listen(socket);
-onEntry(byId("typed-move"), (text) => socket.command(text));
+onEntry(byId("typed-move"), (text) => socket.send("move", { text }));
 
 const controls = {
   first: ["Home", () => goTo(0)],

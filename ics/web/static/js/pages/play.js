@@ -23,17 +23,25 @@ function chosen() {
 
 function whyUnrated({ clock, level, fen }) {
   if ("guest" in fields.rated.dataset) return "needs an account";
+  if ("unrated" in fields.variant.selectedOptions[0].dataset) return "not in this variant";
   if (clock === "0 0") return "needs a clock";
   if (level) return "needs the bot’s own level";
   return fen?.trim() ? "needs the usual start" : "";
 }
 
-function commandLine() {
+function propose() {
   const { mode, bot, person, clock, color, variant, level, fen, rated } = chosen();
-  const start = mode === "anyone" ? "seek" : `match ${bot ?? person}`;
-  const terms = [clock, rated ? "rated" : "unrated", color, variant];
-  const extras = [level && `level ${level}`, fen?.trim() && `fen ${fen}`];
-  return [start, ...terms, ...extras].filter(Boolean).join(" ");
+  const [minutes, increment] = clock.split(" ").map(Number);
+  socket.send(mode === "anyone" ? "seek" : "challenge", {
+    text: bot ?? person,
+    minutes,
+    increment,
+    variant,
+    rated: Boolean(rated),
+    color: color || null,
+    level: Number(level) || null,
+    fen: fen?.trim() || null,
+  });
 }
 
 function updateForm() {
@@ -84,8 +92,8 @@ function showSeeks() {
         make("small", {}, color ? `${caption} · Plays ${color}` : caption),
       ),
       name === me?.name
-        ? button("Cancel", () => socket.command(`unseek ${number}`))
-        : button("Accept", () => socket.command(`play ${number}`), ".primary"),
+        ? button("Cancel", () => socket.send("unseek", { number }))
+        : button("Accept", () => socket.send("take seek", { number }), ".primary"),
     );
   fill(byId("seeks"), [lobby.seeks, me?.name], () =>
     lobby.seeks.length ? lobby.seeks.map(row) : [make("li.muted", {}, "Nobody is seeking a game.")],
@@ -129,7 +137,7 @@ form.addEventListener("input", updateForm);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   showFault("");
-  socket.command(commandLine());
+  propose();
 });
-byId("enter-pool")?.addEventListener("click", () => socket.command("211"));
+byId("enter-pool")?.addEventListener("click", () => socket.send("pool"));
 updateForm();

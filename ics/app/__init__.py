@@ -1,0 +1,1 @@
+"""What the front ends share: the services, the players' actions, logins, limits and metrics."""

@@ -1,0 +1,32 @@
+"""The parts of a running server that every front end works with."""
+
+from dataclasses import dataclass, field
+
+from ics.app.logins import Logins
+from ics.app.metrics import Metrics
+from ics.app.shutdown import Countdown
+from ics.bots.scheduler import Scheduler
+from ics.core.hall import Hall
+from ics.runtime.workload import Workload
+from ics.store.store import Store
+from ics.store.writer import Writer
+from ics.tournaments.director import Director
+
+
+@dataclass(slots=True)
+class Services:
+    hall: Hall
+    store: Store
+    writer: Writer
+    countdown: Countdown
+    started_at: float
+    director: Director
+    scheduler: Scheduler | None = None
+    """None until the engine is ready."""
+    logins: Logins = field(init=False)
+    workload: Workload = field(init=False)
+    metrics: Metrics = field(default_factory=Metrics)
+
+    def __post_init__(self) -> None:
+        self.logins = Logins(self.store.accounts, self.hall, self.hall.settings.limits)
+        self.workload = Workload(self.hall.now, self.hall.events, self.metrics.refusals.inc)

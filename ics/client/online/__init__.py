@@ -1,1 +1,0 @@
-"""Plays a user's engine on a server, unattended."""

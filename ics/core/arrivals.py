@@ -1,0 +1,126 @@
+"""Arrivals, departures, and the wait for a player whose connection dropped."""
+
+from dataclasses import dataclass
+
+from ics.core.account import Account
+from ics.core.chat import Chat
+from ics.core.delivery import EventQueue
+from ics.core.events import Dismissed, TableNotice
+from ics.core.examinations import Examinations
+from ics.core.game import Game
+from ics.core.games import Games
+from ics.core.observers import Observers
+from ics.core.offers import Offers
+from ics.core.player import Player, Receiver
+from ics.core.pool import Pool
+from ics.core.presence import Presence
+from ics.core.results import Ledger
+from ics.core.seeks import Seeks
+from ics.core.timers import TimeSource
+from ics.settings import PlaySettings
+
+SETUP_MS = 2000  # for a client to set itself up, before it is handed a game
+
+
+@dataclass
+class Arrivals:
+    play: PlaySettings
+    time: TimeSource
+    ledger: Ledger
+    events: EventQueue
+    presence: Presence
+    offers: Offers
+    seeks: Seeks
+    observers: Observers
+    examinations: Examinations
+    chat: Chat
+    games: Games
+    pool: Pool
+
+    def __post_init__(self) -> None:
+        self.games.on_end.append(self._game_ended)
+
+    def arrive(self, account: Account, receiver: Receiver, *, timeseal: int = 0) -> Player:
+        """Logs a player in, in place of anyone who holds the name."""
+        if earlier := self.presence.get(account.name):
+            self.dismiss(earlier, f"{account.name} has arrived - you can't both be logged in.")
+        player = self.presence.awaited.pop(account.name.lower(), None)
+        if player is None or player.account is not account:
+            player = Player(account)
+        player.receiver, player.timeseal, player.fics_client = receiver, timeseal, False
+        player.interface = player.engine = player.busy = ""
+        player.arrived_at = player.active_at = self.time.now()
+        player.set_timer(self.time.call_later(SETUP_MS, lambda: self.make_ready(player)))
+        self._note_seen(account)
+        self.chat.tune_in(player)
+        self.presence.add(player)
+        for game in player.games:
+            game.watch_the_clock()
+            back = TableNotice(game.number, f"{player.name} is back.")
+            self.events.send(game.opponent_of(player), back)
+        return player
+
+    def make_ready(self, player: Player) -> None:
+        """The client can take a game now, so it gets the one that is waiting, if any."""
+        if player.ready or player.receiver is None:
+            return
+        player.set_timer(None)
+        player.ready = True
+        for game in player.games:
+            if not game.settling:
+                self.games.introduce(game, player, resumed=True)
+        self.games.resume_interrupted(player)
+
+    def dismiss(self, player: Player, reason: str) -> None:
+        if player.receiver is not None:
+            self.events.send(player.receiver, Dismissed(reason))
+            self.depart(player)
+
+    def depart(self, player: Player) -> None:
+        """Logs a player out. The game of one who may return goes on for a while without them."""
+        player.receiver, player.ready = None, False
+        player.set_timer(None)
+        self.offers.drop_all(player, f"{player.name} has left")
+        self.seeks.remove(player.seeks)
+        if not player.games:  # or they keep their place for as long as the game waits
+            self.pool.leave(player)
+        self.examinations.leave(player)
+        self.observers.follow(player, None)
+        self.observers.stop_all(player)
+        self.chat.tune_out(player)
+        self._note_seen(player.account)
+        self.presence.remove(player)
+        if player.account.guest and not player.may_return:
+            self._give_up_on(player)
+        elif player.games:
+            self._wait_for(player)
+
+    def _note_seen(self, account: Account) -> None:
+        account.last_seen = self.time.wall()
+        self.ledger.remember(account, "last_seen")
+
+    def _wait_for(self, player: Player) -> None:
+        seconds = self.play.reconnect_seconds
+        self.presence.awaited[player.name.lower()] = player
+        timer = self.time.call_later(round(seconds * 1000), lambda: self._give_up_on(player))
+        player.set_timer(timer)
+        for game in player.games:
+            if not game.settling:
+                text = f"{player.name} has disconnected, and has {seconds:g} seconds to come back."
+                self.games.tell_table(game, text)
+
+    def _give_up_on(self, player: Player) -> None:
+        for game in list(player.games):
+            self.games.abandon(game, player)
+
+    def _game_ended(self, game: Game) -> None:
+        awaited = self.presence.awaited
+        for player in game.players.values():
+            if player.receiver is not None:
+                self.games.resume_interrupted(player)
+                if player.free:
+                    self.presence.announce_availability(player)
+            elif not player.games and awaited.get(player.name.lower()) is player:
+                del awaited[player.name.lower()]
+                self.pool.leave(player)
+                player.set_timer(None)

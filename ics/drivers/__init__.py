@@ -1,0 +1,1 @@
+"""Runs anyone's engine: UCI, XBoard, or a Python file."""

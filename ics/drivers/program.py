@@ -1,0 +1,116 @@
+"""Turns the way in which a user names an engine into a command that runs it."""
+
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from ics.errors import UserError, suggestion
+
+# -P keeps the current folder off the path, where a user's engine.py or chess.py would hide ours.
+PYTHON_MODULE = (sys.executable, "-P", "-m")
+DEBIAN_GAMES = "/usr/games"  # often missing from the PATH of root and of services
+LEVELS = range(1, 21)
+
+
+@dataclass(frozen=True)
+class Program:
+    label: str
+    command: tuple[str, ...]
+    options: Mapping[str, str] = field(default_factory=dict)
+    speaks_uci: bool = False  # known beforehand, so there is no need to find out
+    is_python_file: bool = False
+    is_bach: bool = False
+
+    @classmethod
+    def from_command(cls, text: str) -> Self:
+        """A UCI or XBoard engine, with any arguments."""
+        words = [text] if os.path.isfile(text) else split_command(text)  # noqa: PTH113
+        if not words:
+            raise UserError("the engine's command is empty")
+        name, *arguments = words
+        if Path(name).stem == "gnuchess":
+            # In its other modes, version 6.2.7 holds its output back or loses some of its input.
+            modes = ("--xboard", "-x", "--uci", "-u")
+            arguments = ["--uci", *(word for word in arguments if word not in modes)]
+        found = shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES)
+        if found := found or shutil.which(name, path=os.curdir):
+            return cls(Path(name).name, (found, *arguments))
+        if not os.path.isfile(name):  # noqa: PTH113 (unlike Path, never raises)
+            raise UserError(f"cannot find the engine {name!r}")
+        if name.endswith(".py"):
+            raise UserError(
+                f"{name} is not executable: use --python if it defines compute_move,"
+                f" or the command 'python {name}' if it speaks UCI or XBoard"
+            )
+        raise UserError(f"{name} is not executable")
+
+    @classmethod
+    def from_python_file(cls, text: str) -> Self:
+        """A file that defines `compute_move`."""
+        path = Path(text).absolute()
+        if not path.is_file():
+            raise UserError(f"there is no file {text}")
+        command = (*PYTHON_MODULE, "ics.drivers.host", str(path))
+        return cls(path.stem, command, speaks_uci=True, is_python_file=True)
+
+    @classmethod
+    def from_level(cls, level: int, label: str) -> Self:
+        options = {"Skill Level": str(level)}
+        return cls(label, (*PYTHON_MODULE, "engine"), options, speaks_uci=True, is_bach=True)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """`level:N`, a Bach's name, a Python file or a command."""
+        word, colon, number = text.partition(":")
+        if colon and word.lower() == "level":
+            if number not in map(str, LEVELS):
+                raise UserError(f"a level is from 1 to {LEVELS[-1]}, not {number!r}")
+            return cls.from_level(int(number), f"level:{number}")
+        if bach := find_bach(text):
+            return cls.from_level(*bach)
+        is_one_word = " " not in text or os.path.isfile(text)  # noqa: PTH113
+        if text.lower().endswith(".py") and is_one_word:
+            return cls.from_python_file(text)
+        try:
+            return cls.from_command(text)
+        except UserError as error:
+            hint = suggestion(text, bachs())
+            raise UserError(f"{error}.{hint}" if hint else error) from None
+
+    def with_options(self, settings: list[str]) -> Self:
+        """Add options written as NAME=VALUE."""
+        options = dict(self.options)
+        for setting in settings:
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise UserError(f"an option is written NAME=VALUE, not {setting!r}")
+            if name.strip().lower() in ("uci_variant", "uci_chess960"):
+                raise UserError(f"use --variant, which sets {name.strip()} and the rules with it")
+            options[name.strip()] = value.strip()
+        return replace(self, options=options)
+
+
+def bachs() -> Mapping[str, int]:
+    from engine.levels import BACHS  # not at the top: `connect` does without our engine
+
+    return BACHS
+
+
+def find_bach(text: str) -> tuple[int, str] | None:
+    if text.lower() == "antibach":
+        raise UserError("AntiBach plays on a server; here, use level:N with --variant antichess")
+    return next(((n, name) for name, n in bachs().items() if name.lower() == text.lower()), None)
+
+
+def split_command(text: str) -> list[str]:
+    try:
+        if sys.platform == "win32":  # where a backslash is part of a path
+            return [word.strip('"') for word in shlex.split(text, posix=False)]
+        return [os.path.expanduser(word) for word in shlex.split(text)]  # noqa: PTH111
+    except ValueError as error:
+        raise UserError(f"cannot read the command {text!r}: {str(error).lower()}") from None

@@ -1,0 +1,130 @@
+"""What the UCI and XBoard protocols have in common: limits go in, and a reply comes out."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import chess
+
+from ics.drivers.failures import BrokeTheRules
+from ics.drivers.process import EngineProcess
+from ics.errors import UserError
+from ics.rules.notation import parse_move
+from ics.rules.variants import CHESS, Variant
+from ics.text.reports import printable
+
+MATE = 100_000  # a mate in N moves scores MATE - N
+
+
+@dataclass(frozen=True)
+class TimeLeft:
+    """The clocks as the side to move sees them, in seconds."""
+
+    mine: float
+    theirs: float
+    increment: float = 0
+    base: float | None = None  # what a period starts with; by default, `mine`
+    period: int | None = None  # moves after which `base` is added again
+
+    def moves_to_go(self, board: chess.Board) -> int | None:
+        return self.period and self.period - len(board.move_stack) // 2 % self.period
+
+
+@dataclass(frozen=True)
+class Limits:
+    clock: TimeLeft | None = None
+    move_time: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
+
+
+@dataclass
+class Reply:
+    move: chess.Move | None = None  # None is a resignation
+    score: int | None = None  # centipawns, for the side that moves
+    depth: int | None = None
+    seconds: float = 0
+    commands: list[str] = field(default_factory=list)  # for the server, if there is one
+
+
+@dataclass(frozen=True)
+class DeclaredOption:
+    """A setting that an engine has declared."""
+
+    name: str
+    kind: str
+    low: int | None = None
+    high: int | None = None
+    choices: tuple[str, ...] = ()
+
+    def check(self, value: str) -> str:
+        """The value as UCI spells it. An engine would ignore a wrong one without a word."""
+        if self.kind == "check":
+            if value.lower() not in ("true", "false", "1", "0"):
+                raise UserError(f"the option {self.name} is true or false, not {value!r}")
+            return "true" if value.lower() in ("true", "1") else "false"
+        if self.low is not None and self.high is not None:
+            digits = value.removeprefix("-")
+            if not (
+                digits.isdecimal() and len(digits) <= 20 and self.low <= int(value) <= self.high
+            ):
+                raise UserError(
+                    f"the option {self.name} is from {self.low} to {self.high}, not {value!r}"
+                )
+        return printable(value)
+
+
+class EngineProtocol(ABC):
+    """A conversation with one process. The caller sets the deadlines."""
+
+    title: str
+
+    def __init__(self, child: EngineProcess) -> None:
+        self.child = child
+        self.name = ""
+        self.options: dict[str, DeclaredOption] = {}  # by lower-case name
+        self.variant = CHESS
+
+    @abstractmethod
+    async def greet(self) -> None:
+        """Learn the engine's name and options."""
+
+    @abstractmethod
+    def set_option(self, option: DeclaredOption, value: str) -> None: ...
+
+    @abstractmethod
+    def why_not(self, variant: Variant) -> str | None:
+        """What the engine has failed to declare, if it cannot play the variant."""
+
+    @abstractmethod
+    async def new_game(self, variant: Variant) -> None:
+        """Return once the engine has forgotten the last game and is ready to think."""
+
+    @abstractmethod
+    def ask(self, board: chess.Board, limits: Limits) -> None: ...
+
+    @abstractmethod
+    async def answer(self, board: chess.Board) -> Reply: ...
+
+    @abstractmethod
+    def hurry(self) -> None:
+        """Ask for the best move so far."""
+
+    def legal(self, board: chess.Board, text: str) -> chess.Move:
+        try:
+            return parse_move(board, text)
+        except UserError:
+            played = printable(text[:80]) or "nothing"
+            raise BrokeTheRules(f"played {played}, which is not a legal move") from None
+
+
+def describe_score(score: int) -> str:
+    """Pawns, as in +0.35, or moves to mate, as in -M4."""
+    if abs(score) > MATE - 1000:
+        return f"{'+' if score > 0 else '-'}M{abs(MATE - abs(score))}"
+    return f"{score / 100:+.2f}"
+
+
+def describe_thought(reply: Reply) -> str:
+    """Score, depth and time, as match runners write them: +0.35/12 0.204s."""
+    score = "" if reply.score is None else f"{describe_score(reply.score)}/{reply.depth or 0} "
+    return f"{score}{reply.seconds:.3f}s"

@@ -1,0 +1,1 @@
+"""What a game of chess is, on the server and off it."""

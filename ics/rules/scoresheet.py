@@ -1,0 +1,74 @@
+"""A game as `arena`, `play` and `connect` keep it, and the positions that one can start from."""
+
+import itertools
+from datetime import datetime
+
+import chess
+
+from ics.rules.pgn import PgnWriter
+from ics.rules.position import Diagram, GamePosition
+from ics.rules.variants import CHESS, Variant, variant_of
+
+
+class Scoresheet:
+    """It counts fifty moves as FIDE does. Its `board` has the whole game, as engines need it."""
+
+    def __init__(self, start: chess.Board, **tags: str) -> None:
+        self.tags = {"Date": f"{datetime.now().astimezone():%Y.%m.%d}", **tags}
+        self._set_up(start.root())
+        self.go_to(start)
+
+    def _set_up(self, root: chess.Board) -> None:
+        self.board, self.variant = root, variant_of(root)
+        self.position = GamePosition(self.variant, root.fen(), fide=True)
+        self._moves: list[tuple[Diagram, str]] = []
+
+    def go_to(self, board: chess.Board) -> None:
+        """Takes on the board's game, and keeps the comments on the moves that it shares."""
+        if board.root() != self.board.root():
+            self._set_up(board.root())
+        while self.board.move_stack != board.move_stack[: len(self._moves)]:
+            self.pop()
+        for move in board.move_stack[len(self._moves) :]:
+            self.push(move)
+
+    def push(self, move: chess.Move, comment: str = "") -> str:
+        """Plays a legal move, and returns it in SAN."""
+        self.board.push(move)
+        self.position.push(move)
+        self._moves.append((self.position.diagram, comment))
+        return self.position.diagram.san or ""
+
+    def pop(self) -> None:
+        self.board.pop()
+        self.position.take_back(1)
+        self._moves.pop()
+
+    def pgn(self, result: str, reason: str) -> str:
+        usual_start = self.variant.usual and self.position.fen == chess.STARTING_FEN
+        writer = PgnWriter(self.variant, None if usual_start else self.position.fen, self.tags)
+        for diagram, comment in self._moves:
+            writer.add_move(diagram, comment)
+        return writer.finish(result, reason)
+
+
+def playable(board: chess.Board, variant: Variant) -> chess.Board:
+    """The board, if a game can go on from it. Otherwise raises ValueError."""
+    if (found := variant_of(board)) is not variant_of(variant.board(None)):
+        raise ValueError(f"this is {found.name}, not {variant.name}")
+    if not all(board.move_stack):
+        raise ValueError("a side passes")
+    if status := board.status():
+        raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
+    if Scoresheet(board).position.outcome():
+        raise ValueError("the game is already over")
+    return board
+
+
+def read_start(line: str, variant: Variant = CHESS) -> chess.Board:
+    """A FEN, or an EPD line, whose operations do not concern us. Raises ValueError."""
+    fields = line.replace(";", " ").split()
+    if len(fields) < 4:
+        raise ValueError("expected a FEN or an EPD position")
+    counters = itertools.takewhile(str.isdecimal, fields[4:6])
+    return playable(variant.board(" ".join([*fields[:4], *counters])), variant)

@@ -1,0 +1,1 @@
+"""How the process shares out its time, and limits what clients take of it."""

@@ -1,0 +1,49 @@
+"""Stored games as PGN."""
+
+from datetime import UTC, datetime
+
+import chess
+
+from ics.core.record import GameRecord
+from ics.core.terms import Origin
+from ics.rules.pgn import PgnWriter, termination, time_comment
+from ics.runtime.workload import paced
+
+
+async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
+    """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
+    terms, position = record.terms, record.terms.start()
+    writer = PgnWriter(terms.variant, terms.fen, _tags(record, site, engines))
+    result = record.outcome.result if record.outcome else "*"
+    async for ply in paced(record.plies.copy()):
+        position.push(ply.move)
+        clock = f"{time_comment('clk', ply.clock)} " if terms.timed else ""
+        # In one comment, since some readers keep only one a move.
+        writer.add_move(position.diagram, f" {clock}{time_comment('emt', ply.spent)} ")
+    return writer.finish(result)
+
+
+def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
+    terms, outcome = record.terms, record.outcome
+    started = datetime.fromtimestamp(record.started_at, UTC)
+    kind = {Origin.POOL: "211 pool", Origin.TOURNAMENT: "tournament"}.get(terms.origin)
+    tags = {
+        "Event": f"{'Rated' if terms.rated else 'Unrated'} {kind or terms.wire_name} game",
+        "Site": site,
+        "Date": f"{started:%Y.%m.%d}",
+        "UTCDate": f"{started:%Y.%m.%d}",
+        "UTCTime": f"{started:%H:%M:%S}",
+        "TimeControl": f"{terms.initial_ms // 1000}+{terms.increment}" if terms.timed else "-",
+        "Termination": termination(outcome),
+    }
+    if record.id:
+        tags["GameId"] = str(record.id)
+    for color, side in record.sides.items():
+        tag = chess.COLOR_NAMES[color].capitalize()
+        tags[tag] = side.name
+        if side.points:
+            tags[f"{tag}Elo"] = str(side.points)
+        if side.engine and engines:
+            # Readers disagree on escapes in a tag, so it holds none.
+            tags[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))
+    return tags

@@ -1,0 +1,1 @@
+"""Reads and writes users' text: what they type, their files, and reports."""

@@ -1,0 +1,97 @@
+"""The sending side of one WebSocket."""
+
+import asyncio
+import contextlib
+import json
+import logging
+from collections import deque
+from dataclasses import dataclass
+
+from aiohttp import web
+
+from ics.core.events import Event
+from ics.core.hall import Hall
+from ics.web.views import Json
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 15  # between pings; a page that has not answered the last is cut off
+
+
+def encode(message: Json) -> str:
+    return json.dumps(message, separators=(",", ":"))
+
+
+@dataclass(slots=True, eq=False)
+class PageMessage(Event):
+    """A message for many pages, which the hall hands out a few hundred at a time."""
+
+    text: str
+
+
+class WebSocketSender:
+    """Sending never waits. A browser that falls too far behind is cut off, and reconnects."""
+
+    def __init__(self, request: web.Request, socket: web.WebSocketResponse, hall: Hall) -> None:
+        self._events, most = hall.events, hall.settings.limits.unread_output_kb * 1024
+        self._transport, self._socket, self._most_unread = request.transport, socket, most
+        self._queue: deque[str] = deque()
+        self._unread = 0
+        self._waiting = asyncio.Event()
+        self.heard_from, self._ping_is_due = True, False
+        self._heartbeat = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
+        self._task: asyncio.Task[None] | None = asyncio.create_task(self._drain())
+
+    def send(self, text: str) -> None:
+        self._events.catch_up(self)
+        self._enqueue(text)
+
+    def receive(self, event: Event) -> None:
+        if isinstance(event, PageMessage):
+            self._enqueue(event.text)
+
+    def _enqueue(self, text: str) -> None:
+        if self._task is None or self._task.done():
+            return
+        self._queue.append(text)
+        self._unread += len(text)
+        self._waiting.set()
+        if self._unread > self._most_unread:
+            log.warning("dropping a browser that is not reading")
+            self.cut_off()
+
+    def _beat(self) -> None:
+        """aiohttp's own heartbeat leaves each socket in a reference cycle."""
+        if not self.heard_from:
+            self.cut_off()
+            return
+        self.heard_from, self._ping_is_due = False, True
+        self._waiting.set()
+        self._heartbeat = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
+
+    def stop(self) -> None:
+        self._heartbeat.cancel()
+        if self._task:
+            self._task.cancel()
+        self._task = None
+        self._queue.clear()
+
+    def cut_off(self) -> None:
+        self.stop()
+        if self._transport:
+            self._transport.abort()
+
+    async def hang_up(self) -> None:
+        await self._socket.close()
+
+    async def _drain(self) -> None:
+        with contextlib.suppress(ConnectionError):
+            while await self._waiting.wait():
+                self._waiting.clear()
+                if self._ping_is_due:
+                    self._ping_is_due = False
+                    await self._socket.ping()
+                while self._queue:
+                    text = self._queue.popleft()
+                    await self._socket.send_str(text)
+                    self._unread -= len(text)
