@@ -118,6 +118,25 @@ async def test_under_overload_the_heavy_are_turned_away_first_and_players_last(f
     assert "chess_ics_refused_requests_total 4" in (await web.get("/metrics")).page
 
 
+async def test_a_login_waits_for_no_other_requests_queries(frugal):
+    load, database, release = (
+        frugal.running.services.workload,
+        frugal.store.database,
+        asyncio.Event(),
+    )
+
+    async def query():
+        workload.admit()
+        async with database.read():
+            await release.wait()
+
+    flood = asyncio.gather(*(load.run(workload.Budget(2), query) for _ in range(12)))
+    assert "1 player displayed" in await (await frugal.login("Bob")).ask("who")
+    assert load.long_requests == 12
+    release.set()
+    await flood
+
+
 async def test_whoever_has_used_least_goes_first(frugal):
     load, order = frugal.running.services.workload, []
 

@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
     log.setLevel(logging.INFO)
     _log_to(logging.StreamHandler())
     _allow_many_sockets()
+    sys.setswitchinterval(0.0005)  # or a busy loop makes SQLite's threads wait 5 ms at each step
     with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
         runner.run(_serve(settings))
     return 0

@@ -77,7 +77,6 @@ class Workload:
         """By requests, in this turn of the loop."""
         self.long_requests = 0
         """Those that wait for the database, or for their next slice."""
-        self.unrefusable_queries = asyncio.Semaphore(2)
         self._waiting: list[tuple[bool, float, int, asyncio.Future[None]]] = []
         self._order = itertools.count()
         self._planned = False
@@ -87,9 +86,11 @@ class Workload:
         budget: Budget,
         work: Callable[[], Coroutine[Any, Any, T]],
         by: Requester | None = None,
+        *,
+        login: bool = False,
     ) -> T:
         """Does the work in its turn. It is not refused, unless it calls `admit`."""
-        request = MeteredRequest(self, asyncio.current_task(), budget, by)
+        request = MeteredRequest(self, asyncio.current_task(), budget, by, login)
         token = _request.set(request)
         try:
             if self._waiting or self.spent >= SLICE_SECONDS:
@@ -136,6 +137,7 @@ class MeteredRequest:
     task: asyncio.Task[Any] | None
     budget: Budget
     by: Requester | None
+    login: bool
     step_began: float = 0.0
     refusable: bool = False
     found_room: bool = False
@@ -146,8 +148,9 @@ class MeteredRequest:
 
     @property
     def urgent(self) -> bool:
-        """A player's next move may be waiting behind this request."""
-        return self.by is not None and self.by.playing and self.used < LIGHT_SECONDS
+        """A player's next move may be waiting behind this request, or their game for this login."""
+        playing = self.by is not None and self.by.playing
+        return (playing or self.login) and self.used < LIGHT_SECONDS
 
     @property
     def slice_is_over(self) -> bool:
@@ -237,24 +240,29 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
 
 
 @contextlib.asynccontextmanager
-async def taking_a_turn(connections: asyncio.Semaphore) -> AsyncIterator[None]:
-    """Takes one of the database's connections, and charges for the time that it is held."""
-    if (request := _current()) is None:
-        async with connections:
+async def taking_a_turn(
+    shared: asyncio.Semaphore, reserved: asyncio.Semaphore | None = None
+) -> AsyncIterator[None]:
+    """Takes one of the database's connections, and charges for the time that it is held.
+
+    Logins, which cannot be refused, have the `reserved` ones: thousands at once must not stand in
+    the queue before everyone else, nor one behind a flood.
+    """
+    if (request := _current()) is None or not request.refusable:
+        async with reserved or shared:
             yield
+        if request:
+            await pause()
         return
-    workload = request.workload
-    # Thousands of logins at once must not stand in the queue before everyone else.
-    async with contextlib.nullcontext() if request.refusable else workload.unrefusable_queries:
-        with request.taking_long():
-            await pause()
-            async with connections:
-                began = workload.now()
-                try:
-                    yield
-                finally:
-                    request.charge((workload.now() - began) / 1000)
-            await pause()
+    with request.taking_long():
+        await pause()
+        async with shared:
+            began = request.workload.now()
+            try:
+                yield
+            finally:
+                request.charge((request.workload.now() - began) / 1000)
+        await pause()
 
 
 @types.coroutine

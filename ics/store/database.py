@@ -21,7 +21,7 @@ from ics.store import schema
 log = logging.getLogger(__name__)
 
 DATABASE_FILE = "chess-ics.sqlite3"
-READERS = 4  # connections, beside the one that writes
+READERS, RESERVED = 6, 2  # connections that read, and those of them that are kept for logins
 LOCK_SECONDS = 2.0  # longer than a subcommand holds the lock to migrate
 
 
@@ -45,7 +45,7 @@ class Database(ABC):
     def __init__(self, name: str, place: str, readers: AsyncEngine, writer: AsyncEngine) -> None:
         self.name, self.place = name, place
         self._reading, self._writing = readers, writer
-        self._readers = asyncio.Semaphore(READERS)
+        self._readers = asyncio.Semaphore(READERS - RESERVED), asyncio.Semaphore(RESERVED)
         self._turn_to_write, self._turn_to_queue = asyncio.Lock(), asyncio.Semaphore()
         self._logged: str | None = None
 
@@ -53,7 +53,7 @@ class Database(ABC):
     async def read(self) -> AsyncIterator[AsyncConnection]:
         """A connection whose queries all see one state."""
         with self._noting_outages():
-            async with taking_a_turn(self._readers), self._reading.connect() as connection:
+            async with taking_a_turn(*self._readers), self._reading.connect() as connection:
                 yield connection
 
     @contextlib.asynccontextmanager

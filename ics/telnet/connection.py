@@ -183,7 +183,8 @@ class Connection(asyncio.Protocol):
 
     def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
         player = self.session.player if self.session else None
-        task = asyncio.create_task(self.services.workload.run(self.budget, work, player))
+        running = self.services.workload.run(self.budget, work, player, login=work == self._log_in)
+        task = asyncio.create_task(running)
         task.add_done_callback(self._finished)
         self.tasks.append(task)
 

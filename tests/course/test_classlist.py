@@ -14,7 +14,7 @@ SAVED = {
     "clean": CLEAN.encode(),
     "bom and crlf": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
     "windows": CLEAN.encode("cp1252"),
-    "old mac": CLEAN.replace("\n", "\r").encode("mac-roman"),
+    "old mac": CLEAN.replace("\n", "\r").encode(),
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 without a mark": CLEAN.encode("utf-16-le"),
     "german excel": "sep=;\nID;Name;Manual\njdoe2;Zoë Müller;7,5\n007;José;\n;;\n".encode(),

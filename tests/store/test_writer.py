@@ -10,7 +10,7 @@ from ics.core.ratings import RATING_PERIOD
 from ics.rules.outcome import Ending, Outcome
 from ics.rules.variants import Category
 from ics.store import writer
-from ics.store.database import READERS
+from ics.store.database import RESERVED
 from tests.store.postgres import on_both
 
 pytestmark = on_both
@@ -163,7 +163,7 @@ async def test_a_result_is_stored_while_every_reader_is_taken_and_writers_queue(
             written.append(bool(server.hall.games.live))
 
     async with contextlib.AsyncExitStack() as readers:
-        for _ in range(READERS):
+        for _ in range(RESERVED):
             await readers.enter_async_context(database.read())
         queue = asyncio.gather(*(write() for _ in range(300)))
         ann.send("resign")
