@@ -131,7 +131,7 @@ async def test_a_login_waits_for_no_other_requests_queries(frugal):
             await release.wait()
 
     flood = asyncio.gather(*(load.run(workload.Budget(2), query) for _ in range(12)))
-    assert "1 player displayed" in await (await frugal.login("Bob")).ask("who")
+    assert "1 players displayed" in await (await frugal.login("Bob")).ask("who")
     assert load.long_requests == 12
     release.set()
     await flood

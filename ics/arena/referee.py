@@ -22,7 +22,7 @@ FORCED_WIN = MATE - 1000
 
 
 @dataclass(frozen=True)
-class Rules:
+class MatchRules:
     adjudicate: bool = False
     margin: float = 0  # seconds by which a clock may be overstepped
     hang_after: float = 60  # seconds for one move of a player without a clock
@@ -61,7 +61,7 @@ class Referee:
         record: Scoresheet,
         entrants: Mapping[chess.Color, Entrant],
         drivers: Mapping[chess.Color, Driver],
-        rules: Rules,
+        rules: MatchRules,
     ) -> None:
         self.record, self.board = record, record.board
         self.entrants, self.drivers, self.rules = entrants, drivers, rules

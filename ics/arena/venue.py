@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from ics.arena.entrants import Entrant
-from ics.arena.referee import Referee, Rules, Verdict
+from ics.arena.referee import MatchRules, Referee, Verdict
 from ics.arena.standings import Fixture
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
@@ -36,7 +36,7 @@ class Venue(Protocol):
 
 class LocalVenue:
     def __init__(
-        self, entrants: Sequence[Entrant], variant: Variant, rules: Rules, boards: int
+        self, entrants: Sequence[Entrant], variant: Variant, rules: MatchRules, boards: int
     ) -> None:
         self._entrants, self._variant, self._rules = entrants, variant, rules
         self._boards = asyncio.Semaphore(boards)

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 SEEKS = (Terms(3, 2, rated=True), Terms(10, 0, rated=False))
 UNHURRIED_MS = 4000  # for a move that costs no clock time
-# In a game between house bots, thinking takes one part of the time in this many; the rest is rest.
+# Two house bots think for one part of their time in this many, and idle for the remainder.
 HOUSE_GAME_PACE = 8
 SHORTEST_REST_MS = 1000
 CLEARLY_LOSING, SLIGHTLY_BETTER = -200, 25  # centipawns
@@ -115,7 +115,7 @@ class HouseBot:
         among_bots = game.opponent_of(self.player).house
         pace = HOUSE_GAME_PACE if among_bots else 1
         level = game.terms.level or self._settings.level
-        allowance = self._allowance(game)
+        limit = self._time_limit(game)
         clock = None
         if game.clock.running:
             remaining = game.clock.remaining(game.turn, self._hall.now())
@@ -125,14 +125,14 @@ class HouseBot:
             level=level,
             prove=self._settings.proves,
             clock=clock,
-            seconds=None if clock else allowance / 1000 / pace / 2,
+            seconds=None if clock else limit / 1000 / pace / 2,
             seed=self._hall.rng.getrandbits(32),
         )
-        due = game.clock.turn_began + allowance
+        due = game.clock.turn_began + limit
         seat.job = Job(request, due, lambda answer: self._decided(seat, answer), among_bots)
         self._scheduler.submit(seat.job)
 
-    def _allowance(self, game: Game) -> int:
+    def _time_limit(self, game: Game) -> int:
         """The most milliseconds that this move may take, with all its waiting."""
         if not game.clock.running:
             return min(UNHURRIED_MS, round(self._hall.settings.play.first_move_seconds * 250))

@@ -19,7 +19,7 @@ import chess
 from ics.arena.contest import Contest, pairings, schedule
 from ics.arena.entrants import DEFAULT_LIMITS, Entrant, parse_entrants, parse_limits
 from ics.arena.openings import file_openings, own_openings
-from ics.arena.referee import Rules, Verdict
+from ics.arena.referee import MatchRules, Verdict
 from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.arena.venue import LocalVenue, Venue
@@ -76,7 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--hang-after",
         type=float,
-        default=Rules.hang_after,
+        default=MatchRules.hang_after,
         metavar="S",
         help="seconds to wait for a move where there is no clock (default: %(default)s)",
     )
@@ -141,7 +141,7 @@ def check_numbers(args: argparse.Namespace, games: int, players: int) -> None:
 
 
 def choose_venue(args: argparse.Namespace, entrants: list[Entrant], variant: Variant) -> Venue:
-    rules = Rules(args.adjudicate, args.margin, args.hang_after)
+    rules = MatchRules(args.adjudicate, args.margin, args.hang_after)
     files = {key: vars(args)[key] for key in TLS_FILES if vars(args)[key]}
     if args.cluster is None:
         if files:

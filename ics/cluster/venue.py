@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from ics.arena.entrants import Entrant
-from ics.arena.referee import Rules
+from ics.arena.referee import MatchRules
 from ics.arena.standings import Fixture
 from ics.arena.venue import Board, LocalVenue, Played
 from ics.cluster.network import Unreachable
@@ -37,7 +37,7 @@ class WorkerGames:
         self,
         entrants: Sequence[tuple[Entrant, PackedProgram]],
         variant: Variant,
-        rules: Rules,
+        rules: MatchRules,
         threads: int,
     ) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="chess-ics-", ignore_cleanup_errors=True)
@@ -71,7 +71,7 @@ class ClusterVenue:
         settings: ClusterSettings,
         entrants: Sequence[Entrant],
         variant: Variant,
-        rules: Rules,
+        rules: MatchRules,
         most_boards: int | None,
     ) -> None:
         packed = [(entrant, PackedProgram.pack(entrant.program)) for entrant in entrants]

@@ -70,12 +70,8 @@ class Game:
         return Role.OBSERVER if player in self.observers else Role.ONLOOKER
 
     def view(self) -> View:
-        sides, plies, clock, now = (
-            self.record.sides,
-            self.record.plies,
-            self.clock,
-            self._time.now(),
-        )
+        sides, plies = self.record.sides, self.record.plies
+        clock, now = self.clock, self._time.now()
         return View(
             self.number,
             sides[chess.WHITE].name,

@@ -24,7 +24,7 @@ from ics.store.database import (
     has_database,
     make_folder,
 )
-from ics.store.server_lock import ServerLock, is_staked, shut_out_servers
+from ics.store.server_lock import ServerLock, has_token, shut_out_servers
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ class Postgres(Database):
     async def write(self, *, first: bool = False) -> AsyncIterator[AsyncConnection]:
         async with super().write(first=first) as connection:
             if self._serving:
-                await self._lock.uphold(connection)
+                await self._lock.regain(connection)
             # One writer at a time among all processes, so that what it has checked stays true.
             await connection.execute(select(func.pg_advisory_xact_lock(WRITING_LOCK)))
             yield connection
@@ -85,7 +85,7 @@ class Postgres(Database):
                 raise UserError(f"another server is already using {self.name}")
             if not await schema.is_current(connection, self.name):
                 await schema.migrate(connection)
-            await self._lock.stake(connection)
+            await self._lock.store_token(connection)
         self._serving, self.heartbeat = True, HEARTBEAT_SECONDS
 
     async def migrate(self) -> None:
@@ -119,7 +119,7 @@ class Postgres(Database):
 
     async def _let_a_server_come_back(self) -> None:
         async with self.read() as connection:
-            staked = await is_staked(connection)
+            staked = await has_token(connection)
         if staked:
             await asyncio.sleep(GRACE_SECONDS)
 

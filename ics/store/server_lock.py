@@ -37,11 +37,11 @@ class ServerLock:
         connection.info[self] = await connection.scalar(TRY_LOCK)
         return bool(connection.info[self])
 
-    async def stake(self, connection: AsyncConnection) -> None:
+    async def store_token(self, connection: AsyncConnection) -> None:
         await connection.execute(claim.delete())
         await connection.execute(claim.insert(), {"token": self._token})
 
-    async def uphold(self, connection: AsyncConnection) -> None:
+    async def regain(self, connection: AsyncConnection) -> None:
         """Takes the lock again if the connection is a new one.
 
         The old session is then over, and so a commit that it left in doubt has been decided.
@@ -63,7 +63,7 @@ class ServerLock:
         await connection.execute(select(func.pg_advisory_unlock_all()))
 
 
-async def is_staked(connection: AsyncConnection) -> bool:
+async def has_token(connection: AsyncConnection) -> bool:
     """Whether a server has the database, or had it and did not stop in order."""
     if claim.name not in await schema.table_names(connection):
         return False
@@ -74,6 +74,6 @@ async def shut_out_servers(connection: AsyncConnection) -> bool:
     """Until the transaction ends. False if one is running."""
     if not await connection.scalar(select(func.pg_try_advisory_xact_lock(LOCK))):
         return False
-    if await is_staked(connection):
+    if await has_token(connection):
         await connection.execute(claim.delete())
     return True

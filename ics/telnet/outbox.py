@@ -14,10 +14,10 @@ class Outbox:
 
     def collect(self, send: Callable[[], None]) -> None:
         if not self._senders:
-            asyncio.get_running_loop().call_soon(self._go_round)
+            asyncio.get_running_loop().call_soon(self._send_all)
         self._senders.append(send)
 
-    def _go_round(self) -> None:
+    def _send_all(self) -> None:
         senders, self._senders = self._senders, []
         for send in senders:
             send()

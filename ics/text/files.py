@@ -10,7 +10,7 @@ import charset_normalizer
 from ics.errors import UserError
 
 # Left to choose among all, the library misreads short files in Windows-1252.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u00ad]")
 
 
@@ -29,7 +29,7 @@ def read_bytes(path: Path | str, most_mb: int) -> bytes:
 
 def as_text(path: Path | str, raw: bytes) -> str:
     """With plain line ends and spaces."""
-    found = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS).best()
+    found = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=1).best()
     if found is None or "\0" in (text := str(found).rstrip("\0\x1a")):
         raise UserError(f"{path} is not text in a known encoding; save it as UTF-8")
     lines = re.sub(r"\r+\n|\r", "\n", text)

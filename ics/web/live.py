@@ -94,12 +94,8 @@ class PageHandler:
         sender: WebSocketSender,
         game_id: int | None,
     ) -> None:
-        self._request, self._session, self._sender, self._game_id = (
-            request,
-            session,
-            sender,
-            game_id,
-        )
+        self._request, self._session = request, session
+        self._sender, self._game_id = sender, game_id
         self._site = request.app[SITE]
         self._hall = self._site.hall
         self._hinting: asyncio.Task[None] | None = None

@@ -4,7 +4,7 @@ import chess
 import pytest
 
 from ics.arena.entrants import Entrant, parse_clock
-from ics.arena.referee import Referee, Rules
+from ics.arena.referee import MatchRules, Referee
 from ics.drivers.program import Program
 from ics.drivers.protocol import MATE, Limits, Reply
 from ics.errors import UserError
@@ -36,7 +36,7 @@ async def play(
     entrant = Entrant("script", Program("script", ()), Limits(parse_clock(clock)))
     record = Scoresheet(variant.board(fen))
     sides = dict.fromkeys(chess.COLORS, entrant), dict.fromkeys(chess.COLORS, script)
-    outcome, _ = await Referee(record, *sides, Rules(**rules)).play()
+    outcome, _ = await Referee(record, *sides, MatchRules(**rules)).play()
     return (
         f"{outcome.result} {variant.reason(outcome)}",
         len(record.board.move_stack),

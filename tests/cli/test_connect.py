@@ -190,7 +190,7 @@ async def test_a_game_goes_on_after_the_server_restarts(unstarted, connect, tmp_
 async def test_a_connection_that_falls_silent_is_replaced(server, tmp_path, monkeypatch):
     await server.register("Bot")
     said = asyncio.Queue()
-    login = link.Login("127.0.0.1", server.port, "Bot", PASSWORD)
+    login = link.Credentials("127.0.0.1", server.port, "Bot", PASSWORD)
     driver = Driver(Program.parse(engines.python_file(tmp_path)))
     book = Scorebook(tmp_path / "Bot.pgn", said.put_nowait)
     client = ReconnectingClient(

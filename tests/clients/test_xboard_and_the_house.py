@@ -42,5 +42,6 @@ async def test_a_whole_game(unstarted, desktop, challenge, variant):
     record = await server.store.archive.game(1)
     assert record.terms.variant.name == variant
     assert record.replay().outcome() == record.outcome  # it ended on the board
-    played = [diagram.san.rstrip("+#") for diagram in record.diagrams() if diagram.san]
+    board = record.terms.variant.board(record.terms.fen)
+    played = [board.san_and_push(ply.move).rstrip("+#") for ply in record.plies]
     assert [move.rstrip("+#") for move in moves_of(await desktop.saved_game())] == played

@@ -13,7 +13,7 @@ from ics.drivers.failures import BrokeTheRules, Crashed, Hung
 from ics.drivers.program import Program
 from ics.drivers.protocol import MATE, Limits, TimeLeft
 from ics.errors import UserError
-from ics.rules.notation import parse_move
+from ics.rules.notation import IllegalMove, parse_move
 from tests.drivers import engines
 from tests.outside import program
 
@@ -310,7 +310,7 @@ def test_spellings_of_castling(text):
 
 @pytest.mark.parametrize("text", ["", "--", "0000", "Z0", "a1a1", "c8=K", "c7c8k", "P@e4", "0"])
 def test_what_is_no_move(text):
-    with pytest.raises(ValueError):
+    with pytest.raises(IllegalMove):
         parse_move(chess.Board("8/2P5/8/8/8/8/7k/K7 w - - 0 1"), text)
 
 

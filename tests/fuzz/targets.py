@@ -198,7 +198,7 @@ def answers(data):
                 board.push(move)
 
     lines = lines_from(data, ANSWER_VERBS, ANSWER_WORDS + ENGINE_WORDS)
-    for kind in (uci.UciProtocol, xboard.XBoard):
+    for kind in (uci.UciProtocol, xboard.XBoardProtocol):
         with contextlib.suppress(EOFError, BrokeTheRules):
             asyncio.run(converse(kind(Recital(list(lines)))))
 
