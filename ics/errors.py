@@ -20,6 +20,10 @@ class Busy(UserError):
         """Seconds."""
 
 
+class WorkLost(Exception):
+    """A task came to nothing through no fault of its own, and may be run again."""
+
+
 def suggestion(typed: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error, with its leading space; empty if nothing is close."""
     by_key = {choice.lower(): choice for choice in choices}

@@ -10,7 +10,6 @@ from pathlib import Path
 import chess
 import chess.pgn
 
-from ics.arena.losing_lines import LOSING_LINES
 from ics.errors import UserError
 from ics.rules.scoresheet import playable, read_start
 from ics.rules.variants import CHESS, START_NUMBERS, Variant
@@ -21,41 +20,13 @@ PGN_START = re.compile(r'\[\w+\s+"|1\.\s*[a-hN]')
 
 Entry = tuple[int, str]  # text, and the number of the line on which it starts
 
-# Main lines, each of which gets one more quiet move a side, so that long matches do not repeat.
-LINES = (
-    "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6",
-    "e4 e5 Nf3 Nc6 Bc4 Bc5",
-    "e4 e5 Nf3 Nc6 d4 exd4 Nxd4 Nf6 Nc3 Bb4 Nxc6 bxc6",
-    "e4 e5 Nf3 Nc6 Nc3 Nf6",
-    "e4 e5 Nf3 Nf6 Nxe5 d6 Nf3 Nxe4",
-    "e4 e5 Nc3 Nf6",
-    "e4 e5 Bc4 Nf6 d3 c6",
-    "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6",
-    "e4 c5 Nf3 Nc6 d4 cxd4 Nxd4 g6",
-    "e4 c5 Nf3 e6 d4 cxd4 Nxd4 a6",
-    "e4 c5 Nc3 Nc6 g3 g6",
-    "e4 c5 c3 d5 exd5 Qxd5",
-    "e4 e6 d4 d5 e5 c5 c3 Nc6",
-    "e4 e6 d4 d5 exd5 exd5",
-    "e4 c6 d4 d5 e5 Bf5",
-    "e4 c6 d4 d5 exd5 cxd5",
-    "e4 d5 exd5 Qxd5 Nc3 Qa5",
-    "e4 d6 d4 Nf6 Nc3 g6",
-    "d4 d5 c4 e6 Nc3 Nf6",
-    "d4 d5 c4 c6 Nf3 Nf6",
-    "d4 d5 Nf3 Nf6 Bf4 e6",
-    "d4 Nf6 c4 e6 Nc3 Bb4",
-    "d4 Nf6 c4 e6 Nf3 b6",
-    "d4 Nf6 c4 e6 g3 d5",
-    "d4 Nf6 c4 g6 Nc3 Bg7 e4 d6",
-    "d4 Nf6 c4 g6 Nc3 d5",
-    "d4 f5 g3 Nf6",
-    "c4 e5 Nc3 Nf6",
-    "c4 c5 Nf3 Nf6",
-    "Nf3 d5 g3 Nf6",
-    "Nf3 Nf6 c4 g6",
-    "b3 e5 Bb2 Nc6",
-)
+
+def _lines(name: str) -> list[str]:
+    text = (Path(__file__).with_name("lines") / name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if not line.startswith("#")]
+
+
+LINES, LOSING_LINES = _lines("chess.txt"), _lines("losing.txt")
 
 
 def is_quiet(board: chess.Board, move: chess.Move) -> bool:

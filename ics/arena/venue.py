@@ -1,8 +1,11 @@
 """Where games are played. Here: between processes on this machine."""
 
 import asyncio
+import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Protocol
 
 from ics.arena.entrants import Entrant
@@ -10,6 +13,7 @@ from ics.arena.referee import MatchRules, Referee, Verdict
 from ics.arena.standings import Fixture
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
+from ics.drivers.packing import PackedProgram
 from ics.drivers.protocol import Limits
 from ics.errors import UserError
 from ics.rules.pgn import termination
@@ -81,6 +85,29 @@ class LocalVenue:
             record.tags["Termination"] = how
         self._boards.release()
         return verdict, record
+
+
+async def play_elsewhere(
+    variant: Variant,
+    rules: MatchRules,
+    packed: dict[Entrant, PackedProgram],
+    fixture: Fixture | None = None,
+) -> Played | None:
+    """On a cluster's worker. Without a fixture, it only shows that every player can start there."""
+    with tempfile.TemporaryDirectory(prefix="chess-ics-", ignore_cleanup_errors=True) as scratch:
+        here = {who: replace(who, program=packed[who].unpack(Path(scratch))) for who in packed}
+        venue = LocalVenue(list(here.values()), variant, rules, 1)
+        try:
+            if fixture is None:
+                await venue.prepare()
+                return None
+            fixture = replace(fixture, white=here[fixture.white], black=here[fixture.black])
+            played = await (await venue.free_board())(fixture)
+        finally:
+            await venue.close()
+    if played[0].forfeit:  # when a machine shuts down, the engines may go before their worker
+        await asyncio.sleep(1)
+    return played
 
 
 def time_control(limits: Limits) -> str:

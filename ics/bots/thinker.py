@@ -107,7 +107,7 @@ class ThreadThinker:
                 done(search.result())
 
         loop = asyncio.get_running_loop()
-        loop.run_in_executor(self._pool, self._think, request, stop).add_done_callback(finish)
+        loop.run_in_executor(self._pool, self.think, request, stop).add_done_callback(finish)
         return stop.set
 
     async def close(self) -> None:
@@ -115,7 +115,8 @@ class ThreadThinker:
             stop.set()
         await asyncio.to_thread(self._pool.shutdown, cancel_futures=True)
 
-    def _think(self, request: Request, stop: threading.Event) -> Answer | None:
+    def think(self, request: Request, stop: threading.Event) -> Answer | None:
+        """On the thread that calls it."""
         try:
             return self._engine().think(request, stop)
         except Exception:
@@ -131,6 +132,19 @@ class ThreadThinker:
                 hash_mb=settings.hash_mb, book=settings.book, tablebases=settings.tablebases
             )
         return own
+
+
+_on_this_worker: dict[str, ThreadThinker] = {}
+
+
+async def prepare_all(settings: EngineSettings) -> None:
+    """On a cluster's worker, before any `search` with those settings."""
+    for skill in Skill:
+        await _on_this_worker.setdefault(repr(settings), ThreadThinker(settings)).prepare(skill)
+
+
+def search(settings: EngineSettings, request: Request, stop: threading.Event) -> Answer | None:
+    return _on_this_worker[repr(settings)].think(request, stop)
 
 
 async def _run_in_another_process(code: str) -> None:

@@ -5,7 +5,6 @@ import asyncio
 import contextlib
 import logging
 import logging.handlers
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +14,7 @@ from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
 from ics.errors import UserError
 from ics.runtime.garbage import Collector
+from ics.runtime.interrupts import on_interrupt
 from ics.runtime.logs import RepeatFilter
 from ics.server import Server, running
 from ics.settings import Settings
@@ -56,8 +56,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 async def _serve(settings: Settings) -> None:
-    async with running(settings) as server:
-        _stop_on_signals(server.stopping)
+    async with contextlib.AsyncExitStack() as signals, running(settings) as server:
+        signals.enter_context(on_interrupt(lambda _: server.stopping.set()))
         host, folder = settings.server.host, data_folder(settings)
         _log_to(_log_file(folder / "server.log"))
         tls = f", and with TLS on port {server.tls_port}" if server.tls_port else ""
@@ -105,15 +105,6 @@ def _log_file(path: Path) -> logging.Handler:
         )
     except OSError as error:
         raise UserError(f"cannot write the log {path}: {error.strerror}") from None
-
-
-def _stop_on_signals(stopping: asyncio.Event) -> None:
-    loop = asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        try:
-            loop.add_signal_handler(number, stopping.set)
-        except NotImplementedError:  # Windows
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
 
 
 def _fastest_loop() -> Callable[[], asyncio.AbstractEventLoop] | None:

@@ -5,12 +5,12 @@ import sys
 import unicodedata
 
 from ics.errors import UserError
+from ics.text.reports import UNPRINTABLE
 
 LONGEST_TEXT = 400
 LONGEST_LINE = 4096  # bytes: room for the longest text, with each character spelt as an entity
 ENTITY = re.compile(r"&#(?:[xX]([0-9a-fA-F]{1,6})|([0-9]{1,7}));")
 TERMINAL_ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1bO[A-Z]")
-UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 JOINERS = "\u200c\u200d"  # format characters that scripts and emoji need
 
 

@@ -15,6 +15,7 @@ from ics.bots.thinker import Skill
 from ics.core.record import GameRecord
 from ics.rules.outcome import Status
 from ics.rules.position import GamePosition
+from ics.runtime.tasks import TaskSet
 from ics.runtime.workload import pause
 from ics.web.refusals import Refusal
 from ics.web.views import Json
@@ -42,7 +43,7 @@ class Evaluations:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._kept: OrderedDict[int, Evaluation] = OrderedDict()
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = TaskSet()
         self._turn = asyncio.Lock()
 
     def of(self, record: GameRecord) -> Json:
@@ -65,17 +66,13 @@ class Evaluations:
         }
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.cancel()
 
     def _begin(self, record: GameRecord) -> None:
         evaluation = self._kept[record.id] = Evaluation(record.length + 1)
         if len(self._kept) > MOST_KEPT:
             self._kept.popitem(last=False)
-        task = asyncio.create_task(self._work_through(record, evaluation))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._tasks.start(self._work_through(record, evaluation))
 
     async def _work_through(self, record: GameRecord, evaluation: Evaluation) -> None:
         position = record.terms.start()

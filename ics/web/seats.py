@@ -25,6 +25,7 @@ from ics.core.terms import Terms
 from ics.core.timers import Alarm
 from ics.errors import UserError
 from ics.rules.outcome import Ending, Outcome, Status
+from ics.runtime.tasks import TaskSet
 from ics.store.bookings import Booking
 from ics.web.refusals import Refusal
 
@@ -49,7 +50,7 @@ class Seats:
         self._services, self._hall, self._store = services, services.hall, services.store
         self._settings = services.hall.settings.web
         self._booked: dict[int, BookedGame] = {}
-        self._writes: set[asyncio.Task[None]] = set()
+        self._writes = TaskSet()
         self._joining = asyncio.Lock()
 
     def booking(self, game_id: int) -> Booking | None:
@@ -199,9 +200,7 @@ class Seats:
         for seat in booked.seats:
             if seat.receiver:
                 self._hall.arrivals.depart(seat)
-        write = asyncio.create_task(self._forget(game_id))
-        self._writes.add(write)
-        write.add_done_callback(self._writes.discard)
+        self._writes.start(self._forget(game_id))
 
     async def _forget(self, game_id: int) -> None:
         try:

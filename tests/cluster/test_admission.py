@@ -33,9 +33,9 @@ async def test_only_a_worker_with_our_engine_compiled_gets_work(cluster, thinker
 
     await until(lambda: caplog.text.count("is refused") == 2 and "getting ready" in caplog.text)
     worker = r"worker tcp://127\.0\.0\.1:\d+ is refused: "
-    versions = f"it has version 0.9 of the engine, and this machine has {engine.VERSION}"
+    versions = f"it has .* engine 0.9, and this machine has .* engine {engine.VERSION}"
     assert re.search(worker + versions, caplog.text)
-    assert re.search(worker + "chess-ics is not installed there", caplog.text)
+    assert re.search(worker + "ModuleNotFoundError: .*ics", caplog.text)
     assert (await thinker.search(Request(level=3, seconds=60))[0]).move
     assert thinker.remote_places == 0
 

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from ics.cli.main import main
-from ics.cluster.programs import PackedProgram
+from ics.drivers.packing import PackedProgram
 from ics.drivers.program import Program
 from ics.errors import UserError
 from tests.cli.test_arena import MATE_IN_ONE, read_games

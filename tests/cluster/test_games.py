@@ -75,6 +75,8 @@ async def test_the_server_does_without_its_scheduler_and_goes_back_to_it(cluster
     await workers_ready(server, 1)
     await catch_in_mid_search([ann], [first])
     scheduler.kill()
+    server.errors_expected = True  # Dask's own, that it cannot reconnect
+    await until(lambda: "Failed to reconnect" in caplog.text)
     await reply_to(ann)
     await workers_ready(server, 0)  # a Dask worker ends with its scheduler
 

@@ -40,7 +40,7 @@ def test_a_mistake_is_named(refusal, settings, cause):
 
 
 def test_a_missing_extra_is_named(refusal, monkeypatch):
-    monkeypatch.setitem(sys.modules, "distributed.core", None)
+    monkeypatch.setitem(sys.modules, "distributed", None)
     assert "pip install 'chess-ics[cluster]'" in refusal('scheduler = "tcp://127.0.0.1:1"')
 
 

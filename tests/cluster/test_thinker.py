@@ -2,10 +2,11 @@
 
 import contextlib
 import os
-import time
 from dataclasses import replace
 
 import pytest
+from dask.utils import key_split
+from distributed import Client
 
 from engine import Answer, Engine, Request
 from ics.bots.thinker import LOST
@@ -47,14 +48,25 @@ async def test_a_worker_gives_the_answer_that_this_machine_would(cluster, thinke
     assert replace(answer, seconds=0) == replace(Engine(hash_mb=1).think(request_), seconds=0)
 
 
-async def test_a_worker_takes_a_search_for_each_lane_and_the_next_stays_here(cluster, thinker):
-    (there, stop_there), (here, stop_here) = thinker.search(ENDLESS), thinker.search(ENDLESS)
-    assert (await thinker.search(QUICK)[0]).move
-    await until(lambda: sorted(cluster.worker.searches) == [4, 20])
-    stop_here()
-    assert (await here).move and not there.done()
-    stop_there()
+async def test_a_busy_worker_is_left_alone_by_every_server(cluster, thinker, thinker_on):
+    other = await thinker_on(cluster.address)
+    await until(lambda: other.remote_places)
+    there, stop = thinker.search(ENDLESS)
+    await until(lambda: cluster.worker.searches and not other.remote_places)
+    assert (await thinker.search(QUICK)[0]).move and (await other.search(QUICK)[0]).move
+    assert cluster.worker.searches == [20] and not there.done()
+    stop()
     await there
+
+
+async def test_a_search_is_a_task_that_dask_can_show(cluster, thinker):
+    result, stop = thinker.search(ENDLESS)
+    await until(lambda: cluster.worker.searches)
+    async with Client(cluster.address, asynchronous=True, set_as_default=False) as client:
+        ((key,),) = (await client.processing()).values()
+    assert key_split(key) == "search"
+    stop()
+    await result
 
 
 async def test_a_search_with_no_time_for_the_network_stays_here(cluster, thinker):
@@ -85,47 +97,34 @@ async def test_a_search_is_written_off_soon_after_its_time_and_its_worker_is_res
 
 
 @needs_signals
-async def test_a_worker_that_hangs_in_a_long_search_is_given_up_and_later_taken_back(
-    cluster, thinker, caplog
+async def test_a_weak_levels_search_is_not_waited_for_until_its_move_is_due(
+    cluster, thinker, monkeypatch
 ):
-    result, _ = thinker.search(ENDLESS)
-    await until(lambda: cluster.worker.searches)
+    monkeypatch.setattr("ics.cluster.thinker.QUICK_SEARCH", 0.2)
     with cluster.worker.frozen():
-        began = time.monotonic()
-        assert await result is LOST
-        assert time.monotonic() - began < 15
-        await until(lambda: "is lost: it does not answer" in caplog.text)
+        assert await thinker.search(replace(QUICK, seconds=1000))[0] is LOST
     await until(lambda: thinker.remote_places)
-    assert (await thinker.search(Request(nodes=100, seconds=60))[0]).move
-    assert cluster.worker.searches == [20, 20]
 
 
 @needs_signals
-async def test_the_workers_go_on_while_the_scheduler_hangs(cluster, thinker, caplog, monkeypatch):
-    monkeypatch.setattr("ics.cluster.workers.SCHEDULER_PATIENCE", 0.5)
-    with cluster.scheduler.frozen():
-        await until(lambda: f"{cluster.address}: it does not answer" in caplog.text)
-        assert (await thinker.search(QUICK)[0]).move
-    assert cluster.worker.searches == [4]
-
-
-async def test_two_servers_share_a_worker_and_one_leaving_does_not_touch_the_other(
-    cluster, thinker, thinker_on
+async def test_searches_are_done_here_while_the_scheduler_hangs(
+    cluster, thinker, caplog, monkeypatch
 ):
-    other = await thinker_on(cluster.address)
-    await until(lambda: other.remote_places)
-    ours, stop = thinker.search(ENDLESS)
-    other.search(ENDLESS)
-    await until(lambda: len(cluster.worker.searches) == 2)
+    monkeypatch.setattr("ics.cluster.workers.PATIENCE", 0.5)
+    with cluster.scheduler.frozen():
+        assert await thinker.search(Request(seconds=0.2))[0] is LOST
+        await until(lambda: "is lost" in caplog.text)
+        assert (await thinker.search(QUICK)[0]).move
+    await until(lambda: thinker.remote_places)
+
+
+async def test_a_server_that_leaves_stops_its_search(cluster, thinker):
     ended = cluster.worker.folder / "searches-ended"
     ended.unlink(missing_ok=True)
-    await other.close()
+    thinker.search(ENDLESS)
+    await until(lambda: cluster.worker.searches)
+    await thinker.close()
     await until(ended.exists)
-    other = await thinker_on(cluster.address)
-    await until(lambda: other.remote_places)  # by when any answer to ours would have come
-    assert not ours.done()
-    stop()
-    await ours
 
 
 async def test_a_worker_without_the_servers_tablebases_is_refused(
