@@ -249,6 +249,15 @@ class Antichess960(Antichess):
     shuffled = True
 
 
+class KingOfTheHill(Variant):
+    name, title = "kingofthehill", "King of the Hill"
+    description = "chess, but a king that reaches d4, d5, e4 or e5 wins at once. It is unrated."
+    summary = "a king that reaches d4, d5, e4 or e5 wins"
+    tip = "Bring your king to d4, d5, e4 or e5 to win."
+    victory = "bringing the king to the centre"
+    board_class = chess.variant.KingOfTheHillBoard
+
+
 CHESS = VARIANTS["chess"]
 VARIANT_HELP = f"{', '.join(VARIANTS)} (default: chess)"
 
