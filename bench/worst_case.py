@@ -233,7 +233,7 @@ class World:
             position.moves, position._checkpoints = position.moves[:], position._checkpoints[:]
             position.take_back(0)
             if self.playing:
-                hall.ledger.open(record)
+                hall.ledger.revise(record)
                 hall.adjournments.add(record, position)
                 hall.games.resume(record, me, rival)
             else:

@@ -32,7 +32,7 @@ class Game:
         on_deadline: Callable[[Game], None],
     ) -> None:
         self.number, self.record, self.players = number, record, players
-        self.terms = record.terms
+        self.terms, self._timed = record.terms, record.terms.timed
         self.position = position
         self.strength = sum(side.points or 0 for side in record.sides.values())
         """Both ratings together, by which the best games are picked out for spectators."""
@@ -93,7 +93,7 @@ class Game:
         return clock.turn_began + clock.banked[turn] + lag
 
     def overdue(self) -> bool:
-        return self.terms.timed and self._time.now() >= self.deadline()
+        return self._timed and self._time.now() >= self.deadline()
 
     def outcome_on_time(self) -> Outcome:
         """What it means that the side to move is overdue."""
@@ -107,7 +107,7 @@ class Game:
         spent = now - clock.turn_began
         if claimed is not None:
             spent -= self._lag[turn].forgive(spent, claimed)
-        if not clock.running and self.terms.timed:
+        if not clock.running and self._timed:
             if spent >= self._first_move_ms:
                 return False
             spent = 0
@@ -152,12 +152,12 @@ class Game:
 
     def begin_turn(self, now: int) -> None:
         self.turn = self.position.board.turn
-        self.clock.begin_turn(self.turn, now, running=self.terms.timed and self.both_have_moved)
+        self.clock.begin_turn(self.turn, now, running=self._timed and len(self.record.plies) >= 2)
         self.watch_the_clock()
 
     def watch_the_clock(self) -> None:
         """Sets the alarm afresh, after anything that may have moved the deadline."""
-        if self.terms.timed and not self.settling:
+        if self._timed and not self.settling:
             self._alarm.set(self.deadline())
 
     def stop(self, *, charge_turn: bool) -> None:

@@ -77,7 +77,7 @@ class Games:
         sides = {color: _side(player, terms) for color, player in players.items()}
         clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
         record = GameRecord(game_id or self.reserve_id(), terms, sides, self.time.wall(), clocks)
-        self.ledger.open(record)
+        self.ledger.revise(record)
         return self._seat(record, terms.start(), players, resumed=False)
 
     def start_between(

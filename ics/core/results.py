@@ -34,14 +34,11 @@ class HistoryEntry(NamedTuple):
 class Ledger(Protocol):
     """Where the hall's changes are made lasting. No call waits."""
 
-    def open(self, record: GameRecord) -> None:
-        """A new game has begun."""
-
     def log_move(self, record: GameRecord) -> None:
         """A live game has one more ply."""
 
     def revise(self, record: GameRecord) -> None:
-        """A live game has changed in some other way."""
+        """A game has begun, or a live one has changed in some other way."""
 
     def settle(
         self, record: GameRecord, entries: Sequence[HistoryEntry], then: Callable[[], None]

@@ -16,7 +16,7 @@ LINES_THROUGH = [
 ]
 
 
-def is_legal(board: chess.Board, move: chess.Move) -> bool:
+def is_legal(board: chess.Board, move: chess.Move, may_be_in_check: bool) -> bool:
     """Whether a move that names no promotion is plain and legal."""
     source, target, turn = move.from_square, move.to_square, board.turn
     leaves, lands, own = BB_SQUARES[source], BB_SQUARES[target], board.occupied_co[turn]
@@ -35,6 +35,8 @@ def is_legal(board: chess.Board, move: chess.Move) -> bool:
             target == source + 2 * step and at_home and not board.occupied >> source + step & 1
         )
     king = target if board.kings & leaves else (board.kings & own).bit_length() - 1
+    if not (may_be_in_check or king == target or LINES_THROUGH[king] & leaves):
+        return bool(reaches)  # it cannot be pinned
     after = board.occupied ^ leaves | lands
     return bool(reaches) and not board.attackers_mask(not turn, king, after) & ~lands
 
@@ -71,7 +73,9 @@ def play(board: chess.Board, move: chess.Move, piece: str, taken: str) -> str | 
     board.fullmove_number += not turn
     board.turn = not turn
     san += SQUARE_NAMES[target]
-    if board.attackers_mask(turn, (board.kings & board.occupied_co[not turn]).bit_length() - 1):
+    king = (board.kings & board.occupied_co[not turn]).bit_length() - 1
+    near = LINES_THROUGH[king] & path or chess.BB_KNIGHT_ATTACKS[king] & lands
+    if near and board.attackers_mask(turn, king):
         return san + ("#" if board.is_checkmate() else "+")
     return san
 

@@ -89,7 +89,8 @@ class GamePosition:
 
     def plainly_allows(self, move: chess.Move) -> bool:
         """A quick test, which most legal moves pass and no illegal one does."""
-        return self._quick and plain_moves.is_legal(self.board, move)
+        san = self.diagram.san
+        return self._quick and plain_moves.is_legal(self.board, move, not san or san[-1] in "+#")
 
     def push(self, move: chess.Move) -> None:
         """Plays a legal move."""

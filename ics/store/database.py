@@ -5,12 +5,13 @@ import contextlib
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import filelock
-from sqlalchemy import URL, Connection, event
+from sqlalchemy import URL, Connection, Table, create_engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 DATABASE_FILE = "chess-ics.sqlite3"
 READERS, RESERVED = 6, 2  # connections that read, and those of them that are kept for logins
+ENGINE: dict[str, Any] = {"hide_parameters": True, "max_overflow": 0}
 LOCK_SECONDS = 2.0  # longer than a subcommand holds the lock to migrate
 
 
@@ -60,7 +62,7 @@ class Database(ABC):
     async def write(self, *, first: bool = False) -> AsyncIterator[AsyncConnection]:
         """A transaction, the only one of any process that writes, on a connection that none reads.
 
-        With `first`, as for results, it waits for one other at most.
+        With `first`, it waits for one other at most.
         """
         with self._noting_outages():
             async with (
@@ -71,6 +73,11 @@ class Database(ABC):
                 yield connection
         self._logged = None
 
+    async def write_results(self, work: Callable[[Connection], None]) -> None:
+        """A transaction that goes ahead of others. `work` may run on another thread."""
+        async with self.write(first=True) as connection:
+            await connection.run_sync(work)
+
     async def is_current(self) -> bool:
         async with self.read() as connection:
             return await schema.is_current(connection, self.name)
@@ -78,6 +85,10 @@ class Database(ABC):
     async def close(self) -> None:
         await self._writing.dispose()
         await self._reading.dispose()
+
+    @abstractmethod
+    def upsert(self, connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+        """Inserts whole rows, each in place of any with its primary key."""
 
     @abstractmethod
     def _outage(self, error: Exception) -> str | None:
@@ -100,15 +111,44 @@ class Database(ABC):
 class Sqlite(Database):
     def __init__(self, folder: Path) -> None:
         self.path = folder / DATABASE_FILE
-        writer = self._engine(1).execution_options(writes=True)
-        super().__init__(str(self.path), str(folder), self._engine(READERS), writer)
-
-    def _engine(self, size: int) -> AsyncEngine:
         url = URL.create("sqlite+aiosqlite", database=str(self.path))
-        engine = create_async_engine(url, hide_parameters=True, pool_size=size, max_overflow=0)
-        event.listen(engine.sync_engine, "connect", _configure)
-        event.listen(engine.sync_engine, "begin", _begin)
-        return engine
+        readers, writer = (create_async_engine(url, pool_size=n, **ENGINE) for n in (READERS, 1))
+        results = create_engine(url.set(drivername="sqlite"), pool_size=1, **ENGINE)
+        for engine in (readers.sync_engine, writer.sync_engine, results):
+            event.listen(engine, "connect", _configure)
+            event.listen(engine, "begin", _begin)
+        self._results = results.execution_options(writes=True)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="results")
+        super().__init__(
+            str(self.path), str(folder), readers, writer.execution_options(writes=True)
+        )
+
+    async def write_results(self, work: Callable[[Connection], None]) -> None:
+        """All on one thread: aiosqlite would wait for a turn of a busy loop at every step."""
+
+        def transact() -> None:
+            with self._results.begin() as connection:
+                work(connection)
+
+        with self._noting_outages():
+            async with self._turn_to_write:
+                await asyncio.get_running_loop().run_in_executor(self._thread, transact)
+        self._logged = None
+
+    async def close(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._results.dispose)
+        await super().close()
+
+    def upsert(self, connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+        """In one statement: for each row of several, sqlite3 takes Python's lock from the loop."""
+        names = table.c.keys()
+        marks = ", ".join([f"({', '.join('?' * len(names))})"] * len(rows))
+        changes = ", ".join(f"{c.name} = excluded.{c.name}" for c in table.c if not c.primary_key)
+        connection.exec_driver_sql(
+            f"INSERT INTO {table.name} ({', '.join(names)}) VALUES {marks} "
+            f"ON CONFLICT ({', '.join(table.primary_key.columns.keys())}) DO UPDATE SET {changes}",
+            tuple(row[name] for row in rows for name in names),
+        )
 
     def _outage(self, error: Exception) -> str | None:
         return str(error.orig) if isinstance(error, OperationalError) else None

@@ -2,13 +2,15 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
 import asyncpg
-from sqlalchemy import event, exc, func, select
+from sqlalchemy import Connection, Table, event, exc, func, select
+from sqlalchemy.dialects import postgresql
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.pool import ConnectionPoolEntry
 
@@ -102,6 +104,9 @@ class Postgres(Database):
                 async with self.write() as connection:
                     await self._lock.give_up(connection)
         await super().close()
+
+    def upsert(self, connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+        connection.execute(_upsert(table), rows)
 
     def _outage(self, error: Exception) -> str | None:
         cause = error.orig if isinstance(error, exc.DBAPIError) else error
@@ -207,3 +212,10 @@ def _cut(connection: Any, *_: object) -> None:
 def _stop_watching(_connection: Any, entry: ConnectionPoolEntry) -> None:
     if watch := entry.info.pop("watch", None):
         watch.cancel()
+
+
+@functools.cache
+def _upsert(table: Table) -> postgresql.Insert:
+    insert = postgresql.insert(table)
+    changes = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes)

@@ -12,8 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from sqlalchemy import bindparam, exists, select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import Connection, Executable, Table, bindparam, exists, select
 
 from ics.core.account import Account
 from ics.core.record import GameRecord
@@ -33,11 +32,9 @@ TRIM_EVERY = 100  # pages of the move log
 RETRY_SECONDS = 1.0
 CLOSING_SECONDS = 15.0
 
-UPDATE_GAME = games.update().where(games.c.id == bindparam("key"))
 UPDATE_ACCOUNT = accounts.update().where(accounts.c.id == bindparam("key"))
-DELETE_RATING = ratings.delete().where(
-    ratings.c.account_id == bindparam("account_id"), ratings.c.category == bindparam("category")
-)
+IS_WRITTEN = select(exists().where(move_log.c.page == bindparam("page")))
+TRIM_LOG = move_log.delete().where(move_log.c.page < bindparam("oldest"))
 
 
 @dataclass(slots=True)
@@ -45,7 +42,6 @@ class GameChange:
     """All that is to be written for one game, which is committed whole or not at all."""
 
     record: GameRecord
-    new: bool = False
     entries: Sequence[HistoryEntry] = ()
     then: Callable[[], None] | None = None
 
@@ -79,10 +75,6 @@ class Writer:
         self._idle.set()
         self._task = asyncio.create_task(self._run(), name="writer")
 
-    def open(self, record: GameRecord) -> None:
-        self._games[record.id] = GameChange(record, new=True)
-        self._wake()
-
     def log_move(self, record: GameRecord) -> None:
         self._moves.add(record)
         if not self._pending.is_set():
@@ -97,9 +89,9 @@ class Writer:
         self, record: GameRecord, entries: Sequence[HistoryEntry], then: Callable[[], None]
     ) -> None:
         # To the back, so that a house bot's ratings are written in the order that it earned them.
-        earlier = self._games.pop(record.id, None)
+        self._games.pop(record.id, None)
         stored = [entry for entry in entries if not entry.account.guest]
-        self._games[record.id] = GameChange(record, bool(earlier and earlier.new), stored, then)
+        self._games[record.id] = GameChange(record, stored, then)
         self._wake()
         self._urgent.set()
 
@@ -197,9 +189,6 @@ class Writer:
         return Group(changes, records, fields, taken, page)
 
     def _put_back(self, group: Group) -> None:
-        for change in group.changes:
-            if later := self._games.get(change.record.id):
-                later.new |= change.new
         ahead = {c.record.id: c for c in group.changes if c.record.id not in self._games}
         self._games = ahead | self._games
         for record in group.page.logged:
@@ -211,15 +200,25 @@ class Writer:
 
     async def _commit(self, group: Group) -> str | None:
         """Waits out an outage. If the group itself is refused, puts it back, and says why."""
-        in_doubt = False  # a try may have been committed, and only the answer lost
+        in_doubt = writing = False  # a try may have been committed, and only the answer lost
+
+        def write(connection: Connection) -> None:
+            nonlocal writing
+            if not (in_doubt and connection.scalar(IS_WRITTEN, {"page": group.page.number})):
+                writing = True
+                for statement, parameters in statements:
+                    if isinstance(statement, Table):
+                        self._database.upsert(connection, statement, parameters)
+                    else:
+                        connection.execute(statement, parameters)
+                writing = False
+
         while True:
-            writing = False
             try:
-                async with self._database.write(first=True) as connection:
-                    if not (in_doubt and await _is_written(connection, group.page)):
-                        writing = True
-                        await _write(connection, group)
-                        writing = False
+                writing = True
+                statements = await _statements(group)
+                writing = False
+                await self._database.write_results(write)
                 break
             except Unavailable as error:
                 cause = error.cause
@@ -252,14 +251,11 @@ class Writer:
         self.on_trouble(cause)
 
 
-async def _write(connection: AsyncConnection, group: Group) -> None:
-    added, changed, entries, latest = [], [], [], {}
+async def _statements(group: Group) -> list[tuple[Table | Executable, list[Row]]]:
+    """Each with its rows. A table stands for putting whole rows into it."""
+    changed, entries, latest = [], [], {}
     async for change, record in paced(zip(group.changes, group.records, strict=True)):
-        row = rows.game_row(record)
-        if change.new:
-            added.append(row)
-        else:
-            changed.append({"key": row.pop("id")} | row)
+        changed.append(rows.game_row(record))
         for entry in change.entries:
             entries.append(rows.history_row(record, entry))
             if entry.rating and (key := entry.account.id):
@@ -269,22 +265,14 @@ async def _write(connection: AsyncConnection, group: Group) -> None:
         columns = {name: rows.account_column(account, name) for name in names}
         by_columns[frozenset(names)].append({"key": account.id} | columns)
     page = group.page
-    for statement, parameters in (
-        (games.insert(), added),
-        (UPDATE_GAME, changed),
-        (history.insert(), entries),
-        (DELETE_RATING, list(latest.values())),
-        (ratings.insert(), list(latest.values())),
+    noted = page.lines or group.accounts or group.audit_entries
+    statements: tuple[tuple[Table | Executable, list[Row]], ...] = (
+        (games, changed),
+        (history, entries),
+        (ratings, list(latest.values())),
         *((UPDATE_ACCOUNT, alike) for alike in by_columns.values()),
         (audit.insert(), group.audit_entries),
-    ):
-        if parameters:
-            await connection.execute(statement, parameters)
-    if page.lines or group.accounts or group.audit_entries:
-        await connection.execute(move_log.insert(), {"page": page.number, "lines": page.lines})
-    if page.number % TRIM_EVERY == 0:
-        await connection.execute(move_log.delete().where(move_log.c.page < page.oldest_needed))
-
-
-async def _is_written(connection: AsyncConnection, page: LogPage) -> bool:
-    return bool(await connection.scalar(select(exists().where(move_log.c.page == page.number))))
+        (move_log.insert(), [{"page": page.number, "lines": page.lines}] * bool(noted)),
+        (TRIM_LOG, [{"oldest": page.oldest_needed}] * (page.number % TRIM_EVERY == 0)),
+    )
+    return [(statement, parameters) for statement, parameters in statements if parameters]

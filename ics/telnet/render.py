@@ -8,8 +8,6 @@ from ics.commands.people import who_row
 from ics.commands.replies import Label, MoveListing, Quote, Reply, Response
 from ics.core import events
 from ics.core.events import Event, Voice
-from ics.core.offer import Seek
-from ics.core.record import GameRecord
 from ics.rules.variants import Category, Variant
 from ics.telnet import boards, movelist, quoting, render_games, render_offers
 from ics.telnet.dialect import Dialect
@@ -86,7 +84,7 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
 
 
 def _text(event: Event, dialect: Dialect) -> str:
-    if not (variant := _unknown_variant(event, dialect)):
+    if not (dialect.fics_client and (variant := _unknown_variant(event))):
         return RENDERERS[type(event)](event, dialect)
     # Silence would leave a player's clock running, or a request unanswered.
     own_game = isinstance(event, events.GameStarted) and event.board
@@ -96,18 +94,17 @@ def _text(event: Event, dialect: Dialect) -> str:
     return ""
 
 
-def _unknown_variant(event: Event, dialect: Dialect) -> Variant | None:
-    """That of the event's game, if the client would show it wrongly or fail on its name."""
-    if dialect.fics_client:
-        match event:
-            case (
-                events.BoardShown(view=events.View(terms=terms))
-                | events.SeekPosted(seek=Seek(terms=terms))
-                | events.GameStarted(record=GameRecord(terms=terms))
-                | MoveListing(record=GameRecord(terms=terms))
-            ) if not terms.variant.known_to_fics_clients:
-                return terms.variant
-    return None
+def _unknown_variant(event: Event) -> Variant | None:
+    """That of the event's game, if a FICS client would show it wrongly or fail on its name."""
+    if isinstance(event, events.BoardShown):
+        variant = event.view.terms.variant
+    elif isinstance(event, events.SeekPosted):
+        variant = event.seek.terms.variant
+    elif isinstance(event, events.GameStarted | MoveListing):
+        variant = event.record.terms.variant
+    else:
+        return None
+    return None if variant.known_to_fics_clients else variant
 
 
 def encode(text: str, dialect: Dialect) -> bytes:
@@ -136,7 +133,7 @@ def unsolicited(event: Event, dialect: Dialect) -> bytes:
 def lines_of(reply: Reply, dialect: Dialect) -> Iterator[bytes]:
     """A line or a few at a time, each with its end."""
     for part in [reply] if isinstance(reply, str | Event) else reply or ():
-        if isinstance(part, MoveListing) and not _unknown_variant(part, dialect):
+        if isinstance(part, MoveListing) and not (dialect.fics_client and _unknown_variant(part)):
             yield from (encode(f"{line}\n", dialect) for line in movelist.lines(part, dialect))
         elif isinstance(part, str):
             yield encode(f"{part}\n", dialect)

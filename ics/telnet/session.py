@@ -109,7 +109,8 @@ class Session:
             return False
         identifier, text = self._unwrap(item)
         claimed, player.active_at = self._claimed(item), self._hall.now()
-        if (move := COORDINATE_MOVES.get(text)) and self._caller.move_if_plain(move, claimed):
+        move = COORDINATE_MOVES.get(text)
+        if move is not None and self._caller.move_if_plain(move, claimed):
             self._moved(identifier, began)
             return True
         game = player.games[0]

@@ -23,10 +23,10 @@ class HandLedger:
         self.settled = []
         self._waiting = []
 
-    def open(self, record):
+    def revise(self, record):
         pass
 
-    log_move = revise = open
+    log_move = revise
 
     def remember(self, account, *fields):
         pass

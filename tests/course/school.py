@@ -70,7 +70,7 @@ class School:
             clocks = dict.fromkeys(chess.COLORS, 0)
             record = GameRecord(self.next_id, terms, sides, server.clock.wall() - 30, clocks)
             outcome = OUTCOMES[result if color else {"+": "-", "-": "+"}.get(result, result)]
-            server.hall.ledger.open(record)
+            server.hall.ledger.revise(record)
             server.hall.results.settle(record, outcome, seats, lambda: None)
             self.next_id += 1
         await server.running.writer.flush()

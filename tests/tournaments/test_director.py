@@ -211,12 +211,19 @@ async def test_an_interrupted_game_is_aborted_if_a_player_does_not_come_back(ser
 
 async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path):
     database, copies = server.store.database, []
-    write = database.write
+    write, write_results = database.write, database.write_results
 
     @contextlib.asynccontextmanager
     async def write_and_copy(**options):
         async with write(**options) as connection:
             yield connection
+        copy_it()
+
+    async def write_results_and_copy(work):
+        await write_results(work)
+        copy_it()
+
+    def copy_it():
         copies.append(tmp_path / str(len(copies)))
         copies[-1].mkdir()
         with (
@@ -227,9 +234,9 @@ async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path):
 
     present = ["Ann", "Bob", "Cyd"]
     await start(server, "knockout", present, absent=["Abe"])
-    database.write = write_and_copy
+    database.write, database.write_results = write_and_copy, write_results_and_copy
     whole = await play_on(server, max)
-    database.write = write
+    database.write, database.write_results = write, write_results
     assert whole.winners() == ["Ann"] and len(copies) >= 10
 
     for folder in copies:
