@@ -1,7 +1,7 @@
 """A legal chess engine, and a bad one. Copy it, and see docs/authors/write-an-engine.md.
 
-chess-ics play starter.py               play against it
-chess-ics arena starter.py BabyBach     measure it
+chess-ics play FILE               play against it
+chess-ics arena FILE BabyBach     measure it
 """
 
 import random
@@ -25,7 +25,7 @@ class Timer:
     """The time that one move may take: a thirtieth of the clock, plus the increment."""
 
     def __init__(self, my_time: float, increment: float) -> None:
-        # The increment comes only after the move, so never stake more than half of what is left.
+        # The increment comes only after the move, so never use more than half of what is left.
         self.allowed = min(my_time / 30 + increment, my_time / 2)
         self.started = time.monotonic()
 

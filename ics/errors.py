@@ -11,6 +11,10 @@ class UserError(Exception):
     """A mistake that the user can mend. The message is one clear line that names the cause."""
 
 
+class Forbidden(UserError):
+    """It is not for this user to see or to do."""
+
+
 class Busy(UserError):
     """The server turns a request away for now. The same one may succeed later."""
 

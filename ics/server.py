@@ -4,19 +4,28 @@ import asyncio
 import contextlib
 import logging
 import random
+import socket
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from functools import partial
 
 from ics.app.connections import socket_limits
 from ics.app.services import Services
 from ics.app.shutdown import Countdown
+from ics.bots.external import ExternalBot, check_program
 from ics.bots.house import HouseBot, skills_of
 from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
-from ics.bots.thinker import Skill, Thinker, ThreadThinker
+from ics.bots.thinker import Skill, Thinker, ThreadThinker, cores
+from ics.config import data_folder
 from ics.core.account import Account
 from ics.core.hall import Hall
 from ics.core.timers import TimeSource
+from ics.drivers.program import Program
+from ics.errors import UserError
+from ics.hosting.jobs import check_confinement
+from ics.hosting.runner import LocalRunner, Runner
+from ics.hosting.service import Hosting
 from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
@@ -55,7 +64,8 @@ async def running(
     """A server that is listening. Leaving the block stores its games and stops it."""
     real_time, sockets = LoopTime(), socket_limits(settings)
     clock, tls = time_source or real_time, tls_context(settings.tls)
-    thinker = thinker or _thinker_for(settings)
+    thinker, runner = thinker or _thinker_for(settings), _runner_for(settings)
+    programs = {name: _program_of(name, bot) for name, bot in settings.house_bots.items()}
     async with contextlib.AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings, serving=True))
         writer = Writer(store.database)
@@ -75,7 +85,8 @@ async def running(
         stack.push_async_callback(director.close)
         await director.take_up()
         countdown = Countdown(hall, stopping.set)
-        services = Services(hall, store, writer, countdown, clock.wall(), director)
+        hosting = Hosting(hall, store, director, runner)
+        services = Services(hall, store, writer, countdown, clock.wall(), director, hosting)
         if clock is real_time:
             stack.push_async_callback(_cancel, asyncio.create_task(_watch(real_time, services)))
         listener, website = Listener(services, sockets.telnet), Website(services, sockets)
@@ -87,8 +98,11 @@ async def running(
             await listener.listen(settings.server.host, settings.tls.port, tls) if tls else None
         )
         web_port = await website.listen(port, tls_port) if settings.web.enabled else None
-        house = asyncio.create_task(_open_the_house(services, thinker, bots))
+        house = asyncio.create_task(_open_the_house(services, thinker, bots, programs, stack))
         stack.push_async_callback(_cancel, house)
+        if hosting.enabled:
+            await hosting.start(_address_for_jobs(settings), port)
+            stack.push_async_callback(_close_hosting, hall, hosting)
         _declare_gauges(services, writer, listener, thinker)
         yield Server(services, writer, listener, website, port, tls_port, web_port, stopping, house)
 
@@ -109,12 +123,44 @@ def _thinker_for(settings: Settings) -> Thinker:
     return ClusterThinker(settings.cluster, settings.engine)
 
 
+def _runner_for(settings: Settings) -> Runner:
+    self_test = partial(check_confinement, data_folder(settings).absolute())
+    if settings.hosting.enabled and settings.cluster.scheduler:
+        from ics.cluster.workers import WorkerPool
+
+        return WorkerPool(settings.cluster, self_test)
+    return LocalRunner(settings.hosting.slots or max(2, cores() - 1), self_test)
+
+
+def _address_for_jobs(settings: Settings) -> str:
+    if (host := settings.server.host) in ("0.0.0.0", "::"):
+        host = socket.gethostname() if settings.cluster.scheduler else "localhost"
+    return settings.hosting.address or host
+
+
+def _program_of(name: str, bot: BotSettings) -> Program | None:
+    try:
+        return Program.parse(bot.command) if bot.command else None
+    except UserError as error:
+        raise UserError(f"bots.{name}.command: {error}") from None
+
+
 async def _open_the_house(
-    services: Services, thinker: Thinker, bots: dict[Account, BotSettings]
+    services: Services,
+    thinker: Thinker,
+    bots: dict[Account, BotSettings],
+    programs: dict[str, Program | None],
+    stack: contextlib.AsyncExitStack,
 ) -> None:
-    """Each bot logs in as soon as the engine has the skills that it needs."""
+    """Each bot logs in as soon as its engine is ready for what it plays."""
     hall, scheduler = services.hall, Scheduler(services.hall, thinker)
-    needs = {account: skills_of(bot) for account, bot in bots.items()}
+    needs = {account: skills_of(bot) for account, bot in bots.items() if not bot.command}
+    for (account, bot), program in zip(bots.items(), programs.values(), strict=True):
+        if program:
+            name = await check_program(account.name, program, bot)
+            stack.push_async_callback(
+                ExternalBot(hall, scheduler, account, bot, program, name).close
+            )
     for skill in Skill:
         if skill is Skill.PROVING and not needs:  # the others also serve for analysis
             continue
@@ -142,12 +188,19 @@ def _declare_gauges(
         "Requests to think that wait for a thread",
         lambda: services.scheduler.waiting if services.scheduler else 0,
     )
+    gauge("hosting_slots", "Slots for hosted engines", lambda: services.hosting.runner.slots)
+    gauge("hosting_turns", "Hosted engines in a slot", lambda: len(services.hosting.turns.current))
     gauge("bot_threads", "Threads to think on, a cluster's included", lambda: thinker.places(True))
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:
     task.cancel()
     await asyncio.wait([task])
+
+
+async def _close_hosting(hall: Hall, hosting: Hosting) -> None:
+    hall.games.close()  # first, so that its games end as the server's stop and not as a fault
+    await hosting.close()
 
 
 async def _close_the_hall(hall: Hall, writer: Writer, listener: Listener, thinker: Thinker) -> None:

@@ -1,6 +1,7 @@
 """Every setting, with its default and its range. config.toml shows the same, with comments."""
 
 import ipaddress
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,6 +19,7 @@ from pydantic import (
 
 from ics.errors import UserError, suggestion
 from ics.text.handles import check_handle
+from ics.text.moments import read_moment
 
 
 def _beside_the_file(value: object, info: ValidationInfo) -> object:
@@ -35,6 +37,14 @@ def _handle(name: str) -> str:
     except UserError as error:
         raise ValueError(str(error)) from None
     return name
+
+
+def _moment(value: object) -> float | None:
+    """TOML's own dates and times will do, and so will the same in quotes."""
+    try:
+        return read_moment(str(value)) if value else None
+    except UserError as error:
+        raise ValueError(str(error)) from None
 
 
 def _origin(url: str) -> str:
@@ -124,6 +134,15 @@ class ClusterSettings(Section):
     key: OptionalPath = None
 
 
+class HostingSettings(Section):
+    enabled: bool = False
+    slots: Annotated[int, Field(ge=0, le=1024)] = 0
+    memory_mb: Annotated[int, Field(ge=64, le=65_536)] = 512
+    disk_mb: Annotated[int, Field(ge=1, le=4096)] = 100
+    build_seconds: Seconds = 120
+    address: str = ""
+
+
 class DatabaseSettings(Section):
     # It may hold a password, so it is in no repr, and no complaint about its type quotes it.
     url: Annotated[str, BeforeValidator(str), Field(repr=False)] = ""
@@ -169,14 +188,35 @@ class CourseSettings(Section):
     manual_points: Points = 10
     pool_games: Count = 20
     extra_credit: list[Points] = list(range(20, 0, -1))
+    hosted_only: bool = False
+    deadline: Annotated[float | None, BeforeValidator(_moment)] = None
+
+    @model_validator(mode="after")
+    def _deadline_needs_hosting(self) -> Self:
+        if self.deadline and not self.hosted_only:
+            raise ValueError("a deadline goes with hosted_only = true; otherwise use grades --at")
+        return self
 
 
 class BotSettings(Section):
-    level: Annotated[int, Field(ge=1, le=20)]
+    level: Annotated[int, Field(ge=0, le=20)] = 0
+    command: str = ""
     rating: Annotated[int, Field(ge=100, le=4000)] = 1500
     plays: Annotated[list[VariantName], Field(min_length=1)] = ["chess", "chess960"]
     proves: bool = False
     enabled: bool = True
+
+    @field_validator("command")
+    @classmethod
+    def _beside_the_file(cls, command: str, info: ValidationInfo) -> str:
+        path = (info.context or Path()) / command
+        return str(path) if command and os.path.exists(path) else command  # noqa: PTH110
+
+    @model_validator(mode="after")
+    def _has_an_engine(self) -> Self:
+        if not (self.level or self.command):
+            raise ValueError("level must be given, from 1 to 20; or a command, for another engine")
+        return self
 
 
 BACHS = {
@@ -208,6 +248,7 @@ class Settings(Section):
     pool: PoolSettings = PoolSettings()
     engine: EngineSettings = EngineSettings()
     cluster: ClusterSettings = ClusterSettings()
+    hosting: HostingSettings = HostingSettings()
     database: DatabaseSettings = DatabaseSettings()
     limits: LimitSettings = LimitSettings()
     bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = HOUSE_BOTS
@@ -232,7 +273,10 @@ class Settings(Section):
         bots: dict[str, Any] = {name: bot.model_dump() for name, bot in HOUSE_BOTS.items()}
         for typed, bot in given.items():
             name = next((known for known in bots if known.lower() == typed.lower()), typed)
-            bots[name] = bots.get(name, {}) | bot if isinstance(bot, dict) else bot
+            if isinstance(bot, dict) and bot.get("command"):  # it takes nothing from a Bach
+                bots[name] = {"plays": ["chess"]} | bot | {"level": 0}
+            else:
+                bots[name] = bots.get(name, {}) | bot if isinstance(bot, dict) else bot
         return bots
 
     @property

@@ -35,7 +35,9 @@ def make_settings(folder, *, bots=False, **sections):
     sections["limits"] = {"commands_at_once": 10**6, "work_seconds": 86_400} | sections.get(
         "limits", {}
     )
-    sections["bots"] = {name: {"enabled": bots} for name in HOUSE_BOTS}
+    sections["bots"] = {name: {"enabled": bots} for name in HOUSE_BOTS} | sections.pop(
+        "more_bots", {}
+    )
     return Settings.model_validate(sections)
 
 

@@ -11,6 +11,7 @@ import chess
 from ics.app.proposal import Proposal
 from ics.app.services import Services
 from ics.core.account import Account
+from ics.core.arrivals import CONSOLE
 from ics.core.events import Fate
 from ics.core.game import Game
 from ics.core.hall import Hall
@@ -65,8 +66,13 @@ class Actions:
                 raise UserError(f"{bot} will log in shortly, once the engine is ready.") from None
             raise
 
+    def _check_may_play(self) -> None:
+        if self.player.console:
+            raise NotPlaying(CONSOLE)
+
     def playing(self) -> Game:
         """The game in which the player can act."""
+        self._check_may_play()
         self.hall.arrivals.make_ready(self.player)
         game = self.player.game
         if game is None:
@@ -127,11 +133,13 @@ class Actions:
 
     def challenge(self, opponent: Player, proposal: Proposal) -> str | None:
         """Returns the reason, if the game cannot be rated as was asked."""
+        self._check_may_play()
         terms, caveat = proposal.terms(self.account, opponent)
         self.hall.challenges.issue(self.player, opponent, terms, proposal.color)
         return caveat
 
     def rematch(self) -> None:
+        self._check_may_play()
         last = self.player.last_game
         if last is None:
             raise UserError("You have not played a game since you logged in.")
@@ -145,6 +153,7 @@ class Actions:
 
     def seek(self, proposal: Proposal) -> tuple[Seek | None, str | None]:
         """The seek, or None if it met another and their game has begun; and as `challenge`."""
+        self._check_may_play()
         terms, caveat = proposal.terms(self.account, None)
         number, limits = next(self.hall.seeks.numbers), proposal.ratings
         seek = Seek(number, self.player, terms, proposal.color, *limits, proposal.manual)
@@ -161,6 +170,7 @@ class Actions:
         return mine
 
     def take_seek(self, number: int) -> None:
+        self._check_may_play()
         self.hall.challenges.take(self.hall.seeks.get(number), self.player)
 
     def accept(self, number: int) -> None:
@@ -179,6 +189,7 @@ class Actions:
         raise UserError(f"There is no offer {number} to {verb}.")
 
     def enter_pool(self, *, stay: bool) -> None:
+        self._check_may_play()
         self.hall.pool.enter(self.player, stay=stay)
 
     def leave_pool(self) -> bool:

@@ -7,6 +7,7 @@ from ics.app.metrics import Metrics
 from ics.app.shutdown import Countdown
 from ics.bots.scheduler import Scheduler
 from ics.core.hall import Hall
+from ics.hosting.service import Hosting
 from ics.runtime.workload import Workload
 from ics.store.store import Store
 from ics.store.writer import Writer
@@ -21,6 +22,7 @@ class Services:
     countdown: Countdown
     started_at: float
     director: Director
+    hosting: Hosting
     scheduler: Scheduler | None = None
     """None until the engine is ready."""
     logins: Logins = field(init=False)

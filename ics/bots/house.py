@@ -71,10 +71,10 @@ class HouseBot:
         if settings.proves:
             account.notes.append("I try to prove each position won, drawn or lost, and say which.")
         self.player = player = hall.arrivals.arrive(account, self)
-        player.engine = f"Bach {engine.VERSION}"
+        player.engine, player.bach = f"Bach {engine.VERSION}", not settings.command
         player.variants = tuple(VARIANTS[name] for name in settings.plays)
         hall.arrivals.make_ready(player)
-        if CHESS in player.variants and not settings.proves:
+        if CHESS in player.variants and not (settings.proves or settings.command):
             hall.pool.add_house_bot(player)
         for terms in SEEKS:
             usual = replace(terms, variant=player.variants[0])

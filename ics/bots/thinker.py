@@ -72,7 +72,7 @@ class ThreadThinker:
             if not os.path.exists(path):  # noqa: PTH110 - Path's raises if forbidden
                 raise UserError(f"engine: there is no {path}")
         self._settings = settings
-        self._threads = settings.threads or max(1, _cores() - 1)
+        self._threads = settings.threads or max(1, cores() - 1)
         self._pool = ThreadPoolExecutor(LANES * self._threads, thread_name_prefix="engine")
         self._local = threading.local()
         self._stops: set[threading.Event] = set()
@@ -161,7 +161,7 @@ async def _run_in_another_process(code: str) -> None:
             await child.wait()
 
 
-def _cores() -> int:
+def cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -1,17 +1,12 @@
 """Play through a server's JSON API from the shell. Each action prints the JSON that it gets."""
 
 import argparse
-import http.client
 import json
-import urllib.error
-import urllib.request
-from typing import Any
 from urllib.parse import quote
 
+from ics.client.http import DEFAULT_URL, call_api
 from ics.errors import UserError
 
-DEFAULT_URL = "http://127.0.0.1:8000"
-TIMEOUT_SECONDS = 30
 # For each action: what it does, its path after /api/games, and the fields of the body, if it posts.
 ACTIONS = {
     "creategame": ("make a game", "", ("variant", "minutes", "increment", "opponent", "level")),
@@ -50,32 +45,8 @@ def run(args: argparse.Namespace) -> int:
     _, path, fields = ACTIONS[args.action]
     path = "/api/games" + path.format(quote(getattr(args, "game", ""), safe="", errors="replace"))
     given = fields and {key: value for key in fields if (value := getattr(args, key)) is not None}
-    answer = _ask(args.url, path, None if fields is None else json.dumps(given).encode())
+    answer = call_api(args.url, path, None if fields is None else json.dumps(given).encode())
     print(json.dumps(answer, indent=2))
     if not answer["success"]:
         raise UserError(answer.get("error"))
     return 0
-
-
-def _ask(url: str, path: str, body: bytes | None) -> dict[str, Any]:
-    base = url.rstrip("/") if "://" in url else f"http://{url.rstrip('/')}"
-    if not base.startswith(("http://", "https://")):
-        raise UserError(f"--url should start with http:// or https://, unlike {url}")
-    try:
-        request = urllib.request.Request(base + path, body, {"Content-Type": "application/json"})
-        try:
-            response = urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS)
-        except urllib.error.HTTPError as refusal:
-            response = refusal
-        with response:
-            answer = json.load(response)
-    except (json.JSONDecodeError, UnicodeDecodeError, http.client.BadStatusLine):
-        answer = None
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        cause = getattr(error, "reason", error)
-        raise UserError(
-            f"cannot reach {base}: {getattr(cause, 'strerror', None) or cause}"
-        ) from None
-    if not (isinstance(answer, dict) and "success" in answer):
-        raise UserError(f"{base} is not the web port of a chess-ics server")
-    return answer

@@ -50,8 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "players",
         nargs="+",
         metavar="PLAYER [KEY=VALUE ...]",
-        help="an engine's command, a Python file, level:N or a Bach's name; then its own name=,"
-        " clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
+        help="an engine's command or folder, a Python file, level:N or a Bach's name; then its own"
+        " name=, clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
     )
     add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
     add("--games", type=int, metavar="N", help=f"for each two players; even (default: {GAMES})")

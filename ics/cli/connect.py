@@ -6,16 +6,14 @@ The password is taken from CHESS_ICS_PASSWORD, or asked for.
 import argparse
 import asyncio
 import contextlib
-import getpass
-import os
 import re
 import signal
 import ssl
 import sys
 import time
-import warnings
 from pathlib import Path
 
+from ics.cli.password import read_password
 from ics.client.connection import Credentials
 from ics.client.matchmaking import Challenger, Matchmaker, PoolEntry, TimeControl
 from ics.client.reconnecting import ReconnectingClient
@@ -30,7 +28,6 @@ from ics.text.reports import printable
 
 PORT, TLS_PORT = 5000, 5001
 USUAL_CLOCK, LONGEST_CLOCK = (3, 2), 300
-PASSWORD_VARIABLE = "CHESS_ICS_PASSWORD"
 NAME = re.compile(r"[^\s/\\]{1,100}")
 
 
@@ -40,7 +37,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--port", type=int, help=f"its port (default: {PORT}, or {TLS_PORT} with --tls)")
     add("--user", required=True, metavar="NAME", help="your handle or course id, or guest")
     engine = parser.add_mutually_exclusive_group(required=True).add_argument
-    engine("--engine", metavar="COMMAND", help="a UCI or XBoard engine")
+    engine(
+        "--engine",
+        metavar="COMMAND",
+        help="a UCI or XBoard engine, or an engine's folder",
+    )
     engine("--python", metavar="FILE", help="a file that defines compute_move")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--pool", action="store_true", help="play in the 211 pool")
@@ -115,17 +116,6 @@ def read_login(args: argparse.Namespace) -> Credentials:
     if not 0 < port < 65536:
         raise UserError("--port is from 1 to 65535")
     return Credentials(args.host, port, args.user, read_password(args.user), tls)
-
-
-def read_password(user: str) -> str:
-    # Taken out of the environment, which the engine inherits.
-    password = os.environ.pop(PASSWORD_VARIABLE, None)
-    if user.lower() == "guest":
-        return ""
-    if password is None:
-        with warnings.catch_warnings(action="ignore"), contextlib.suppress(EOFError):
-            password = getpass.getpass(f"Password for {user}: ")
-    return (password or "").strip("\r\n")
 
 
 async def attend(client: ReconnectingClient) -> int:

@@ -1,21 +1,16 @@
 """The `--at TIME` option."""
 
 import argparse
-from datetime import date, datetime, time
+
+from ics.errors import UserError
+from ics.text.moments import read_moment
 
 
 def moment(text: str) -> float:
-    """ISO 8601 as seconds since 1970: local unless it has an offset; a bare date is its end."""
-    text = text.strip()
     try:
-        try:
-            return datetime.combine(date.fromisoformat(text), time.max).timestamp()
-        except ValueError:
-            return datetime.fromisoformat(text.upper()).timestamp()
-    except (ValueError, OverflowError, OSError):
-        raise argparse.ArgumentTypeError(
-            f"{text!r} is not a time such as 2026-05-01T23:59 or 2026-05-01T23:59-04:00"
-        ) from None
+        return read_moment(text)
+    except UserError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def add_at_argument(parser: argparse.ArgumentParser) -> None:

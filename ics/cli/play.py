@@ -23,10 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "opponent",
         nargs="?",
         metavar="OPPONENT",
-        help="a Bach's name, level:N, a Python file or an engine's command (default: BabyBach)",
+        help="a Bach's name, level:N, or an engine's file, folder or command (default: BabyBach)",
     )
     opponent("--level", metavar="N", help="the same as level:N")
-    opponent("--engine", metavar="COMMAND", help="a UCI or XBoard engine")
+    opponent(
+        "--engine",
+        metavar="COMMAND",
+        help="a UCI or XBoard engine, or an engine's folder",
+    )
     opponent("--python", metavar="FILE", help="a file that defines compute_move")
     add = parser.add_argument
     add("--color", choices=["white", "black", "random"], help="yours (default: the side to move)")

@@ -47,6 +47,16 @@ class Matchmaker:
         """An offer has been accepted, declined or withdrawn."""
 
 
+class Seated(Matchmaker):
+    """Seeks no game and accepts none: the server gives a hosted engine its own."""
+
+    async def look(self, link: ServerConnection) -> None:
+        self.due = math.inf
+
+    def accepts(self, challenge: OfferLine) -> bool:
+        return False
+
+
 class PoolEntry(Matchmaker):
     """Enters for one game at a time, so that no game begins before the engine is ready."""
 

@@ -89,6 +89,12 @@ class ReconnectingClient:
             pause = SHORTEST_PAUSE if time.monotonic() - began > STEADY else pause
             link, pause = await self._reconnect(pause)
 
+    async def play_until_dismissed(self, link: ServerConnection) -> None:
+        """For an engine that has been checked already. It does not reconnect."""
+        self._checked = self.driver.name
+        with contextlib.suppress(Disconnected):
+            await self._attend(link)
+
     async def _reconnect(self, pause: float) -> tuple[ServerConnection, float]:
         since = tried_at = time.monotonic()
         last_error = ""

@@ -8,7 +8,7 @@ from typing import Any
 
 import engine
 import ics
-from ics.errors import UserError
+from ics.errors import UserError, WorkLost
 
 VERSIONS = f"chess-ics {ics.__version__} with engine {engine.VERSION}"
 _flags: dict[str, threading.Event] = {}
@@ -22,8 +22,8 @@ def carry_out(key: str, versions: str, work: Callable[..., Any]) -> object:
     try:
         is_async = inspect.iscoroutinefunction(work)
         return asyncio.run(_until(flag, work())) if is_async else work(flag)
-    except UserError as error:
-        return UserError(str(error))  # if it were raised, Dask would log the task's arguments
+    except (UserError, WorkLost) as error:  # if raised, Dask would log the task's arguments
+        return error if isinstance(error, WorkLost) else UserError(str(error))
     finally:
         del _flags[key]
 

@@ -34,7 +34,6 @@ class WorkerPool:
         self._demand: Future = None
         self._admitting: dict[str, asyncio.Task[None]] = {}
         self._background, self._queue = TaskSet(), asyncio.Lock()
-        self.close = self._background.cancel
         self.threads: Counter[str] = Counter()  # of the workers that are ready
         self.foreign: Counter[str] = Counter()  # the tasks that other clients have on each
         self.running: dict[Future, str] = {}
@@ -44,6 +43,13 @@ class WorkerPool:
     def start(self) -> None:
         if not self._background:
             self._background.start(self._stay_connected())
+
+    async def close(self) -> None:
+        await self._background.cancel()
+
+    @property
+    def slots(self) -> int:
+        return self.threads.total()
 
     def free_threads(self) -> Counter[str]:
         """On each worker. Dask queues a task behind other clients', by their priorities."""
@@ -84,7 +90,7 @@ class WorkerPool:
             raise WorkLost(f"{type(error).__name__}: {error}") from None
         finally:
             del self.running[future]
-        if isinstance(result, UserError):
+        if isinstance(result, Exception):
             raise result
         return result
 

@@ -130,10 +130,7 @@ async def unmute(caller: Caller, name: str) -> Reply:
 
 
 def _disconnect(caller: Caller, account: Account, how: str) -> bool:
-    player = caller.hall.presence.get(account.name)
-    if player:
-        caller.hall.arrivals.dismiss(player, f"You have been {how} by an administrator.")
-    return player is not None
+    return caller.hall.arrivals.evict(account.name, f"You have been {how} by an administrator.")
 
 
 def _mark(caller: Caller, account: Account, flag: str, value: bool, action: str) -> str:

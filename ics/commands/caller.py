@@ -9,6 +9,7 @@ from ics.app.actions import Actions, NotPlaying
 from ics.core.account import Account
 from ics.core.examination import Examination
 from ics.core.tables import Table
+from ics.course.access import is_staff
 from ics.errors import UserError, suggestion
 from ics.text.handles import complete
 from ics.text.typed import whole_number
@@ -99,8 +100,5 @@ class Caller(Actions):
         return None
 
     async def _may_link(self, account_id: int) -> bool:
-        me, staff = self.account, self.hall.settings.course.staff
-        if me.admin or me.id == account_id:
-            return True
-        logins = [await self.store.accounts.login(name) for name in staff]
-        return any(login and login.id == me.id for login in logins)
+        me, rubric = self.account, self.hall.settings.course
+        return me.id == account_id or await is_staff(self.store, rubric, me)

@@ -17,6 +17,7 @@ TOPICS = {
     "ics.commands.rankings": "Rankings",
     "ics.commands.tournaments": "Tournaments",
     "ics.commands.grade": "The course",
+    "ics.commands.hosted": "Hosted engines",
     "ics.commands.talking": "Talk",
     "ics.commands.messages": "Messages and news",
     "ics.commands.lists": "Lists",

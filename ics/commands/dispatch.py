@@ -76,7 +76,7 @@ async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> R
 
 def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
     promote_to, strict = caller.variables.promote, "movecase" in caller.ivars
-    if caller.player.games:
+    if caller.player.games or (caller.player.console and not caller.player.examining):
         caller.move_as_spelt(spelling, claimed, promote_to=promote_to, strict_case=strict)
         return MOVED
     if caller.player.examining is None:

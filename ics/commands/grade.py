@@ -4,7 +4,7 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Rank, command
 from ics.commands.replies import Reply
-from ics.course.grades import BotPart, Grade, class_grades, full_marks
+from ics.course.grades import BotPart, Grade, class_grades, full_marks, which_games
 from ics.errors import UserError
 from ics.settings import CourseSettings
 
@@ -32,6 +32,7 @@ async def grade(caller: Caller, name: str | None = None) -> Reply:
         _line("Extra credit", own.pool.points, _place(own, rubric)),
         "",
         f"Rated {rubric.minutes} {rubric.increment} games count, if the server chose the colours.",
+        *filter(None, [which_games(rubric)]),
         "Games are listed by id: + won, = drawn, - lost; * no engine was recorded.",
     ]
 

@@ -48,7 +48,8 @@ def _bots(settings: Settings) -> str:
     def row(name: str, bot: BotSettings) -> str:
         plays = ", ".join(bot.plays)
         proves = "; says what it has proved" if bot.proves else ""
-        return f"    {name:<17} level {bot.level:2}   {plays}{proves}"
+        level = f"level {bot.level:2}" if bot.level else "no level"
+        return f"    {name:<17} {level}   {plays}{proves}"
 
     return "\n".join(
         [

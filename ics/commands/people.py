@@ -112,7 +112,11 @@ async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest(
         facts = ", ".join([account.address or "unknown", *states])
         last.append(f"Address (shown to administrators): {facts}")
     if player and not account.muted:
-        labels = {"Interface": player.interface, "Engine": player.engine, "Busy": player.busy}
+        labels = {
+            "Interface": player.interface,
+            "Hosted engine" if player.hosted else "Engine": player.engine,
+            "Busy": player.busy,
+        }
         last += [Label(f"{label}: ", text) for label, text in labels.items() if text]
     return lines + last if lines[-1] or last else lines[:-1]
 

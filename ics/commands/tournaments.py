@@ -89,7 +89,8 @@ async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
     tournament = await caller.services.director.start(draft)
     log_admin_action(caller, f"starttournament {tournament.id}: {kind} {words}")
     lines = [_title(tournament.summary())]
-    if absent := [name for name in entrants if not caller.hall.presence.get(name)]:
+    presence = caller.hall.presence
+    if absent := [name for name in entrants if not (presence.get(name) or name in presence.hosted)]:
         wait = wording.duration(caller.hall.settings.tournaments.absent_seconds)
         lines += [f"Not logged in, and given {wait}: {wording.fit_on_a_line(absent)}"]
     return lines

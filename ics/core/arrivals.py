@@ -20,6 +20,7 @@ from ics.core.timers import TimeSource
 from ics.settings import PlaySettings
 
 SETUP_MS = 2000  # for a client to set itself up, before it is handed a game
+CONSOLE = "Your engine is playing, so this login can chat and watch, but not play."
 
 
 @dataclass
@@ -40,13 +41,24 @@ class Arrivals:
     def __post_init__(self) -> None:
         self.games.on_end.append(self._game_ended)
 
-    def arrive(self, account: Account, receiver: Receiver, *, timeseal: int = 0) -> Player:
-        """Logs a player in, in place of anyone who holds the name."""
-        if earlier := self.presence.get(account.name):
+    def arrive(
+        self, account: Account, receiver: Receiver, *, timeseal: int = 0, hosted: int | None = None
+    ) -> Player:
+        """Logs a player in, in place of anyone who holds the name; or beside a hosted engine."""
+        key, earlier = account.name.lower(), self.presence.seated(account.name)
+        if earlier and earlier.hosted:
+            console = Player(account, receiver, timeseal=timeseal, active_at=self.time.now())
+            self.chat.tune_in(console)
+            self._make_console(console)
+            return console
+        if earlier and earlier.receiver and hosted:
+            self._stand_down(earlier)
+            self._make_console(earlier)
+        elif earlier:
             self.dismiss(earlier, f"{account.name} has arrived - you can't both be logged in.")
-        player = self.presence.awaited.pop(account.name.lower(), None)
+        player = self.presence.awaited.pop(key, None)
         if player is None or player.account is not account:
-            player = Player(account)
+            player = Player(account, hosted=hosted)
         player.receiver, player.timeseal, player.fics_client = receiver, timeseal, False
         player.interface = player.engine = player.busy = ""
         player.arrived_at = player.active_at = self.time.now()
@@ -76,24 +88,56 @@ class Arrivals:
             self.events.send(player.receiver, Dismissed(reason))
             self.depart(player)
 
+    def evict(self, name: str, reason: str) -> bool:
+        """Dismisses every login of the account. False if there is none."""
+        found = [
+            p for p in (self.presence.consoles.get(name.lower()), self.presence.get(name)) if p
+        ]
+        for player in found:
+            self.dismiss(player, reason)
+        return bool(found)
+
     def depart(self, player: Player) -> None:
         """Logs a player out. The game of one who may return goes on for a while without them."""
         player.receiver, player.ready = None, False
+        self.examinations.leave(player)
+        self.observers.follow(player, None)
+        self.observers.stop_all(player)
+        self.chat.tune_out(player)
+        for audience in self.events.audience.values():
+            audience.discard(player)
+        if player.console:
+            del self.presence.consoles[player.name.lower()]
+            return
+        self._stand_down(player)
+        self._note_seen(player.account)
+        if player.hosted or (player.account.guest and not player.may_return):
+            self._give_up_on(player)
+        elif player.games:
+            self._wait_for(player)
+        self._promote_console(player.name)
+
+    def _stand_down(self, player: Player) -> None:
+        """Gives up the name, and all that could lead to a game."""
         player.set_timer(None)
         self.offers.drop_all(player, f"{player.name} has left")
         self.seeks.remove(player.seeks)
         if not player.games:  # or they keep their place for as long as the game waits
             self.pool.leave(player)
-        self.examinations.leave(player)
-        self.observers.follow(player, None)
-        self.observers.stop_all(player)
-        self.chat.tune_out(player)
-        self._note_seen(player.account)
         self.presence.remove(player)
-        if player.account.guest and not player.may_return:
-            self._give_up_on(player)
-        elif player.games:
-            self._wait_for(player)
+
+    def _make_console(self, player: Player) -> None:
+        if earlier := self.presence.consoles.get(player.name.lower()):
+            self.dismiss(earlier, f"{player.name} has arrived - you can't both be logged in.")
+        self.presence.consoles[player.name.lower()] = player
+        player.console = player.ready = True
+        self.events.notify(player, f'{CONSOLE} "observe {player.name}" shows its game.')
+
+    def _promote_console(self, name: str) -> None:
+        if not self.presence.seated(name) and name.lower() in self.presence.consoles:
+            player = self.presence.consoles.pop(name.lower())
+            player.console, player.arrived_at = False, self.time.now()
+            self.presence.add(player)
 
     def _note_seen(self, account: Account) -> None:
         account.last_seen = self.time.wall()

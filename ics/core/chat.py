@@ -40,10 +40,9 @@ class Chat:
             raise UserError(f"{hearer.name} is censoring you.")
         if voice is Voice.TELL and speaker.account.guest and not hearer.account.preferences.tell:
             raise UserError(f"{hearer.name} is not listening to guests.")
-        game = speaker.game if voice is Voice.SAY else None
-        self.events.send(
-            hearer, Speech(voice, speaker.account, text, game.number if game else None)
-        )
+        number = speaker.game.number if speaker.game and voice is Voice.SAY else None
+        logins = filter(None, (hearer, self.presence.consoles.get(hearer.name.lower())))
+        self.events.broadcast(logins, Speech(voice, speaker.account, text, number))
 
     def tell_channel(self, speaker: Player, channel: int, text: str) -> int:
         hearers = [p for p in self.channels[channel] if not p.account.preferences.chanoff]
@@ -51,7 +50,7 @@ class Chat:
 
     def shout(self, speaker: Player, voice: Voice, text: str) -> int:
         variable = "cshout" if voice is Voice.CHESS_SHOUT else "shout"
-        hearers = [p for p in self.presence if getattr(p.account.preferences, variable)]
+        hearers = [p for p in self.presence.everyone() if getattr(p.account.preferences, variable)]
         return self._speak(speaker, hearers, Speech(voice, speaker.account, text))
 
     def comment(self, speaker: Player, table: Table, voice: Voice, text: str) -> int:
@@ -68,7 +67,9 @@ class Chat:
         return heard
 
     def announce(self, speaker: Player, text: str) -> None:
-        self.events.broadcast(self.presence, Speech(Voice.ANNOUNCEMENT, speaker.account, text))
+        self.events.broadcast(
+            self.presence.everyone(), Speech(Voice.ANNOUNCEMENT, speaker.account, text)
+        )
 
     def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
         check_not_muted(speaker)

@@ -39,6 +39,10 @@ from ics.settings import LimitSettings, PlaySettings
 
 log = logging.getLogger(__name__)
 
+ON_TIME = (Ending.TIME, Ending.TIME_AGAINST_NO_MATERIAL, Ending.NO_SHOW)
+MOST_PROCESSES = 16  # the games of a house bot that needs one for each
+HOST_SILENCE_MS = 1200  # the client beside a hosted engine speaks twice a second, if it is well
+
 
 @dataclass
 class Games:
@@ -108,7 +112,10 @@ class Games:
                 opponent
                 and not self.closed
                 and all(
-                    each.ready and each.free and each.can_follow(record.terms.variant)
+                    each.ready
+                    and each.free
+                    and not each.hosted
+                    and each.can_follow(record.terms.variant)
                     for each in (player, opponent)
                 )
             ):
@@ -120,6 +127,10 @@ class Games:
         if terms.rated and self.results.fault:
             raise UserError("No rated game can start until the server's database works again.")
         for player in players:
+            if player.house and not player.bach:
+                most = min(most, MOST_PROCESSES)
+                if terms.level:
+                    raise UserError(f"{player.name} has no levels.")
             if len(player.games) >= most and player.house:
                 raise UserError(f"{player.name} is in {most} games, its limit. Try again soon.")
 
@@ -223,6 +234,8 @@ class Games:
         """Ends a game that `player` has left for good."""
         counts = game.both_have_moved or game.terms.binding
         ending = Ending.DISCONNECTION if counts else Ending.DISCONNECTION_ABORT
+        if player.hosted:  # an engine has no way to end its client
+            ending = Ending.FAULT_ABORT
         self.end(game, Outcome(ending, game.color_of(player)))
 
     def close(self) -> None:
@@ -247,6 +260,9 @@ class Games:
 
         if game.settling:
             return
+        if outcome.ending in ON_TIME and (late := game.players[game.turn]).hosted:
+            silent = self.time.now() - late.active_at > HOST_SILENCE_MS
+            outcome = Outcome(Ending.FAULT_ABORT) if silent else outcome
         game.stop(charge_turn=outcome.ending is not Ending.INTERRUPTION)
         self.offers.lapse_all(game)
         accounts = {color: player.account for color, player in game.players.items()}
@@ -279,13 +295,13 @@ class Games:
 def interruption(record: GameRecord) -> Outcome:
     """What becomes of a live game when the server stops. A guest cannot come back to one.
 
-    The seats of the JSON API are guests, but they are stored.
+    The seats of the JSON API are guests, but they are stored. A hosted game is played afresh.
     """
-    lost = record.has_guest and record.terms.origin is not Origin.API
+    lost = record.hosted or (record.has_guest and record.terms.origin is not Origin.API)
     return Outcome(Ending.SHUTDOWN_ABORT if lost else Ending.INTERRUPTION)
 
 
 def _side(player: Player, terms: Terms) -> Side:
     rating = player.account.ratings.get(terms.category)
     value = rating.value if rating else None
-    return Side(player.name, player.account.id, value, engine=player.engine or None)
+    return Side(player.name, player.account.id, value, None, player.engine or None, player.hosted)

@@ -40,8 +40,14 @@ class Player:
     interface: str = ""
     engine: str = ""
     busy: str = ""
+    hosted: int | None = None
+    """The number of the version, if this is an engine that the server runs."""
+    console: bool = False
+    """Whether this is a second login beside the account's engine, which cannot play."""
     variants: tuple[Variant, ...] = ()
     """Those that a house bot plays, its usual one first. Anyone else may play any."""
+    bach: bool = False
+    """Whether it is a house bot on our own engine."""
     fics_client: bool = False
     """Whether they use a program that was made for FICS, and knows only its variants."""
     games: list[Game] = field(default_factory=list)
@@ -72,7 +78,9 @@ class Player:
     @property
     def free(self) -> bool:
         """Whether a game could start now."""
-        return self.receiver is not None and (self.account.house or not self.games)
+        return self.receiver is not None and (
+            self.account.house or not (self.games or self.console)
+        )
 
     @property
     def playing(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict, deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import chess
@@ -30,6 +31,8 @@ NEW = Rating()
 class PoolPlace:
     since: int
     stays: bool
+    avoids: Collection[str] = ()
+    """House bots that it is not to be given."""
 
 
 @dataclass(slots=True)
@@ -61,11 +64,11 @@ class Pool:
         self.games.on_start.append(self._game_started)
         self.games.on_end.append(self._game_ended)
 
-    def enter(self, player: Player, *, stay: bool) -> None:
+    def enter(self, player: Player, *, stay: bool, avoid: Collection[str] = ()) -> None:
         """A player who is in a game is paired once it is over."""
         if player.account.guest:
             raise UserError('The pool is for registered players. See "help register".')
-        self.entries.setdefault(player, PoolPlace(self.time.now(), stay)).stays = stay
+        self.entries.setdefault(player, PoolPlace(self.time.now(), stay, avoid)).stays = stay
         self._plan_wave()
 
     def leave(self, player: Player) -> bool:
@@ -114,12 +117,12 @@ class Pool:
         self._next_wave = None
         if self.entries or (self._house and self.settings.house_games):
             self._plan_wave()
-        if self._open:
+        if self.open:
             self._pair_entrants()
             self._pair_house_bots()
 
     @property
-    def _open(self) -> bool:
+    def open(self) -> bool:
         return not (self.paused or self.games.closed or self.results.fault)
 
     def _can_play(self, player: Player) -> bool:
@@ -137,7 +140,7 @@ class Pool:
 
     def _pair_bands(self, entrants: list[Player], playing: int) -> None:
         """One band now, and the rest after any moves that are waiting."""
-        if not self._open:
+        if not self.open:
             return
         if rest := entrants[BAND:]:
             self.time.call_later(0, lambda: self._pair_bands(rest, playing))
@@ -155,16 +158,17 @@ class Pool:
             just_had_a_bot = self._playing and house.intersection(entrant.recent[:1])
             lone = len(waiting) == 1 and not just_had_a_bot
             patience = settings.house_opponent_seconds if lone else settings.fresh_opponent_seconds
-            if entrant.waited >= patience:
-                self._start(waiting[entrant.name], self._closest_bot(entrant))
+            if entrant.waited >= patience and (bot := self._closest_bot(waiting[entrant.name])):
+                self._start(waiting[entrant.name], bot)
                 return  # whoever is left is now alone, and is judged so in the next wave
 
-    def _closest_bot(self, entrant: Candidate) -> Player:
+    def _closest_bot(self, player: Player) -> Player | None:
         def gap(bot: Player) -> float:
             repeat = HOUSE_REPEAT_PENALTY if bot.name in entrant.recent[:1] else 0
             return abs(bot.account.rating(Category.POOL).value - entrant.rating) + repeat
 
-        return min(self._house, key=gap)
+        entrant, avoids = self._candidate(player), self.entries[player].avoids
+        return min((bot for bot in self._house if bot.name not in avoids), key=gap, default=None)
 
     def _pair_house_bots(self) -> None:
         """Starts a game for the bot that has rested longest, if the house is short of games."""
@@ -177,11 +181,14 @@ class Pool:
             me = self._candidate(first)
             self._start(first, min(others, key=lambda bot: distance(me, self._candidate(bot))))
 
+    def last_opponents(self, name: str) -> tuple[str, ...]:
+        return tuple(self._form[name].recent)
+
     def _candidate(self, player: Player) -> Candidate:
         entry = self.entries.get(player)
         waited = (self.time.now() - entry.since) / 1000 if entry else 0
         rating = player.account.rating(Category.POOL).value
-        return Candidate(player.name, rating, waited, tuple(self._form[player.name].recent))
+        return Candidate(player.name, rating, waited, self.last_opponents(player.name))
 
     def _start(self, player: Player, opponent: Player) -> None:
         """White goes to whoever has had it less. An entrant's balance outranks a house bot's."""

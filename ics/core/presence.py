@@ -32,6 +32,10 @@ class Presence:
         self._guest_numbers = itertools.count(self.rng.randrange(GUEST_NAMES), GUEST_NAME_STEP)
         self.awaited: dict[str, Player] = {}
         """Those who have left a game that goes on."""
+        self.consoles: dict[str, Player] = {}
+        """The second logins, beside engines."""
+        self.hosted: set[str] = set()
+        """Those whose engines the server will start when they have a game to play."""
         self.sanctioned_guests: dict[str, Account] = {}
         """By address, since a guest can come back under any name."""
         self._notified_of: defaultdict[str, set[Player]] = defaultdict(set)
@@ -44,6 +48,10 @@ class Presence:
 
     def get(self, name: str) -> Player | None:
         return self._online.get(name.lower())
+
+    def everyone(self) -> list[Player]:
+        """With the consoles, which hear what is said to all."""
+        return [*self._online.values(), *self.consoles.values()]
 
     def seated(self, name: str) -> Player | None:
         """The player of that name, even if only their game is here."""
@@ -85,8 +93,6 @@ class Presence:
 
     def remove(self, player: Player) -> None:
         del self._online[key := player.name.lower()], self._names[bisect_left(self._names, key)]
-        for audience in self.events.audience.values():
-            audience.discard(player)
         self._announce(player, arrived=False)
 
     def set_notify(self, player: Player, name: str, wanted: bool) -> None:

@@ -72,3 +72,8 @@ class Rating:
 def shown_rating(value: float) -> int:
     """A rating as everyone sees it. Clients read one to four digits, and 0 as no rating."""
     return max(1, min(9999, round(value)))
+
+
+def performance(opponents: float, wins: int, draws: int, losses: int) -> float:
+    """The rating that would expect that score. One draw is added, so that it is always finite."""
+    return opponents + 400 * math.log10((2 * wins + draws + 1) / (2 * losses + draws + 1))

@@ -28,6 +28,8 @@ class Side:
     """Before the game; None for a player with no rating in its category."""
     rating_after: float | None = None
     engine: str | None = None
+    hosted: int | None = None
+    """The number of the version, if the server ran the engine."""
 
     @property
     def points(self) -> int | None:
@@ -80,6 +82,10 @@ class GameRecord:
     @property
     def has_guest(self) -> bool:
         return self.white.account_id is None or self.black.account_id is None
+
+    @property
+    def hosted(self) -> bool:
+        return bool(self.white.hosted or self.black.hosted)
 
     def color_of(self, name: str) -> chess.Color:
         return self.white.name == name

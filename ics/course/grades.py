@@ -1,18 +1,40 @@
 """Applies the rubric to the roster and the stored games."""
 
-import unicodedata
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
 
+from ics.course.access import team_key
 from ics.rules.variants import Category
 from ics.runtime.workload import paced
 from ics.settings import CourseSettings
 from ics.store.rankings import Standing
-from ics.store.roster import Played, Register, SeriesResults, Student
+from ics.store.roster import Played, Register, SeriesResults, Student, Window
 from ics.store.store import Store
+from ics.store.versions import Choices, Version
 
 WHOLE_CLASS = slice(None)
+PERFORMANCE_GAMES = 100
+
+
+class Counting(NamedTuple):
+    """Which of a student's games count."""
+
+    window: Window
+    frozen: bool = False
+    """Whether a deadline has passed, at which `version` stood."""
+    version: Version | None = None
+
+
+def counting(rubric: CourseSettings, when: float, choices: Choices) -> Counting:
+    if not (rubric.hosted_only and rubric.deadline and when > rubric.deadline):
+        return Counting(Window(lowest=int(rubric.hosted_only)))
+    version = choices.standing(rubric.deadline)
+    number = version.number if version else -1
+    return Counting(Window(rubric.deadline, lowest=number, highest=number), True, version)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,12 +104,22 @@ async def class_grades(
     if not wanted:
         return []
     ids = {member.account_id or 0 for student in wanted for member in teams[student]}
-    clock, until = (rubric.minutes, rubric.increment), when if past else None
-    games = {
-        bot: await store.roster.games_against(bot, ids, clock, until, rubric.last_games)
-        for bot in rubric.bots
-    }
-    standings = await store.rankings.standings(Category.POOL, when, past=past, students=True)
+    choices = await store.versions.choices() if rubric.hosted_only else defaultdict(Choices)
+    by_window: defaultdict[Window, dict[int, Student]] = defaultdict(dict)
+    async for student in paced(teams):
+        window = counting(rubric, when, choices[key := student.account_id or 0]).window
+        by_window[window._replace(until=when) if past else window][key] = student
+    clock, last = (rubric.minutes, rubric.increment), rubric.last_games
+    games: dict[str, dict[int, SeriesResults]] = {bot: {} for bot in rubric.bots}
+    for bot, (window, alike) in itertools.product(rubric.bots, by_window.items()):
+        if asked := ids.intersection(alike):
+            games[bot] |= await store.roster.games_against(bot, asked, clock, window, last)
+    if rubric.hosted_only:
+        standings = await _by_performance(
+            store, by_window, max(PERFORMANCE_GAMES, rubric.pool_games)
+        )
+    else:
+        standings = await store.rankings.standings(Category.POOL, when, past=past, students=True)
     pool = await _pool_parts(standings, teams, staff, rubric)
     return [
         Grade(
@@ -99,6 +131,14 @@ async def class_grades(
         )
         async for student in paced(wanted)
     ]
+
+
+def which_games(rubric: CourseSettings) -> str:
+    """A sentence for students, on what counts beyond the clock and the colours."""
+    if not (rubric.hosted_only and rubric.deadline):
+        return "Only games that the server hosted count." * rubric.hosted_only
+    deadline = f"{datetime.fromtimestamp(rubric.deadline, UTC):%Y-%m-%d %H:%M} UTC"
+    return f"The version that stands at {deadline} is graded on the games that it plays afterwards."
 
 
 def full_marks(rubric: CourseSettings) -> float:
@@ -118,7 +158,7 @@ async def _teams(students: Sequence[Student], staff: Collection[int]) -> dict[St
     """Staff, and students without a team, are each a team of one."""
 
     def key(student: Student) -> object:
-        team = unicodedata.normalize("NFKC", student.team).casefold().rstrip(".")
+        team = team_key(student.team)
         return team if team and student.account_id not in staff else student
 
     members = defaultdict(list)
@@ -140,6 +180,18 @@ def _bot_part(
         return BotPart(bot, rubric.bots[bot], member.handle, last, scores)
 
     return max(map(earned, team), key=lambda part: (part.score, part.earned_by == student.handle))
+
+
+async def _by_performance(
+    store: Store, by_window: Mapping[Window, Mapping[int, Student]], last: int
+) -> list[Standing]:
+    """In place of the pool's ratings, which games that do not count have moved too."""
+    standings = [
+        Standing(key, alike[key].handle, True, False, False, rating, rating.rd)
+        for window, alike in by_window.items()
+        for key, rating in (await store.roster.performances(alike, window, last)).items()
+    ]
+    return sorted(standings, key=lambda s: (-s.rating.points, -s.rating.games, s.handle.lower()))
 
 
 async def _pool_parts(

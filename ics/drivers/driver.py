@@ -121,7 +121,8 @@ class Driver:
                 assert self._speaks
                 protocol = self._speaks(await self._spawn())
                 await protocol.greet()
-            self.name = printable(protocol.name).strip() or self.program.label
+            name = self.program.name or printable(protocol.name).strip() or self.program.label
+            self.name = f"{name} {self.program.version}".strip()
             self._configure(protocol)
         self._protocol = protocol
         return protocol
@@ -183,7 +184,7 @@ class Driver:
 
     async def _spawn(self) -> EngineProcess:
         await self._end()
-        self._child = await EngineProcess.start(self.program.command, self._echo)
+        self._child = await self.program.start(self._echo)
         return self._child
 
     async def _end(self, patience: float = 0) -> None:

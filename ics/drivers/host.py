@@ -129,6 +129,8 @@ def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
 
 
 def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit("usage: python -m ics.client FILE.py")
     requests, answers = take_over_pipes()
     lines: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=listen, args=(requests, lines), daemon=True).start()
@@ -141,7 +143,3 @@ def main() -> None:
         report.stack = authors_frames(report.stack)
         print("".join(report.format()), file=sys.stderr)
     leave(1)
-
-
-if __name__ == "__main__":
-    main()

@@ -7,6 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import filelock
+import platformdirs
+
+from ics.drivers.folder import EngineFolder, digest
 from ics.drivers.program import DEBIAN_GAMES, PYTHON_MODULE, Program
 from ics.errors import UserError
 
@@ -18,6 +22,8 @@ class PackedProgram:
     """A full path, or a name to look for on the PATH."""
     source: bytes = b""
     """A Python file's, which travels with it."""
+    files: dict[str, bytes] | None = None
+    """Those of an engine's folder, which is built where it arrives."""
 
     @classmethod
     def pack(cls, program: Program) -> Self:
@@ -29,6 +35,9 @@ class PackedProgram:
                 return cls(program, path, Path(path).read_bytes())
             except OSError as error:
                 raise UserError(f"cannot read {path}: {error.strerror}") from None
+        if program.folder:
+            sources = EngineFolder(program.folder).sources()
+            return cls(program, files={name: path.read_bytes() for name, path in sources.items()})
         name, path = program.label, program.command[0]
         # Only what the PATH gave may be looked for by name: new/engine is not old/engine.
         by_name = path == (shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES))
@@ -40,11 +49,26 @@ class PackedProgram:
             command: tuple[str, ...] = (*PYTHON_MODULE, "engine")
         elif self.program.is_python_file:
             command = Program.from_python_file(str(self._python_file(scratch))).command
+        elif self.files:
+            built = Program.from_folder(self._folder(self.files))
+            return replace(built, label=self.program.label, options=self.program.options)
         elif found := shutil.which(self.where) or shutil.which(self.where, path=DEBIAN_GAMES):
             command = (found, *self.program.command[1:])
         else:
             raise UserError(f"it does not have the engine {self.where}")
         return replace(self.program, command=command)
+
+    def _folder(self, files: dict[str, bytes]) -> EngineFolder:
+        """Kept in the cache, so that it is built once and not for each game."""
+        path = platformdirs.user_cache_path("chess-ics") / "engines" / digest(files)
+        with filelock.FileLock(path.with_suffix(".lock")):
+            for name, content in files.items():
+                if not (path / name).exists():
+                    (path / name).parent.mkdir(parents=True, exist_ok=True)
+                    (path / name).write_bytes(content)
+                    (path / name).chmod(0o755)
+            (folder := EngineFolder(path)).build()
+        return folder
 
     def _python_file(self, scratch: Path) -> Path:
         """The original if it is here too, since it may need the files beside it; else a copy."""

@@ -9,6 +9,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Self, cast
 
 from ics.drivers.failures import Crashed
@@ -46,16 +47,22 @@ class EngineProcess(asyncio.SubprocessProtocol):
         self._gone = asyncio.Event()
 
     @classmethod
-    async def start(cls, command: Sequence[str], echo: Callable[[str], None] | None) -> Self:
+    async def start(
+        cls, command: Sequence[str], echo: Callable[[str], None] | None, folder: Path | None = None
+    ) -> Self:
         """Run the command. Each line of its standard error goes to `echo`."""
         loop = asyncio.get_running_loop()
         child = cls(echo)
         # In a group of its own, Ctrl-C at the terminal does not reach it, and the game can go on.
         if sys.platform == "win32":
             flags = subprocess.CREATE_NEW_PROCESS_GROUP
-            starting = loop.subprocess_exec(lambda: child, *command, creationflags=flags)
+            starting = loop.subprocess_exec(
+                lambda: child, *command, cwd=folder, creationflags=flags
+            )
         else:
-            starting = loop.subprocess_exec(lambda: child, *command, start_new_session=True)
+            starting = loop.subprocess_exec(
+                lambda: child, *command, cwd=folder, start_new_session=True
+            )
         try:
             await starting
         except OSError as error:
@@ -65,6 +72,11 @@ class EngineProcess(asyncio.SubprocessProtocol):
     @property
     def running(self) -> bool:
         return not self._transport.is_closing() and self._transport.get_returncode() is None
+
+    @property
+    def fate(self) -> str:
+        """Once it has ended: how, in words that go on from "the engine"."""
+        return describe_exit(self._transport.get_returncode())
 
     def send(self, *lines: str) -> None:
         pipe = cast(asyncio.WriteTransport, self._transport.get_pipe_transport(STDIN))
@@ -76,7 +88,7 @@ class EngineProcess(asyncio.SubprocessProtocol):
         """The next line of standard output. Raises Crashed when there can be no more."""
         while not self._unread:
             if self._gone.is_set():
-                raise Crashed(describe_exit(self._transport.get_returncode()), self.last_words())
+                raise Crashed(self.fate, self.last_words())
             self._news.clear()
             await self._news.wait()
         line, self.heard_at = self._unread.popleft()

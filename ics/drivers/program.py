@@ -4,11 +4,13 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from ics.drivers.folder import MANIFEST, EngineFolder, digest
+from ics.drivers.process import EngineProcess
 from ics.errors import UserError, suggestion
 
 # -P keeps the current folder off the path, where a user's engine.py or chess.py would hide ours.
@@ -25,10 +27,18 @@ class Program:
     speaks_uci: bool = False  # known beforehand, so there is no need to find out
     is_python_file: bool = False
     is_bach: bool = False
+    folder: Path | None = None  # in which it runs
+    name: str = ""  # in place of the one that it gives
+    version: str = ""  # to go after its name
+
+    async def start(self, echo: Callable[[str], None] | None) -> EngineProcess:
+        return await EngineProcess.start(self.command, echo, self.folder)
 
     @classmethod
     def from_command(cls, text: str) -> Self:
-        """A UCI or XBoard engine, with any arguments."""
+        """A UCI or XBoard engine, with any arguments; or an engine's folder."""
+        if os.path.isdir(text) and (os.path.isfile(Path(text, MANIFEST)) or not _find(text)):  # noqa: PTH112, PTH113
+            return cls.from_folder(EngineFolder(Path(text)))
         words = [text] if os.path.isfile(text) else split_command(text)  # noqa: PTH113
         if not words:
             raise UserError("the engine's command is empty")
@@ -37,8 +47,7 @@ class Program:
             # In its other modes, version 6.2.7 holds its output back or loses some of its input.
             modes = ("--xboard", "-x", "--uci", "-u")
             arguments = ["--uci", *(word for word in arguments if word not in modes)]
-        found = shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES)
-        if found := found or shutil.which(name, path=os.curdir):
+        if found := _find(name) or shutil.which(name, path=os.curdir):
             return cls(Path(name).name, (found, *arguments))
         if not os.path.isfile(name):  # noqa: PTH113 (unlike Path, never raises)
             raise UserError(f"cannot find the engine {name!r}")
@@ -50,12 +59,26 @@ class Program:
         raise UserError(f"{name} is not executable")
 
     @classmethod
+    def from_folder(cls, folder: EngineFolder) -> Self:
+        """Builds it, if it has changed."""
+        folder.build()
+        manifest, (word, *arguments) = folder.manifest, split_command(folder.manifest.run)
+        own = shutil.which(str(folder.path / word))
+        found = sys.executable if word in ("python", "python3") else own or _find(word)
+        if not found:
+            raise UserError(f"{folder.path / MANIFEST}: there is no program {word!r} to run")
+        sources = {name: path.read_bytes() for name, path in folder.sources().items()}
+        version, command = manifest.version or digest(sources)[:8], (found, *arguments)
+        label = folder.path.name
+        return cls(label, command, folder=folder.path, name=manifest.name, version=version)
+
+    @classmethod
     def from_python_file(cls, text: str) -> Self:
         """A file that defines `compute_move`."""
         path = Path(text).absolute()
         if not path.is_file():
             raise UserError(f"there is no file {text}")
-        command = (*PYTHON_MODULE, "ics.drivers.host", str(path))
+        command = (*PYTHON_MODULE, "ics.client", str(path))
         return cls(path.stem, command, speaks_uci=True, is_python_file=True)
 
     @classmethod
@@ -65,7 +88,7 @@ class Program:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """`level:N`, a Bach's name, a Python file or a command."""
+        """`level:N`, a Bach's name, a Python file, an engine's folder or a command."""
         word, colon, number = text.partition(":")
         if colon and word.lower() == "level":
             if number not in map(str, LEVELS):
@@ -93,6 +116,10 @@ class Program:
                 raise UserError(f"use --variant, which sets {name.strip()} and the rules with it")
             options[name.strip()] = value.strip()
         return replace(self, options=options)
+
+
+def _find(name: str) -> str | None:
+    return shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES)
 
 
 def bachs() -> Mapping[str, int]:

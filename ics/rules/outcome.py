@@ -51,6 +51,7 @@ class Ending(StrEnum):
     DISCONNECTION_ABORT = "disconnection_abort"
     ADJUDICATED_ABORT = "adjudicated_abort"
     SHUTDOWN_ABORT = "shutdown_abort"
+    FAULT_ABORT = "fault_abort"  # what runs a hosted engine or a house bot has failed
 
     AGREED_ADJOURNMENT = "agreed_adjournment"
     INTERRUPTION = "interruption"
@@ -124,6 +125,7 @@ WORDINGS = LOSSES | {
     ),
     Ending.ADJUDICATED_ABORT: Wording("---", "Game aborted by adjudication"),
     Ending.SHUTDOWN_ABORT: Wording("---", "Game aborted by server shutdown"),
+    Ending.FAULT_ABORT: Wording("---", "Game aborted by server fault"),
     Ending.AGREED_ADJOURNMENT: Wording("---", "Game adjourned by mutual agreement"),
     Ending.INTERRUPTION: Wording("---", "Game adjourned by server shutdown"),
 }
@@ -134,6 +136,7 @@ WITHOUT_RESULT = {
     Ending.DISCONNECTION_ABORT: Status.ABORTED,
     Ending.ADJUDICATED_ABORT: Status.ABORTED,
     Ending.SHUTDOWN_ABORT: Status.ABORTED,
+    Ending.FAULT_ABORT: Status.ABORTED,
     Ending.AGREED_ADJOURNMENT: Status.ADJOURNED,
     Ending.INTERRUPTION: Status.INTERRUPTED,
 }

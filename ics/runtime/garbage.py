@@ -9,7 +9,7 @@ import asyncio
 import gc
 from collections.abc import Callable
 
-STEP_SECONDS = 0.1
+STEP_SECONDS = 0.05
 
 
 class Collector:

@@ -5,10 +5,10 @@ import contextlib
 import logging
 import os
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 from sqlalchemy import URL, Connection, Table, create_engine, event
@@ -21,9 +21,12 @@ from ics.store import schema
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 DATABASE_FILE = "chess-ics.sqlite3"
 READERS, RESERVED = 6, 2  # connections that read, and those of them that are kept for logins
 ENGINE: dict[str, Any] = {"hide_parameters": True, "max_overflow": 0}
+RETRY_SECONDS = 1.0
 LOCK_SECONDS = 2.0  # longer than a subcommand holds the lock to migrate
 
 
@@ -152,6 +155,15 @@ class Sqlite(Database):
 
     def _outage(self, error: Exception) -> str | None:
         return str(error.orig) if isinstance(error, OperationalError) else None
+
+
+async def persistently(work: Callable[[], Awaitable[T]]) -> T:
+    """Does it again until the database is there for it. It must be safe to repeat."""
+    while True:
+        try:
+            return await work()
+        except Unavailable:
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 @contextlib.contextmanager

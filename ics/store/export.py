@@ -43,6 +43,8 @@ def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
         tags[tag] = side.name
         if side.points:
             tags[f"{tag}Elo"] = str(side.points)
+        if side.hosted:
+            tags[f"{tag}HostedVersion"] = str(side.hosted)
         if side.engine and engines:
             # Readers disagree on escapes in a tag, so it holds none.
             tags[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))

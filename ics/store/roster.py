@@ -14,18 +14,19 @@ from sqlalchemy import (
     exists,
     func,
     select,
-    true,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from ics.core.ratings import Rating, performance
 from ics.core.terms import Terms
 from ics.errors import UserError
+from ics.rules.variants import Category
 from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.accounts import insert_account
 from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
-from ics.store.tables import SKIP, accounts, history, roster
+from ics.store.tables import MOST, SKIP, accounts, history, roster
 
 DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
 
@@ -70,6 +71,16 @@ class Change(NamedTuple):
     @property
     def takes_an_account(self) -> bool:
         return self.before is None or self.before.account_id != self.after.account_id
+
+
+class Window(NamedTuple):
+    """Which of an account's games count: by when they ended, and by their hosted version."""
+
+    since: float = 0
+    until: float = 1e18
+    lowest: int = 0
+    """0 stands for a game that was not hosted."""
+    highest: int = 2**30
 
 
 class Played(NamedTuple):
@@ -141,7 +152,7 @@ class Roster:
         bot: str,
         account_ids: Collection[int],
         clock: tuple[int, int],
-        until: float | None,
+        window: Window,
         last: int,
     ) -> Mapping[int, SeriesResults]:
         """Each account's games against a house bot that count for a grade."""
@@ -149,10 +160,10 @@ class Roster:
             "accounts": list(account_ids),
             "bot": bot.lower(),
             "series": rows.series(Terms(*clock, rated=True)),
-            "until": until,
+            **window._asdict(),
             "skip": last,
         }
-        tallies, latest = _graded_games(past=until is not None)
+        tallies, latest = _graded_games()
         found = {account_id: SeriesResults([], []) for account_id in account_ids}
         async with self._database.read() as connection:
             tallied, played = [await connection.execute(each, asked) for each in (tallies, latest)]
@@ -163,9 +174,46 @@ class Roster:
             found[account_id].last.append(Played(game_id, score, engine))
         return found
 
+    async def performances(
+        self, account_ids: Collection[int], window: Window, last: int
+    ) -> dict[int, Rating]:
+        """Each account's performance in its `last` pool games, as a rating."""
+        asked = {"accounts": list(account_ids), "most": last, **window._asdict()}
+        async with self._database.read() as connection:
+            result = await connection.execute(_pool_tallies(), asked)
+        return {
+            key: Rating(
+                performance(opponents, won, drawn, lost), wins=won, losses=lost, draws=drawn
+            )
+            async for key, opponents, won, drawn, lost in paced(result)
+        }
+
+
+def _within_the_window(table: FromClause) -> ColumnElement[bool]:
+    return and_(
+        table.c.ended_at.between(bindparam("since"), bindparam("until")),
+        func.coalesce(table.c.hosted, 0).between(bindparam("lowest"), bindparam("highest")),
+    )
+
 
 @functools.cache
-def _graded_games(*, past: bool) -> tuple[Select[*tuple[Any, ...]], Select[*tuple[Any, ...]]]:
+def _pool_tallies() -> Select[*tuple[Any, ...]]:
+    latest_first = history.c.number.desc()
+    age = func.row_number().over(partition_by=history.c.account_id, order_by=latest_first)
+    played = (
+        select(history.c.account_id, history.c.opponent_rating, history.c.score, age.label("age"))
+        .where(history.c.account_id.in_(bindparam("accounts")), _within_the_window(history))
+        .where(history.c.category == Category.POOL.value)
+        .subquery()
+    )
+    tally = (func.count().filter(played.c.score == score) for score in SCORES)
+    opponents = func.avg(played.c.opponent_rating)
+    query = select(played.c.account_id, opponents, *tally).where(played.c.age <= MOST)
+    return query.group_by(played.c.account_id)
+
+
+@functools.cache
+def _graded_games() -> tuple[Select[*tuple[Any, ...]], Select[*tuple[Any, ...]]]:
     """The queries for each account's tally of them, and for its latest."""
     opponent = select(accounts.c.id).filter_by(handle_key=bindparam("bot"), house=True)
 
@@ -173,7 +221,7 @@ def _graded_games(*, past: bool) -> tuple[Select[*tuple[Any, ...]], Select[*tupl
         return and_(
             table.c.opponent_id == opponent.correlate(None).scalar_subquery(),
             table.c.series == bindparam("series"),
-            table.c.ended_at <= bindparam("until") if past else true(),
+            _within_the_window(table),
         )
 
     tallies = (

@@ -53,6 +53,7 @@ def game_row(record: GameRecord) -> Row:
         row[f"{prefix}_rating"] = side.rating
         row[f"{prefix}_rating_after"] = side.rating_after
         row[f"{prefix}_engine"] = side.engine
+        row[f"{prefix}_hosted"] = side.hosted
     return row
 
 
@@ -84,7 +85,7 @@ def game_heading(row: RowMapping) -> GameRecord:
         tournament=row["tournament_id"] if origin is Origin.TOURNAMENT else None,
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
-    columns = ("name", "id", "rating", "rating_after", "engine")
+    columns = ("name", "id", "rating", "rating_after", "engine", "hosted")
     befell = row["ending_side"] == "white" if row["ending_side"] else None
     return GameRecord(
         row["id"],
@@ -111,6 +112,8 @@ def history_row(record: GameRecord, entry: HistoryEntry) -> Row:
         "ended_at": record.ended_at,
         "series": series(record.terms),
         "engine": record.sides[color].engine,
+        "hosted": record.sides[color].hosted,
+        "opponent_rating": record.sides[not color].rating,
         "category": category.value if rating else None,
         "played": rating.games if rating else None,
         "rating": rating.value if rating else None,

@@ -15,6 +15,7 @@ from ics.store.database import Database, open_database
 from ics.store.messages import Bulletin, Messages
 from ics.store.rankings import Rankings
 from ics.store.roster import Roster
+from ics.store.versions import Versions
 
 
 class Store:
@@ -26,6 +27,7 @@ class Store:
         self.careers = Careers(database)
         self.rankings = Rankings(database)
         self.roster = Roster(database)
+        self.versions = Versions(database)
         self.messages = Messages(database)
         self.news = Bulletin(database, tables.news)
         self.audit = Bulletin(database, tables.audit)

@@ -10,6 +10,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -104,6 +105,7 @@ games = Table(
             Column(f"{color}_rating", Double),
             Column(f"{color}_rating_after", Double),
             Column(f"{color}_engine", Text),
+            Column(f"{color}_hosted", Integer),  # the number of the version
         )
     ),
     Index("ix_games_status", "status", "id"),
@@ -143,6 +145,8 @@ history = Table(
     Column("rating", Double),
     Column("rd", Double),
     Column("volatility", Double),
+    Column("hosted", Integer),
+    Column("opponent_rating", Double),  # before the game
     Index("ix_history_curve", "account_id", "category", "played"),
     # It has all that is asked about a pair, so that a tally of their games reads no row.
     Index(
@@ -161,6 +165,58 @@ roster = Table(
     Column("team", Text, nullable=False),
     Column("manual", Double),
     Column("enrolled", Boolean, nullable=False),
+)
+
+# One row for each different engine that a player has handed in.
+versions = Table(
+    "versions",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("digest", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("submitted_at", Double, nullable=False),
+    Column("size", Integer, nullable=False),  # of its files, in bytes
+    Column("log", Text, nullable=False),
+)
+
+version_files = Table(
+    "version_files",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("source", LargeBinary, nullable=False),  # a zip
+    Column("built", LargeBinary),  # a tar that the build made, and that only a sandbox may open
+)
+
+# One row for each time that a version was handed in, or gone back to.
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id"), nullable=False, index=True),
+    Column("number", Integer, nullable=False),
+    Column("submitted_at", Double, nullable=False),
+)
+
+hosting_wishes = Table(
+    "hosting_wishes",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("paused", Boolean, nullable=False, default=False),
+    Column("bot", Text),
+    Column("games", Integer, nullable=False, default=0),  # still to play against it
+)
+
+engine_logs = Table(
+    "engine_logs",
+    metadata,
+    Column("account_id", ForeignKey("accounts.id"), primary_key=True),
+    Column("game_id", ForeignKey("games.id"), primary_key=True),
+    Column("failures", Integer, nullable=False),
+    Column("log", Text, nullable=False),
 )
 
 tournaments = Table(

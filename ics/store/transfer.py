@@ -10,7 +10,7 @@ from ics.errors import UserError
 from ics.store import schema
 from ics.store.database import Database, explaining
 from ics.store.rows import Row
-from ics.store.tables import metadata
+from ics.store.tables import metadata, version_files
 
 BATCH = 2000
 
@@ -49,8 +49,9 @@ async def _counts(source: Database) -> dict[str, int]:
 
 async def _batches(source: Database, table: Table) -> AsyncGenerator[list[Row], None]:
     with explaining(source):
-        async with source.read() as connection, connection.stream(select(table)) as result:
-            async for batch in result.mappings().partitions(BATCH):
+        query = select(table).execution_options(yield_per=1 if table is version_files else BATCH)
+        async with source.read() as connection, connection.stream(query) as result:
+            async for batch in result.mappings().partitions():
                 yield [dict(row) for row in batch]
 
 

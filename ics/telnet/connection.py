@@ -53,6 +53,7 @@ class Connection(asyncio.Protocol):
         self.session: Session | None = None
         self.address = "?"
         self.ivars: set[str] = set()
+        self.hosted: int | None = None
         self.tasks: list[asyncio.Task[None]] = []
         """That which runs the login or the lines, and that which closes a lost connection."""
         self._undecoded = b""
@@ -61,7 +62,7 @@ class Connection(asyncio.Protocol):
         self._linger: asyncio.TimerHandle | None = None
         self.unsent: list[bytes] = []
         self._most_unread = limits.unread_output_kb * 1024
-        self.ended = self.closed = self.hanging_up = self._paused = False
+        self.ended = self.closed = self.hanging_up = self._paused = self._greeted = False
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -72,7 +73,7 @@ class Connection(asyncio.Protocol):
             self._close_with(str(refusal))
             return
         self._everyone.add(self)
-        self._start(self._log_in)
+        self._outbox.stagger(self._greet)
 
     def data_received(self, data: bytes) -> None:
         if self.closed:
@@ -102,7 +103,7 @@ class Connection(asyncio.Protocol):
         if not self.closed:
             self.ended, self._undecoded = True, b""
             self._input.clear()
-            self._start(self._close_in_turn)  # thousands may be lost at once
+            self._outbox.stagger(self._bid_farewell)
 
     def close(self) -> None:
         if self.closed:
@@ -165,7 +166,8 @@ class Connection(asyncio.Protocol):
 
     async def become(self, account: Account) -> None:
         hall, lines = self.services.hall, await greeting(self.services, account)
-        if account.guest and hall.presence.seated(account.name):
+        holder = hall.presence.seated(account.name)
+        if holder and (account.guest or (self.hosted and (holder.games or holder.hosted))):
             self._close_with(f"Sorry, {account.name} is already logged in.")
         if hall.games.closed:
             self.close()
@@ -175,10 +177,19 @@ class Connection(asyncio.Protocol):
     def hang_up_after_reply(self) -> None:
         self.hanging_up = True
 
+    def _greet(self) -> None:
+        self._greeted = True
+        if not self.closed:
+            self._start(self._log_in)
+
+    def _bid_farewell(self) -> None:
+        if not self.closed:
+            self._start(self._close_in_turn)
+
     def _wake(self) -> None:
         if self._more_input:
             self._more_input.set()
-        elif not (self.tasks or self.closed):
+        elif self._greeted and not (self.tasks or self.closed):
             self._start(self._run_lines)
 
     def _start(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:

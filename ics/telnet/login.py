@@ -31,6 +31,7 @@ SWITCHES = (
 class LoginTerminal(Protocol):
     address: str
     ivars: set[str]
+    hosted: int | None
     ended: bool
     closed: bool
 
@@ -118,6 +119,9 @@ async def _registered(
     password = await terminal.ask_secret("password: ")
     if not password:
         return None
+    if entry := services.hosting.turns.admit(login.handle, password):
+        terminal.hosted = entry.version.number
+        return await services.store.accounts.load(login.id)
     try:
         return await services.logins.check(
             login,
@@ -164,7 +168,7 @@ async def greeting(services: Services, account: Account) -> list[Part]:
 def _first_steps(services: Services, account: Account) -> list[tuple[str, str]]:
     settings, steps = services.hall.settings, []
     if bots := settings.house_bots:
-        bot = "BachChoy" if "BachChoy" in bots else min(bots, key=lambda name: bots[name].level)
+        bot = "BachChoy" if "BachChoy" in bots else min(bots, key=lambda name: bots[name].rating)
         steps.append((f"match {bot}", 'play a house bot ("help bots" lists them all)'))
     if not account.guest:
         steps.append(("211", "enter the pool, and be paired for a rated game"))

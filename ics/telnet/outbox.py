@@ -5,12 +5,16 @@ a run of system calls, spends much less on both than if it went back and forth b
 """
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
+
+STARTS_AT_ONCE = 100
 
 
 class Outbox:
     def __init__(self) -> None:
         self._senders: list[Callable[[], None]] = []
+        self._starts: deque[Callable[[], None]] = deque()
 
     def collect(self, send: Callable[[], None]) -> None:
         if not self._senders:
@@ -21,3 +25,15 @@ class Outbox:
         senders, self._senders = self._senders, []
         for send in senders:
             send()
+
+    def stagger(self, start: Callable[[], None]) -> None:
+        """For a greeting or a farewell: thousands may connect or be lost at one moment."""
+        if not self._starts:
+            asyncio.get_running_loop().call_soon(self._start_some)
+        self._starts.append(start)
+
+    def _start_some(self) -> None:
+        for _ in range(min(STARTS_AT_ONCE, len(self._starts))):
+            self._starts.popleft()()
+        if self._starts:
+            asyncio.get_running_loop().call_soon(self._start_some)

@@ -50,7 +50,8 @@ class Session:
         if earlier := connection.session:
             earlier.leave()
         timeseal = connection.decoder.timeseal
-        self.player: Player = self._hall.arrivals.arrive(account, self, timeseal=timeseal)
+        arrive = self._hall.arrivals.arrive
+        self.player: Player = arrive(account, self, timeseal=timeseal, hosted=connection.hosted)
         self._caller = Caller(connection.services, self.player, connection, ivars=connection.ivars)
         if earlier:
             self._caller.variables = earlier._caller.variables

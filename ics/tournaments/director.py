@@ -19,13 +19,12 @@ from ics.core.player import Player
 from ics.core.record import GameRecord
 from ics.core.timers import Alarm
 from ics.rules.outcome import Ending, Outcome, Status
-from ics.store.database import Unavailable
+from ics.store.database import persistently
 from ics.tournaments.storage import Tournaments
 from ics.tournaments.tournament import Match, Pair, Result, Tournament
 
 log = logging.getLogger(__name__)
 
-RETRY_SECONDS = 1.0
 STARTS_AT_ONCE = 32  # the other games of a round follow after any moves that are waiting
 ABORT = Outcome(Ending.ADJUDICATED_ABORT)
 
@@ -61,7 +60,7 @@ class Director:
         self._running: dict[int, Running] = {}
         self._called: set[Player] = set()
         self._starts_left = 0
-        self._alarm = Alarm(hall, self._step)
+        self._alarm = Alarm(hall, self.step)
         self._saving = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         for topic in (Topic.GAME_ENDS, Topic.PRESENCE):
@@ -76,16 +75,25 @@ class Director:
                 board.game = record
             elif record.terms.tournament:  # forfeited or cancelled, just before a crash
                 self._abort(record)
-        self._step()
+        self.step()
 
     async def start(self, draft: Tournament) -> Tournament:
         tournament = await self.store.create(draft)
         self._running[tournament.id] = Running(tournament)
-        self._step()
+        self.step()
         return tournament
 
     def running(self, number: int) -> Tournament | None:
         return self._running[number].tournament if number in self._running else None
+
+    def due(self) -> list[Pair]:
+        """Those who are to play each other next, and have not begun."""
+        return [
+            match.pair
+            for running in self._running.values()
+            for match in running.tournament.rounds()[-1].matches
+            if (board := running.boards.get(match.pair)) and not (match.over or board.game)
+        ]
 
     async def withdraw(self, number: int, name: str) -> None:
         """A game in progress is played out; the rest are forfeited."""
@@ -117,7 +125,7 @@ class Director:
             case _:
                 return
         if any(names.intersection(each.tournament.entrants) for each in self._running.values()):
-            self._step()
+            self.step()
 
     def _board_of(self, record: GameRecord) -> MatchState | None:
         running = self._running.get(record.terms.tournament or 0)
@@ -135,7 +143,7 @@ class Director:
             running = self._running[record.terms.tournament or 0]
             running.tournament.add(Result(record.id, *players, score))
 
-    def _step(self) -> None:
+    def step(self) -> None:
         """Does all that is due, and sets the alarm for the next thing that will be."""
         if self._hall.games.closed:
             return
@@ -203,14 +211,17 @@ class Director:
         if name in self._hall.settings.house_bots:  # which log in once the engine is ready
             return None
         player = self._hall.presence.get(name)
-        if player is None:
-            return Excuse.ABSENT
+        if player is None:  # a hosted engine waits for a slot, which is not its doing
+            return None if name in self._hall.presence.hosted else Excuse.ABSENT
         return Excuse.BUSY if player.game and not player.game.terms.tournament else None
 
     def _seat(self, running: Running, match: Match, board: MatchState) -> Iterator[int]:
         hall = self._hall
         players = [player for name in match.players if (player := hall.presence.get(name))]
         if len(players) < 2:
+            return
+        if any(p.name in hall.presence.hosted and not (p.hosted or p.engine) for p in players):
+            yield hall.now() + SETUP_MS  # its owner is here, but it is the engine that plays
             return
         for player in players:
             if not player.house:  # or each could begin another game while waiting for the other
@@ -265,21 +276,13 @@ class Director:
         try:
             async with self._saving:
                 amended = change(running.tournament)  # shares the results, which may yet grow
-                await self._save(amended)
+                await persistently(lambda: self.store.save(amended))
                 running.tournament = amended
             if amended.ended_at is not None:
                 self._running.pop(amended.id, None)
         finally:
             running.saving -= 1
-        self._step()
-
-    async def _save(self, tournament: Tournament) -> None:
-        while True:
-            try:
-                return await self.store.save(tournament)
-            except Unavailable as error:
-                log.warning("tournament %d waits for the database: %s", tournament.id, error.cause)
-                await asyncio.sleep(RETRY_SECONDS)
+        self.step()
 
     def _in_background(self, running: Running, work: Coroutine[None, None, None]) -> None:
         def done(task: asyncio.Task[None]) -> None:
@@ -290,7 +293,7 @@ class Director:
                 log.error("tournament %d has stalled", running.tournament.id, exc_info=error)
             else:
                 running.saving -= 1
-                self._step()
+                self.step()
 
         running.saving += 1
         task = asyncio.create_task(work)

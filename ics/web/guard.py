@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from ics.core.player import Player
-from ics.errors import Busy, UserError
+from ics.errors import Busy, Forbidden, UserError
 from ics.runtime.rate_limits import network_of
 from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
@@ -21,6 +21,7 @@ from ics.web.connection import WebConnection
 from ics.web.refusals import LARGEST_BODY, Refusal
 from ics.web.rendering import render
 from ics.web.site import SITE
+from ics.web.uploads import UPLOADS
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,7 @@ def _check_origin(request: web.Request) -> None:
 
 
 async def _read_body(request: web.Request) -> bytes:
-    if not request.can_read_body:
+    if not request.can_read_body or request.path in UPLOADS:
         return b""
     try:
         return await asyncio.wait_for(
@@ -168,6 +169,8 @@ def _explain(request: web.Request, error: Exception) -> tuple[HTTPStatus, str]:
             return HTTPStatus.SERVICE_UNAVAILABLE, str(error)
         case Refusal():
             return error.status, str(error)
+        case Forbidden():
+            return HTTPStatus.FORBIDDEN, str(error)
         case UserError():
             return HTTPStatus.BAD_REQUEST, str(error)
         case web.RequestPayloadError() | ConnectionError():

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from ics import __version__
 from ics.core.ratings import GAMES_TO_BE_RANKED
+from ics.course.grades import which_games
 from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
 from ics.text.typed import counted
@@ -41,6 +42,7 @@ templates.filters.update(
     moment=views.moment,
     sentence=lambda text: text[:1].upper() + text[1:],
     summary=views.summary,
+    which_games=which_games,
 )
 
 
@@ -61,7 +63,7 @@ async def render(
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
-        user=session.account if session and session.account and not session.account.guest else None,
+        user=session and session.user,
         in_the_hall=bool(session and (session.player or session.awaited)),
         on_the_roster=bool(session and session.on_the_roster),
         **values,

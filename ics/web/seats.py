@@ -91,6 +91,8 @@ class Seats:
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many games are open")
         if bot:
             check_plays(bot, terms.variant)
+            if terms.level and not bot.bach:
+                raise UserError(f"{bot.name} has no levels")
             # Abandoned games linger, and must not keep a bot from those who are here.
             booked = sum(each.booking.opponent == bot.name for each in self._booked.values())
             if 2 * booked >= self._hall.settings.limits.games_per_bot:

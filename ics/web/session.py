@@ -58,6 +58,11 @@ class BrowserSession:
         self._reported, self._stale = "", False
 
     @property
+    def user(self) -> Account | None:
+        """The account, if it is a registered one."""
+        return None if self.account is None or self.account.guest else self.account
+
+    @property
     def player(self) -> Player | None:
         """While the session is in the hall."""
         return self._player if self._player and self._player.receiver is self else None
@@ -90,7 +95,8 @@ class BrowserSession:
         """Whether the account is in the hall through another connection."""
         if self.account is None or self.account.guest or self.player:
             return False
-        return self._hall.presence.get(self.account.name) is not None
+        other = self._hall.presence.get(self.account.name)
+        return other is not None and not other.hosted
 
     def actions(self, *, take_over: bool = False) -> Actions:
         """Arrives in the hall, if the session is not there yet."""

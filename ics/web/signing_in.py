@@ -43,9 +43,8 @@ async def submit(request: web.Request) -> web.Response:
         raise
     except UserError as refusal:
         return await _form(request, name, str(refusal))
-    response = go_to(
-        _next_page(request) or (f"/players/{account.name}" if account.computer else "/play")
-    )
+    home = "/engine" if site.settings.hosting.enabled else f"/players/{account.name}"
+    response = go_to(_next_page(request) or (home if account.computer else "/play"))
     enrolled = await site.store.roster.is_enrolled(account.id)
     session = site.sessions.begin(request, response, site.address_of(request), account, hashed)
     session.on_the_roster = enrolled

@@ -65,6 +65,7 @@ def side(side: Side) -> Json:
         "name": side.name,
         "guest": side.account_id is None,
         "rating": side.points,
+        "hosted": side.hosted,
         "ratingChange": shown_rating(after) - side.points if after and side.points else None,
     }
 

@@ -12,7 +12,7 @@ from ics.app.connections import BACKLOG, SOCKETS_FOR_A_PAGE, ConnectionLimiter, 
 from ics.app.ports import opening
 from ics.app.services import Services
 from ics.runtime.rate_limits import is_loopback
-from ics.web import api, course_pages, live, pages, signing_in, static_files
+from ics.web import api, course_pages, engine_pages, live, pages, signing_in, static_files
 from ics.web.connection import WebConnection
 from ics.web.guard import add_headers, guard
 from ics.web.refusals import LARGEST_BODY
@@ -30,7 +30,7 @@ class Website:
         app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
         app[SITE] = self.site
         app.on_response_prepare.append(add_headers)
-        for module in (api, live, pages, course_pages, signing_in, static_files):
+        for module in (api, live, pages, course_pages, engine_pages, signing_in, static_files):
             app.add_routes(module.routes)
         app.router.add_route("*", r"/{path:[\s\S]*}", _no_such_route)
         self.router = app.router

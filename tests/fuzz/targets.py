@@ -17,6 +17,8 @@ from ics.drivers import process as child
 from ics.drivers import uci, xboard
 from ics.drivers.failures import BrokeTheRules
 from ics.drivers.protocol import Limits
+from ics.errors import UserError
+from ics.hosting.archive import read_submission, to_zip
 from ics.rules.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
 from ics.telnet.decoder import Decoder, InputLine
@@ -228,7 +230,27 @@ def forwarded_for(data):
     assert proxies.client_of("127.0.0.1", [header, "192.0.2.7"]) == "192.0.2.7"
 
 
+def submission(data):
+    """A sound zip with some of its bytes changed, and any engine.toml."""
+    packed = bytearray(to_zip({"a/engine.toml": b'run = "x"', "a/b/c.py": b"pass" * 20}))
+    for place, byte in zip(data[:8:2], data[1:8:2], strict=False):
+        packed[-1 - place % len(packed)] = byte
+    for each in (bytes(packed), to_zip({"engine.toml": data}), b"PK\x03\x04" + data):
+        with contextlib.suppress(UserError):
+            files = read_submission("mine.zip", each).files
+            assert not any(name.startswith("/") or ".." in name.split("/") for name in files)
+
+
 TARGETS = {"commands": Commands} | {
     target.__name__: lambda target=target: contextlib.nullcontext(target)
-    for target in (telnet, sealed, engine_uci, engine_xboard, answers, server_lines, forwarded_for)
+    for target in (
+        telnet,
+        sealed,
+        engine_uci,
+        engine_xboard,
+        answers,
+        server_lines,
+        forwarded_for,
+        submission,
+    )
 }

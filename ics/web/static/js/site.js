@@ -6,10 +6,13 @@ import { Socket } from "./socket.js";
 const TOAST_MS = 6000;
 const MOST_TOASTS = 4;
 
-for (const time of document.querySelectorAll("time")) {
-  const style = { dateStyle: "medium", timeStyle: "short" };
-  time.textContent = new Date(time.dateTime).toLocaleString([], style);
+export function localTimes() {
+  for (const time of document.querySelectorAll("time")) {
+    const style = { dateStyle: "medium", timeStyle: "short" };
+    time.textContent = new Date(time.dateTime).toLocaleString([], style);
+  }
 }
+localTimes();
 
 export function toast(text) {
   const [toasts, line] = [byId("toasts"), make("p", {}, text)];

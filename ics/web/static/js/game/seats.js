@@ -27,11 +27,12 @@ function piecesLeft({ fen }, color) {
   return `${counted(pieces.length, "piece")} left`;
 }
 
-function describe({ name, guest, rating, ratingChange: change }) {
+function describe({ name, guest, rating, ratingChange: change, hosted }) {
   return [
     guest ? make("span.name", {}, name) : playerLink(name),
     rating && make("span.muted", {}, ` ${rating}`),
     change && make(change > 0 ? "span.gain" : "span.loss", {}, ` ${signed(change)}`),
+    hosted && make("span.tag.hosted", { title: "The server runs this engine" }, `hosted v${hosted}`),
   ];
 }
 

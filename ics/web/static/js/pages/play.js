@@ -74,7 +74,7 @@ function updateForm() {
 function showBots() {
   for (const label of form.querySelectorAll(".bots label")) {
     const bot = lobby.bots.find(({ name }) => name === label.control.value);
-    const kind = label.dataset.kind ?? `Level ${bot?.level}`;
+    const kind = label.dataset.kind ?? (bot?.level ? `Level ${bot.level}` : "Guest engine");
     label.querySelector("small").textContent = bot ? kind : "Warming up…";
     label.querySelector(".strength").style.setProperty("--share", `${5 * (bot?.level ?? 0)}%`);
   }

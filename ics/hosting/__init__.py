@@ -1,0 +1,1 @@
+"""Builds the engines that players hand in, and plays them, confined."""

@@ -1,0 +1,47 @@
+"""Reads a file that is sent to the server, up to a limit."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from http import HTTPStatus
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
+
+from ics.errors import UserError
+from ics.web.refusals import Refusal
+
+UPLOADS = ("/engine", "/api/submissions")
+"""Their handlers read the body themselves, once they know who sends it."""
+UPLOAD_SECONDS, FORM_BYTES = 300, 10_000
+
+
+async def read_upload(request: web.Request, most_mb: int) -> tuple[str, bytes]:
+    """The name and the content: of a form's first field, or of the body with `?file=NAME`."""
+    too_large = HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the file is over {most_mb} MB"
+    if (request.content_length or 0) > most_mb * 10**6 + FORM_BYTES:
+        raise Refusal(*too_large)
+    name, data = request.query.get("file", ""), bytearray()
+    read: Callable[[], Awaitable[bytes]] = request.content.readany
+    async with _arriving():
+        if request.content_type == "multipart/form-data":
+            part = await (await request.multipart()).next()
+            if not (isinstance(part, BodyPartReader) and part.filename):
+                raise UserError("choose a file")
+            name, read = part.filename, part.read_chunk
+        while chunk := await read():
+            data += chunk
+            if len(data) > most_mb * 10**6:
+                raise Refusal(*too_large)
+    return name, bytes(data)
+
+
+@contextlib.asynccontextmanager
+async def _arriving() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(UPLOAD_SECONDS):
+            yield
+    except TimeoutError:
+        raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the file took too long to come") from None
+    except (ValueError, AssertionError, HttpProcessingError):
+        raise UserError("the form could not be read") from None
