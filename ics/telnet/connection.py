@@ -94,7 +94,7 @@ class Connection(asyncio.Protocol):
     def eof_received(self) -> bool:
         """What was sent before the end still runs, as a script piped into `nc` expects."""
         self.ended = True
-        self._wake()
+        self._outbox.stagger(self._wake)
         return self._transport.can_write_eof()
 
     def connection_lost(self, exc: Exception | None) -> None:
