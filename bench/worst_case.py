@@ -156,10 +156,10 @@ def fill(folder: Path, games: int, match_games: int, record: GameRecord) -> int:
         insert(connection, "audit", [{"admin": ME, "done_at": 0, "action": text}] * 1000)
         insert(connection, "news", [{"author": ME, "posted_at": 0, "text": text}] * 200)
         connection.executescript(f"""
-            INSERT OR IGNORE INTO roster SELECT id, handle, handle, '', '', NULL, 1 FROM accounts
-                WHERE id <= {STUDENTS};
+            INSERT OR IGNORE INTO roster (account_id, course_id, name, email, team, enrolled)
+                SELECT id, handle, handle, '', '', 1 FROM accounts WHERE id <= {STUDENTS};
             INSERT OR REPLACE INTO ratings
-                SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 0, 1500, 0, 20 FROM accounts;
+                SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 0, 1500, 0, 20, NULL, 0 FROM accounts;
         """)
     return longest
 
@@ -191,7 +191,7 @@ class World:
     def _connect(self, account: Account) -> tuple[Connection, Player]:
         services = self.server.services
         connection = Connection(services, self.server.listener.limiter, self._outbox, set())
-        connection._transport = Discarding()
+        connection._transport, connection._greeted = Discarding(), True
         connection.ivars |= {"seekinfo", "seekremove", "startpos"}
         connection.session = session = Session(connection, account, [])
         self.hall.arrivals.make_ready(session.player)

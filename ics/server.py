@@ -87,6 +87,8 @@ async def running(
         countdown = Countdown(hall, stopping.set)
         hosting = Hosting(hall, store, director, runner)
         services = Services(hall, store, writer, countdown, clock.wall(), director, hosting)
+        stack.push_async_callback(services.upkeep.close)
+        await services.upkeep.start()
         if clock is real_time:
             stack.push_async_callback(_cancel, asyncio.create_task(_watch(real_time, services)))
         listener, website = Listener(services, sockets.telnet), Website(services, sockets)
@@ -98,6 +100,7 @@ async def running(
             await listener.listen(settings.server.host, settings.tls.port, tls) if tls else None
         )
         web_port = await website.listen(port, tls_port) if settings.web.enabled else None
+        services.web_port = web_port
         house = asyncio.create_task(_open_the_house(services, thinker, bots, programs, stack))
         stack.push_async_callback(_cancel, house)
         if hosting.enabled:

@@ -80,6 +80,7 @@ class ServerSettings(Section):
     data: OptionalPath = None
     guests: bool = True
     registration: bool = True
+    contact: Annotated[str, Field(max_length=200)] = ""
 
 
 class TlsSettings(Section):
@@ -185,17 +186,13 @@ class CourseSettings(Section):
     increment: Annotated[int, Field(ge=0)] = 2
     last_games: Count = 10
     bots: dict[str, Points] = {"BachChoy": 7, "JackBach": 2}
+    count_pool_games: bool = True
     manual_points: Points = 10
     pool_games: Count = 20
+    games_per_opponent: Count = 5
     extra_credit: list[Points] = list(range(20, 0, -1))
     hosted_only: bool = False
     deadline: Annotated[float | None, BeforeValidator(_moment)] = None
-
-    @model_validator(mode="after")
-    def _deadline_needs_hosting(self) -> Self:
-        if self.deadline and not self.hosted_only:
-            raise ValueError("a deadline goes with hosted_only = true; otherwise use grades --at")
-        return self
 
 
 class BotSettings(Section):

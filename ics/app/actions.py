@@ -70,6 +70,10 @@ class Actions:
         if self.player.console:
             raise NotPlaying(CONSOLE)
 
+    def take_over(self, *, by_hand: bool = True) -> None:
+        """Makes this console the account's player, in place of its engine."""
+        self.player = self.hall.arrivals.take_over(self.player, by_hand=by_hand)
+
     def playing(self) -> Game:
         """The game in which the player can act."""
         self._check_may_play()

@@ -61,8 +61,12 @@ class Logins:
         async with self._turn_to_hash(address):
             return await hash_password(password)
 
+    async def change_password(self, account: Account, hashed: str) -> None:
+        await self._accounts.update(account.id or 0, password_hash=hashed)
+        log.info("%s changed their password", account.name)
+
     async def register(self, name: str, hashed: str, address: str) -> Account:
-        check_not_official(name)
+        check_not_official(name, self._accounts.staff)
         now, most, key = self._time.now(), self._limits.registrations_per_hour, network_of(address)
         bucket = self._registrations.setdefault(key, TokenBucket(most, most / 3600, now))
         if len(self._registrations) > MOST_REMEMBERED:

@@ -5,82 +5,53 @@ import asyncio
 import sys
 import time
 
-from ics.cli.moments import add_at_argument
 from ics.cli.options import add_database_arguments, settings_from
-from ics.course.grades import BotPart, Grade, class_grades, full_marks
+from ics.cli.scope import add_scope_arguments, scope_from
+from ics.course.grades import BotPart, Grade, Gradebook, Report, Scope
+from ics.course.reports import ASSIGNMENT, GRADEBOOKS, figure, write_report
 from ics.errors import UserError
 from ics.settings import Settings
 from ics.store.store import open_store
-from ics.text.reports import Row, add_format_argument, write_rows
+from ics.text.reports import Row, add_format_argument, printable, write_rows
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_at_argument(parser)
-    add_format_argument(parser)
+    add_scope_arguments(parser)
+    add_format_argument(parser, *GRADEBOOKS)
+    about = f"the title of a gradebook's column (default: {ASSIGNMENT})"
+    parser.add_argument("--assignment", default=ASSIGNMENT, metavar="TITLE", help=about)
     add_database_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = settings_from(args)
-    grades = asyncio.run(_grades(settings, args.at))
-    table = args.format == "table"
-    rows = [(_table_row if table else _full_row)(grade) for grade in grades]
-    write_rows(rows, list(rows[0]), args.format)
-    if table:
-        rubric = settings.course
+    report = asyncio.run(_report(settings_from(args), scope_from(args)))
+    if args.format == "table":
+        deductions = any(grade.student.deduction for grade in report.grades)
+        rows = [_table_row(grade) for grade in report.grades]
+        write_rows(rows, [c for c in rows[0] if deductions or c != "deduction"], "table")
         print(
-            f"\nFull marks are {full_marks(rubric):g}, before extra credit. Against each bot: "
-            f"points (score in the last {rubric.last_games} games; in all games)."
-            "\n* marks a game with no engine recorded."
+            f"\nFull marks are {report.full_marks:g}, before extra credit. Against each bot: "
+            f"points (score in the last {report.rubric.last_games} games; in all games)."
+            "\nGames are listed by id. * marks one with no engine recorded, or partly by hand."
         )
-    if args.at is not None and args.at > time.time():
+    else:
+        write_report(report, args.format, args.assignment)
+    if report.term.ended_at:
+        print(printable(f"These are the grades of {report.term.name}."), file=sys.stderr)
+    elif args.at is not None and args.at > time.time():
         print("That time is still to come, so these grades may change.", file=sys.stderr)
     return 0
 
 
-async def _grades(settings: Settings, at: float | None) -> list[Grade]:
+async def _report(settings: Settings, scope: Scope) -> Report:
     async with open_store(settings, create=False) as store:
-        names = (await store.roster.register(all_names=True)).names
         # A misspelt name would hand a student's place to an assistant, and nobody would see.
-        if unknown := [name for name in settings.course.staff if name.lower() not in names]:
+        if unknown := [n for n in settings.course.staff if not await store.accounts.login(n)]:
             print(f"course.staff names no account: {', '.join(unknown)}", file=sys.stderr)
-        when = time.time() if at is None else at
-        grades = await class_grades(store, settings.course, when, past=at is not None)
-    if not grades:
+        report = await Gradebook(store, settings.course).report(time.time(), scope)
+    if not report.grades:
         raise UserError('nobody is enrolled; see "chess-ics roster import --help"')
-    return grades
-
-
-def _full_row(grade: Grade) -> Row:
-    """One number a cell, since a spreadsheet would take 7/10 for a date."""
-    student, standing = grade.student, grade.pool.standing
-    row: dict[str, object] = {
-        "id": student.course_id,
-        "handle": student.handle,
-        "name": student.name,
-        "email": student.email,
-        "team": student.team,
-        "staff": grade.staff,
-        "total": _figure(grade.total),
-        **{part.bot: _figure(part.points) for part in grade.bots},
-        "manual": _figure(grade.manual),
-        "extra_credit": _figure(grade.pool.points),
-        "place": grade.pool.place,
-        "pool_rating": standing.rating.points if standing else None,
-        "pool_games": standing.rating.games if standing else 0,
-        "pool_by": standing.handle if standing else None,
-    }
-    for part in grade.bots:
-        row |= {
-            f"{part.bot}_score": _figure(part.score),
-            f"{part.bot}_played": len(part.last),
-            f"{part.bot}_all_score": _figure(part.overall_score),
-            f"{part.bot}_all_played": len(part.overall),
-            f"{part.bot}_by": part.earned_by,
-            f"{part.bot}_games": [game.game_id for game in part.last],
-            f"{part.bot}_no_engine": [game.game_id for game in part.last if not game.engine],
-        }
-    return row
+    return report
 
 
 def _table_row(grade: Grade) -> Row:
@@ -90,11 +61,12 @@ def _table_row(grade: Grade) -> Row:
         "handle": student.handle,
         "name": student.name,
         "team": "(staff)" if grade.staff else student.team,
-        "total": _figure(grade.total),
+        "total": figure(grade.total),
         **{part.bot: _scores(part) for part in grade.bots},
-        "manual": _figure(grade.manual),
+        "manual": figure(grade.manual),
         "place": grade.pool.place,
-        "extra": _figure(grade.pool.points),
+        "extra": figure(grade.pool.points),
+        "deduction": student.deduction and figure(student.deduction),
         "games": "; ".join(_games(part, student.handle) for part in grade.bots if part.last),
     }
 
@@ -106,9 +78,5 @@ def _scores(part: BotPart) -> str:
 
 def _games(part: BotPart, handle: str) -> str:
     by = "" if part.earned_by == handle else f" by {part.earned_by}"
-    games = " ".join(f"{game.game_id}{'' if game.engine else '*'}" for game in part.last)
+    games = " ".join(f"{game.game_id}{'*' * game.marked}" for game in part.last)
     return f"{part.bot}{by}: {games}"
-
-
-def _figure(number: float) -> float:
-    return int(number) if number == int(number) else number

@@ -6,9 +6,9 @@ from ics.errors import UserError
 from ics.text.moments import read_moment
 
 
-def moment(text: str) -> float:
+def moment(text: str, *, start_of_day: bool = False) -> float:
     try:
-        return read_moment(text)
+        return read_moment(text, start_of_day=start_of_day)
     except UserError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
 

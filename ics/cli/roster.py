@@ -3,30 +3,32 @@
 import argparse
 import asyncio
 import sys
-import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-
-import argon2
+from collections.abc import Sequence
 
 from ics.app.passwords import new_password
+from ics.app.staff import EDITABLE, Plan, Staff
 from ics.cli.options import add_database_arguments, settings_from
 from ics.course.classlist import read_class_list
-from ics.course.enrolment import find_student, plan_drop, plan_import, plan_link
+from ics.course.enrolment import plan_import
+from ics.course.reports import (
+    LATER_COLUMNS,
+    PASSWORD_COLUMNS,
+    ROSTER_COLUMNS,
+    describe,
+    roster_row,
+    tally,
+)
 from ics.errors import UserError
 from ics.settings import Settings
 from ics.store.database import Missing
-from ics.store.roster import Change, Register, Student
-from ics.store.store import Store, open_store
+from ics.store.roster import Change, Register
+from ics.store.store import open_store
+from ics.text.files import read_bytes
 from ics.text.reports import Row, add_format_argument, printable, write_rows
+from ics.text.sheets import LARGEST_FILE_MB
 
-COLUMNS = ("id", "handle", "name", "email", "team", "manual")
-FIELDS = dict(zip(COLUMNS, ("course_id", *COLUMNS[1:]), strict=True))
-PROGRESS_EVERY = 100
-# A password that is made here has 59 random bits, which no search can cover. So it can do without
-# the costly hash that guards a chosen one, and a large class imports in seconds.
-HASHER = argon2.PasswordHasher(time_cost=1, memory_cost=4096, parallelism=1)
-Planner = Callable[[Register], Sequence[Change]]
+COLUMNS = (*ROSTER_COLUMNS, *LATER_COLUMNS)
+MANY = 200
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,8 +46,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     imports.add_argument(
         "file",
         metavar="FILE",
-        help="CSV with a column handle, username or id, and optionally name, email, team and "
-        "manual; - for standard input",
+        help="CSV or a workbook with a column id, username, handle or email, and optionally "
+        f"{', '.join(EDITABLE)}; - for standard input",
     )
     for flag, meaning in (
         ("--dry-run", "show what would change, and change nothing"),
@@ -54,6 +56,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         imports.add_argument(flag, action="store_true", help=meaning)
     action("list", _list, "list the enrolled students")
+    change = action("set", _set, "change a student's details, such as their own deadline")
+    change.add_argument("id", metavar="ID", help="a course id or a handle")
+    for column in EDITABLE:
+        change.add_argument(f"--{column}", metavar="VALUE", help='"" clears it')
+    change.add_argument("--reason", default="", metavar="TEXT", help="for the audit log")
     link = action("link", _link, "enrol an account that a student has registered")
     link.add_argument("id", metavar="ID", help="the student's course id")
     link.add_argument("handle", metavar="HANDLE", help="the account to grade under it")
@@ -66,35 +73,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    asyncio.run(args.action(settings_from(args), args))
+    async def act() -> None:
+        async with open_store(settings, create=False) as store:
+            await args.action(Staff(store, settings), args)
+
+    settings = settings_from(args)
+    asyncio.run(_import(settings, args) if args.action is _import else act())
     return 0
 
 
 async def _import(settings: Settings, args: argparse.Namespace) -> None:
-    entries = read_class_list(args.file, settings.course.manual_points, _say)
-
-    def plan(register: Register) -> Sequence[Change]:
-        return plan_import(
-            entries, register, settings.bots, adopt=args.adopt, drop_missing=args.drop_missing
-        )
-
+    raw = read_bytes(args.file, LARGEST_FILE_MB)
+    entries = read_class_list(args.file, raw, settings.course.manual_points, _say)
+    options = {"adopt": args.adopt, "drop_missing": args.drop_missing}
     if args.dry_run:
         register = await _register_so_far(settings)
-        changes = plan(register)
+        changes: Sequence[Change] = plan_import(entries, register, settings.bots, **options)
         _show_changes(changes, {}, args.format)
         _say_notes(changes)
     else:
         async with open_store(settings) as store:
-            register = await store.roster.register(all_names=True)
-            changes = await _carry_out(store, settings, plan, args.format)
-    kinds = Counter(_kind(change) for change in changes)
-    kinds["unchanged"] = len(entries) - len(changes) + kinds["dropped"]
-    tally = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
+            staff, register = Staff(store, settings), await store.roster.register(all_names=True)
+            plan = await staff.plan_import(entries, **options)
+            await _carry_out(staff, plan, args.format)
+            changes = plan.changes
+    counts = tally(changes, len(entries))
     if args.dry_run:
-        _say(f"Dry run: {tally}. Nothing was imported.")
+        _say(f"Dry run: {counts}. Nothing was imported.")
     else:
-        once = " The passwords are not shown again." if kinds["new"] else ""
-        _say(f"Imported into {store.database.place}: {tally}.{once}")
+        once = " The passwords are not shown again." if plan.new_handles else ""
+        _say(f"Imported into {store.database.place}: {counts}.{once}")
     dropping = plan_import(entries, register, settings.bots, drop_missing=True)
     missing = [change.after.course_id for change in dropping if not change.after.enrolled]
     if missing and not args.drop_missing:
@@ -110,74 +118,62 @@ async def _register_so_far(settings: Settings) -> Register:
         return Register([], {})
 
 
-async def _link(settings: Settings, args: argparse.Namespace) -> None:
-    def plan(register: Register) -> list[Change]:
-        return [plan_link(args.id, args.handle, register, settings.bots)]
-
-    async with open_store(settings, create=False) as store:
-        await _carry_out(store, settings, plan, args.format)
-
-
-async def _drop(settings: Settings, args: argparse.Namespace) -> None:
-    def plan(register: Register) -> list[Change]:
-        return [plan_drop(student) for student in _named(args.ids, register)]
-
-    async with open_store(settings, create=False) as store:
-        await _carry_out(store, settings, plan, args.format)
+async def _set(staff: Staff, args: argparse.Namespace) -> None:
+    cells = {name: text.strip() for name in EDITABLE if (text := getattr(args, name)) is not None}
+    if not cells:
+        raise UserError(f"give what is to change: --{', --'.join(EDITABLE)}")
+    await _carry_out(staff, await staff.plan_update(args.id, cells, args.reason), args.format)
 
 
-async def _list(settings: Settings, args: argparse.Namespace) -> None:
-    async with open_store(settings, create=False) as store:
-        students = (await store.roster.register()).students
-    write_rows([_row(student) for student in students if student.enrolled], COLUMNS, args.format)
+async def _link(staff: Staff, args: argparse.Namespace) -> None:
+    await _carry_out(staff, await staff.plan_link(args.id, args.handle), args.format)
 
 
-async def _passwords(settings: Settings, args: argparse.Namespace) -> None:
-    async with open_store(settings, create=False) as store:
-        register = await store.roster.register()
-        students = _named(args.ids, register)
-        if args.unused:
-            admins = {holder.account_id for holder in register.names.values() if holder.admin}
-            unused = await store.roster.unused() - admins
-            students = [s for s in register.students if s.enrolled and s.account_id in unused]
-            if not students:
-                _say("No enrolled student's account is unused, so no password was changed.")
-        passwords = {student.handle: new_password() for student in students}
-        hashes = _hashed(passwords)
-        rows = [{**_row(student), "password": passwords[student.handle]} for student in students]
-        _show_first(rows, [*COLUMNS[:4], "password"], args.format)
-        await store.roster.set_passwords(hashes)
+async def _drop(staff: Staff, args: argparse.Namespace) -> None:
+    await _carry_out(staff, await staff.plan_drops(args.ids), args.format)
 
 
-async def _carry_out(
-    store: Store, settings: Settings, plan: Planner, form: str
-) -> Sequence[Change]:
-    changes = plan(await store.roster.register(all_names=True))
-    new = [change.after.handle for change in changes if change.after.account_id is None]
-    passwords = {handle: new_password() for handle in new}
-    hashes = _hashed(passwords)
-    _show_changes(changes, passwords, form)
-    computers = settings.course.computers
+async def _list(staff: Staff, args: argparse.Namespace) -> None:
+    students = (await staff.store.roster.register()).students
+    write_rows([roster_row(each) for each in students if each.enrolled], COLUMNS, args.format)
+
+
+async def _passwords(staff: Staff, args: argparse.Namespace) -> None:
+    students = await staff.needing_passwords(None if args.unused else args.ids)
+    if not students:
+        _say("No enrolled student's account is unused, so no password was changed.")
+    passwords = {student: new_password() for student in students}
+    rows = [roster_row(student) | {"password": new} for student, new in passwords.items()]
+    _show_first(rows, PASSWORD_COLUMNS, args.format)
+    await staff.set_passwords(passwords)
+
+
+async def _carry_out(staff: Staff, plan: Plan, form: str) -> None:
+    passwords = {handle: new_password() for handle in plan.new_handles}
+    _show_changes(plan.changes, passwords, form)
+    if len(passwords) > MANY:
+        _say(f"Storing {len(passwords)} passwords...")
     try:
-        marked = await store.roster.apply(changes, plan, hashes, time.time(), computers=computers)
+        marked = await staff.carry_out(plan, passwords)
     except BaseException:
         _say("That did not go through, so disregard the rows and passwords just printed.")
         raise
-    _say_notes(changes)
+    _say_notes(plan.changes)
     for handle in marked:
         _say(
             f"{handle} is now marked as a computer, and so cannot play from the browser. "
             f"To undo that: chess-ics user set {handle} --no-computer"
         )
-    return changes
 
 
 def _show_changes(changes: Sequence[Change], passwords: dict[str, str], form: str) -> None:
     rows = [
-        {**_row(c.after), "password": passwords.get(c.after.handle), "change": _describe(c)}
+        {**roster_row(c.after), "password": passwords.get(c.after.handle), "change": describe(c)}
         for c in changes
     ]
-    _show_first(rows, [*COLUMNS[:2], "password", *COLUMNS[2:], "change"], form)
+    _show_first(
+        rows, [*COLUMNS[:2], "password", *ROSTER_COLUMNS[2:], "change", *LATER_COLUMNS], form
+    )
 
 
 def _say_notes(changes: Sequence[Change]) -> None:
@@ -195,41 +191,6 @@ def _show_first(rows: Sequence[Row], columns: Sequence[str], form: str) -> None:
     except OSError as error:
         sys.stdout = sys.stderr  # or Python would try the same output again as it exits
         raise UserError(f"cannot write the output ({error.strerror}); nothing changed") from None
-
-
-def _hashed(passwords: dict[str, str]) -> dict[str, str]:
-    hashes: dict[str, str] = {}
-    for handle, password in passwords.items():
-        hashes[handle] = HASHER.hash(password)
-        if len(hashes) % PROGRESS_EVERY == 0:
-            _say(f"{len(hashes)} of {len(passwords)} passwords made...")
-    return hashes
-
-
-def _named(ids: Sequence[str], register: Register) -> list[Student]:
-    return list(dict.fromkeys(find_student(typed, register.students) for typed in ids))
-
-
-def _row(student: Student) -> Row:
-    return {column: getattr(student, field) for column, field in FIELDS.items()}
-
-
-def _kind(change: Change) -> str:
-    if not change.after.enrolled:
-        return "dropped"
-    if change.takes_an_account:
-        return "linked" if change.after.account_id else "new"
-    return "changed" if change.before and change.before.enrolled else "enrolled again"
-
-
-def _describe(change: Change) -> str:
-    before, after = _row(change.before or change.after), _row(change.after)
-    were = [
-        f"{column} was {'blank' if old in ('', None) else old}"
-        for column, old in before.items()
-        if old != after[column]
-    ]
-    return f"{_kind(change)}: {', '.join(were)}" if were else _kind(change)
 
 
 def _say(text: str) -> None:

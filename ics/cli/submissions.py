@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import time
 from pathlib import Path
 
 from ics.cli.moments import moment
@@ -15,7 +14,7 @@ from ics.text.typed import counted
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the zip to make")
-    about = "the versions that stood then (default: the rubric's deadline, or now)"
+    about = "the versions that stood then (default: each student's deadline, or now)"
     parser.add_argument("--at", type=moment, metavar="TIME", help=about)
     add_database_arguments(parser)
 
@@ -24,10 +23,9 @@ def run(args: argparse.Namespace) -> int:
     async def save() -> int:
         async with open_store(settings, create=False) as store:
             with args.file.open("xb") as file:
-                return await write_collection(store, when, file)
+                return await write_collection(store, settings.course, args.at, file)
 
     settings = settings_from(args)
-    when = args.at or settings.course.deadline or time.time()
     try:
         print(f"{args.file} holds {counted(asyncio.run(save()), 'engine')}.")
     except OSError as error:

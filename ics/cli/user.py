@@ -4,18 +4,22 @@ import argparse
 import asyncio
 import getpass
 import sys
-import time
 from datetime import UTC, datetime
 
-from ics.app.passwords import check_password, hash_password
+from ics.app.passwords import check_password
+from ics.app.staff import Staff
 from ics.cli.options import add_database_arguments, settings_from
-from ics.errors import UserError, suggestion
-from ics.store.accounts import Login
-from ics.store.store import Store, open_store
+from ics.errors import UserError
+from ics.store.store import open_store
 from ics.text.handles import check_handle
 from ics.text.reports import add_format_argument, write_rows
 
 FLAGS = ("admin", "computer", "house", "banned", "muted")
+ROLES = {
+    "admin": "an administrator",
+    "assistant": "a teaching assistant, who can run the course but not the server",
+    "computer": "played by an engine",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,16 +40,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             action="store_true",
             help="read the password from standard input, and do not ask for it",
         )
-    for flag, meaning in (("--admin", "an administrator"), ("--computer", "played by an engine")):
-        add.add_argument(flag, action="store_true", help=meaning)
-        change.add_argument(flag, action=argparse.BooleanOptionalAction, help=meaning)
+    for role, meaning in ROLES.items():
+        add.add_argument(f"--{role}", action="store_true", help=meaning)
+        change.add_argument(f"--{role}", action=argparse.BooleanOptionalAction, help=meaning)
     add_format_argument(listing)
 
 
 def run(args: argparse.Namespace) -> int:
     async def act() -> None:
         async with open_store(settings, create=args.action is _add) as store:
-            await args.action(store, args)
+            await args.action(Staff(store, settings), args)
 
     settings = settings_from(args)
     if args.action is _add:
@@ -59,49 +63,37 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-async def _add(store: Store, args: argparse.Namespace) -> None:
-    await store.accounts.check_available(args.name)
-    hashed = await hash_password(_read_password(args))
-    await store.accounts.create(
-        args.name, hashed, time.time(), admin=args.admin, computer=args.computer
-    )
-    print(f"{args.name} is registered, in {store.database.place}.")
+async def _add(staff: Staff, args: argparse.Namespace) -> None:
+    await staff.store.accounts.check_available(args.name)
+    roles = {role: getattr(args, role) for role in ROLES}
+    await staff.add_account(args.name, _read_password(args), **roles)
+    print(f"{args.name} is registered, in {staff.store.database.place}.")
 
 
-async def _password(store: Store, args: argparse.Namespace) -> None:
-    login = await _existing(store, args.name)
-    await store.accounts.update(login.id, password_hash=await hash_password(_read_password(args)))
+async def _password(staff: Staff, args: argparse.Namespace) -> None:
+    login = await staff.account_named(args.name)
+    await staff.reset_password(login, _read_password(args))
     print(f"{login.handle} has a new password.")
 
 
-async def _set(store: Store, args: argparse.Namespace) -> None:
-    login = await _existing(store, args.name)
-    flags = {flag: on for flag in ("admin", "computer") if (on := getattr(args, flag)) is not None}
-    if not flags:
-        raise UserError("give --admin, --no-admin, --computer or --no-computer")
-    await store.accounts.update(login.id, **flags)
+async def _set(staff: Staff, args: argparse.Namespace) -> None:
+    login = await staff.account_named(args.name)
+    roles = {role: on for role in ROLES if (on := getattr(args, role)) is not None}
+    if not roles:
+        raise UserError("give --admin, --assistant or --computer, or one such as --no-admin")
+    await staff.set_flags(login, **roles)
     print(f"{login.handle} is changed, from their next login.")
 
 
-async def _list(store: Store, args: argparse.Namespace) -> None:
+async def _list(staff: Staff, args: argparse.Namespace) -> None:
     def moment(when: float | None) -> datetime | None:
         return None if when is None else datetime.fromtimestamp(int(when), UTC)
 
     rows = [
         {**row, "created": moment(row["created_at"]), "last_seen": moment(row["last_seen"])}
-        for row in await store.accounts.listing()
+        for row in await staff.store.accounts.listing()
     ]
-    write_rows(rows, ["handle", *FLAGS, "created", "last_seen"], args.format)
-
-
-async def _existing(store: Store, name: str) -> Login:
-    login = await store.accounts.login(name)
-    if login is None:
-        hint = suggestion(name, await store.accounts.handles())
-        raise UserError(f"there is no account {name!r}.{hint}")
-    if login.house:
-        raise UserError(f"{login.handle} is a house bot; those are set up in config.toml")
-    return login
+    write_rows(rows, ["handle", *FLAGS, "created", "last_seen", "assistant"], args.format)
 
 
 def _read_password(args: argparse.Namespace) -> str:

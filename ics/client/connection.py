@@ -61,6 +61,7 @@ def describe(error: Exception) -> str:
 class ServerConnection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self.handle = ""
+        self.greeting = ""
         self.is_guest = False
         self.heard_at = 0.0  # when the line last taken arrived
         self._reader, self._writer = reader, writer
@@ -117,7 +118,7 @@ class ServerConnection:
             if "already logged in" in words:  # perhaps as our own last connection
                 raise Disconnected(words)
             raise UserError(f"the server refused the login: {words}")
-        self.handle, self.is_guest = welcome[1], "(U)" in welcome[2]
+        self.handle, self.is_guest, self.greeting = welcome[1], "(U)" in welcome[2], answer
 
     async def _read_until(self, pattern: str) -> str:
         data, text = b"", ""

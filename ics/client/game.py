@@ -63,6 +63,7 @@ class OnlineGame:
         self, start: Started, link: ServerConnection, driver: Driver, say: Callable[[str], None]
     ) -> None:
         self.start, self.link, self.driver, self.say = start, link, driver, say
+        self.id = ""  # on the server, whose table numbers are used again
         self.color = start.white == link.handle
         self.record = Scoresheet(start.variant.board(None))
         self.view: BoardLine | None = None
@@ -154,7 +155,7 @@ class OnlineGame:
             "White": start.white,
             "Black": start.black,
             "TimeControl": f"{60 * view.minutes}+{view.increment}" if view and timed else "-",
-        }
+        } | ({"GameId": self.id} if self.id else {})
 
     def post_mortem(self, reason: str) -> str | None:
         """What went wrong, if we have lost other than over the board."""

@@ -22,6 +22,7 @@ from ics.client.scorebook import Scorebook
 from ics.drivers.driver import Driver
 from ics.errors import UserError
 from ics.rules.variants import CHESS, Variant
+from ics.text.reports import printable
 
 # In seconds.
 SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 60
@@ -51,6 +52,7 @@ class ReconnectingClient:
         self.game: OnlineGame | None = None
         self.left_a_game = False  # which may be going on without us
         self.leaving = False
+        self._attended = True  # by someone who will read what is printed
         self._last_game: OnlineGame | None = None
         self._announced: Variant = CHESS
         self._checked: str | None = None  # the engine, by name and version, that has passed
@@ -91,7 +93,7 @@ class ReconnectingClient:
 
     async def play_until_dismissed(self, link: ServerConnection) -> None:
         """For an engine that has been checked already. It does not reconnect."""
-        self._checked = self.driver.name
+        self._checked, self._attended = self.driver.name, False
         with contextlib.suppress(Disconnected):
             await self._attend(link)
 
@@ -124,6 +126,10 @@ class ReconnectingClient:
             await self.scorebook.catch_up(link)
             link.send("style 12")
             await link.ask("date")  # by now, a game that was waiting for us has been handed over
+            for item in wire.NEWS_ITEM.findall(link.greeting):
+                self.say(printable(f"News {item}"))
+            if wire.MAIL.search(link.greeting):
+                self._fetch_messages(link)
             await self._play(link)
         finally:
             self.link = None
@@ -204,17 +210,36 @@ class ReconnectingClient:
                 await self._hear(link, (await link.ask("refresh")).partition("\n")[0])
             case None if wire.WORTH_SHOWING.fullmatch(line):
                 self.say(line)
+            case None if wire.MAIL.match(line):
+                self._fetch_messages(link)
+
+    def _fetch_messages(self, link: ServerConnection) -> None:
+        def show(answer: asyncio.Future[str | None]) -> None:
+            for message in wire.MESSAGE.findall(answer.result() or ""):
+                self.say(printable(f"Message from {message}"))
+
+        if self._attended:  # since they count as read from now on
+            link.send("messages u").add_done_callback(show)
 
     async def _begin(self, link: ServerConnection, start: wire.Started) -> None:
         if self.game:
             await self.game.stop_thinking()
-        self.game = OnlineGame(start, link, self.driver, self.say)
+        self.game = game = OnlineGame(start, link, self.driver, self.say)
         earlier, self._last_game = self._last_game, self.game
         if earlier and earlier.start.continues_as(start):
             self.game.record, self.game.failures = earlier.record, earlier.failures
         kind = f"{'rated' if start.rated else 'unrated'} {start.title}"
         verb = "Taking up" if start.resumed else "Starting"
-        self.say(f"{verb} game {start.number}: {start.white} vs. {start.black}, {kind}.")
+        players = f"{start.white} vs. {start.black}"
+
+        def introduce(answer: asyncio.Future[str | None]) -> None:
+            """Not awaited, so that the engine need not wait for it to start thinking."""
+            found, host = wire.LINK.fullmatch(answer.result() or ""), self.login.host
+            game.id, url = found.groups("") if found else ("", "")
+            url = url.replace("//HOST:", f"//[{host}]:" if ":" in host else f"//{host}:")
+            self.say(f"{verb} game{game.id and ' '}{game.id}: {players}, {kind}. {url}".strip())
+
+        link.send("link").add_done_callback(introduce)
 
     async def _finish(self, game: OnlineGame, end: wire.Ended) -> None:
         await game.stop_thinking()

@@ -34,7 +34,12 @@ HISTORY_ROW = re.compile(r"^ *(\d{1,15}): [-+=] ", re.MULTILINE)
 WORTH_SHOWING = re.compile(
     r"\w+ rating adjustment: .*|\w+ declines the match offer\.|\*\*\*\* .*|Tournament \d+\b.*"
     r"|\w+(?:\([A-Z*]+\))*(?:\[\d+\])? (?:tells you|says): .*"
+    r"|\*\*ANNOUNCEMENT\*\* from .*|This game will be among your last .*"
 )
+NEWS_ITEM = re.compile(r"^\r?\d+ (\(\w{3}, \w{3} [ \d]\d\) [^\r\n]*)", re.MULTILINE)
+MAIL = re.compile(r"You have \d+ unread message|\w+ has left you a message\. ")
+MESSAGE = re.compile(r"^\d+\. (\w+ at .*)", re.MULTILINE)
+LINK = re.compile(r"The game's id is (\d{1,15})\.(?: See (\S+))?")
 OUSTED = re.compile(r"\*+ \w+ has arrived - you can't both be logged in\. \*+")
 STYLE_1 = re.compile(r"[1-8 ]*\|[-+| *A-Z]+Black Strength : \d+")
 

@@ -13,7 +13,11 @@ from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
 from ics.errors import UserError, suggestion
 from ics.text.typed import LONGEST_LINE, LONGEST_TEXT, counted
 
-RANK_NOTES = {Rank.REGISTERED: "For registered players.", Rank.ADMIN: "For administrators."}
+RANK_NOTES = {
+    Rank.REGISTERED: "For registered players.",
+    Rank.STAFF: "For administrators and assistants.",
+    Rank.ADMIN: "For administrators.",
+}
 
 
 @command(code=50, aliases=["h", "?"], usage="[COMMAND | TOPIC]")
@@ -25,7 +29,7 @@ def help_(caller: Caller, subject: str | None = None) -> Reply:
     if key in GUIDES:
         return GUIDES[key](caller.hall.settings)
     try:
-        return describe(catalog.find({"pool": "211"}.get(key, key), admin=caller.account.admin))
+        return describe(catalog.find({"pool": "211"}.get(key, key), caller.account))
     except catalog.UnknownCommand:
         hint = suggestion(key, [*COMMANDS, *GUIDES])
         raise UserError(f'There is no help on "{subject}".{hint}') from None
@@ -48,7 +52,7 @@ def _index(caller: Caller) -> list[str]:
         "",
     ]
     for title, commands in catalog.by_topic().items():
-        names = [c.name for c in commands if c.rank is not Rank.ADMIN or caller.account.admin]
+        names = [c.name for c in commands if c.rank.is_shown_to(caller.account)]
         lines += textwrap.wrap(
             "  ".join(names), 79, initial_indent=f"{title:<20}", subsequent_indent=" " * 20
         )

@@ -1,15 +1,12 @@
 """Making an account, changing its password, and leaving."""
 
-import logging
-
 from ics.app.logins import WrongPassword
 from ics.app.passwords import check_password
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command
 from ics.commands.replies import Reply
+from ics.commands.variables import join_audiences
 from ics.errors import UserError
-
-log = logging.getLogger(__name__)
 
 
 @command(in_full=True)
@@ -60,9 +57,7 @@ async def password(caller: Caller, old: str | None = None, new: Rest | None = No
             "That is not your present password, which stays as it is. "
             'If it has spaces, type "password" alone.'
         ) from None
-    hashed = await _hash(caller, new)
-    await caller.store.accounts.update(login.id, password_hash=hashed)
-    log.info("%s changed their password", login.handle)
+    await caller.services.logins.change_password(caller.account, await _hash(caller, new))
     return "Password changed."
 
 
@@ -77,6 +72,18 @@ async def _ask_new_password(caller: Caller) -> str:
     if await caller.terminal.ask_secret("Repeat the password: ") != new:
         raise UserError("The two passwords differ, so nothing has changed.")
     return new
+
+
+@command(in_full=True, rank=Rank.REGISTERED)
+def takeover(caller: Caller) -> Reply:
+    """Disconnect your engine, and play in its place.
+
+    A login beside a connected engine can only chat, watch and read. If you take
+    over during a game, that game is marked as partly played by hand.
+    """
+    caller.take_over()
+    join_audiences(caller)
+    return "Your engine is disconnected, and you play in its place."
 
 
 @command(code=97, aliases=["exit", "logout", "bye"], in_full=True)

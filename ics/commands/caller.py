@@ -9,7 +9,6 @@ from ics.app.actions import Actions, NotPlaying
 from ics.core.account import Account
 from ics.core.examination import Examination
 from ics.core.tables import Table
-from ics.course.access import is_staff
 from ics.errors import UserError, suggestion
 from ics.text.handles import complete
 from ics.text.typed import whole_number
@@ -93,12 +92,8 @@ class Caller(Actions):
 
     async def registered(self, name: str) -> Account | None:
         """By a handle in full. Its owner and the staff may also give a course id."""
-        accounts = self.store.accounts
+        accounts, me = self.store.accounts, self.account
         login = await accounts.login(name)
-        if login and (login.name == login.handle or await self._may_link(login.id)):
+        if login and (login.name == login.handle or login.id == me.id or me.staff):
             return await accounts.find(login.id)
         return None
-
-    async def _may_link(self, account_id: int) -> bool:
-        me, rubric = self.account, self.hall.settings.course
-        return me.id == account_id or await is_staff(self.store, rubric, me)

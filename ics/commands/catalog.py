@@ -3,7 +3,8 @@
 import importlib
 import re
 
-from ics.commands.registry import ALIASES, COMMANDS, Command, Rank
+from ics.commands.registry import ALIASES, COMMANDS, Command
+from ics.core.account import Account
 from ics.errors import UserError, suggestion
 
 TOPICS = {
@@ -24,6 +25,7 @@ TOPICS = {
     "ics.commands.variables": "Settings",
     "ics.commands.account": "Your account",
     "ics.commands.about": "The server",
+    "ics.commands.staff": "Course staff",
     "ics.commands.admin": "Administrators",
 }
 
@@ -48,12 +50,12 @@ def by_topic() -> dict[str, list[Command]]:
     }
 
 
-def find(word: str, *, admin: bool) -> Command:
+def find(word: str, account: Account) -> Command:
     """The command with that name or alias, or the only one that it abbreviates."""
     key = word.lower()
     if command := COMMANDS.get(key) or ALIASES.get(key):
         return command
-    names = [name for name, each in COMMANDS.items() if admin or each.rank is not Rank.ADMIN]
+    names = [name for name, each in COMMANDS.items() if each.rank.is_shown_to(account)]
     starting = sorted(name for name in names if name.startswith(key))
     if len(starting) > 1:
         raise AmbiguousCommand(f'"{word}" could be any of: {", ".join(starting)}')

@@ -56,7 +56,7 @@ def dispatch(
             code = MOVE
             return _move(caller, spelling, claimed)
         word, rest = (line[0], line[1:].lstrip()) if line[0] in SIGNS else split_word(line)
-        command = catalog.find(word, admin=caller.account.admin)
+        command = catalog.find(word, caller.account)
         code = command.code
         _check_rank(caller, command)
         reply = command.handler(caller, *command.arguments(caller, rest))
@@ -87,9 +87,10 @@ def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
 
 
 def _check_rank(caller: Caller, command: Command) -> None:
-    if command.rank is Rank.ADMIN and not caller.account.admin:
+    if not command.rank.is_shown_to(caller.account):
         log.warning("%s was refused the command %s", caller.player.name, command.name)
-        raise NotAllowed(f'Only an administrator can use "{command.name}".')
+        who = "an administrator" + " or an assistant" * (command.rank is Rank.STAFF)
+        raise NotAllowed(f'Only {who} can use "{command.name}".')
     if command.rank is Rank.REGISTERED and caller.account.guest:
         raise NotAllowed(f'Only a registered player can use "{command.name}". See "help register".')
 

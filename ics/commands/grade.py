@@ -1,10 +1,13 @@
 """A student's own grade."""
 
+import textwrap
+
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Rank, command
 from ics.commands.replies import Reply
-from ics.course.grades import BotPart, Grade, class_grades, full_marks, which_games
+from ics.course.advice import next_steps, place_in_words, which_games
+from ics.course.grades import BotPart, Scope
 from ics.errors import UserError
 from ics.settings import CourseSettings
 
@@ -13,27 +16,35 @@ MARKS = {1.0: "+", 0.5: "=", 0.0: "-"}
 
 @command(rank=Rank.REGISTERED)
 async def grade(caller: Caller, name: str | None = None) -> Reply:
-    """Show your grade in the course as it stands, and the games behind it.
+    """Show your grade in the course, the games behind it, and how to raise it.
 
-    Only an administrator can see another player's.
+    Only the staff can see another player's.
     """
-    account, rubric = await caller.known(name), caller.hall.settings.course
-    if account is not caller.account and not caller.account.admin:
+    account, now = await caller.known(name), caller.hall.wall()
+    if account is not caller.account and not caller.account.staff:
         raise UserError('You can see only your own grade: type "grade" by itself.')
-    found = await class_grades(caller.store, rubric, caller.hall.wall(), only=account.id or 0)
-    if not found:
+    report = await caller.services.gradebook.report(now, Scope(), only=account.id or 0)
+    if not report.grades:
         raise UserError(f"{account.name} is not enrolled in the course.")
-    own = found[0]
+    own, rubric = report.grades[0], report.rubric
+    deduction, steps = own.student.deduction, next_steps(own, report, now)
+    notes = (
+        f"Rated {rubric.minutes} {rubric.increment} games count, if the server chose the colours. "
+        f"{which_games(rubric, own.student.deadline)}"
+    )
     return [
-        f"Grade of {account.name}: {own.total:g} of {full_marks(rubric):g}",
+        f"Grade of {account.name}: {own.total:g} of {report.full_marks:g}",
         "",
         *(line for part in own.bots for line in _against(part, account.name, rubric)),
         _line("Manual", own.manual, f"of {rubric.manual_points:g}, awarded by the instructor"),
-        _line("Extra credit", own.pool.points, _place(own, rubric)),
+        _line("Extra credit", own.pool.points, place_in_words(own, rubric)),
+        *([_line("Deduction", -deduction, "by the instructor")] if deduction else []),
         "",
-        f"Rated {rubric.minutes} {rubric.increment} games count, if the server chose the colours.",
-        *filter(None, [which_games(rubric)]),
-        "Games are listed by id: + won, = drawn, - lost; * no engine was recorded.",
+        *textwrap.wrap(notes, 79),
+        'Games are listed oldest first; "smoves NAME NUMBER" opens one. + won, = drawn,',
+        "- lost; p in the pool; * no engine was recorded, or a person took over.",
+        *(["", "What next:"] if steps else []),
+        *(textwrap.fill(s, 79, initial_indent="  ", subsequent_indent="    ") for s in steps),
     ]
 
 
@@ -45,17 +56,6 @@ def _against(part: BotPart, handle: str, rubric: CourseSettings) -> list[str]:
     by = "" if part.earned_by == handle else f", by {part.earned_by}"
     remark = f"{part.score:g} of {rubric.last_games}, times {part.weight:g}{by}"
     overall = f"{part.overall_score:g} of {len(part.overall)} in all games"
-    games = [f"{MARKS[game.score]}{game.game_id}{'' if game.engine else '*'}" for game in part.last]
+    games = [f"{MARKS[g.score]}{g.number}{'p' * g.in_the_pool}{'*' * g.marked}" for g in part.last]
     rows = wording.columns(games, 57)
     return [_line(part.bot, part.points, f"{remark} ({overall})"), *(" " * 22 + r for r in rows)]
-
-
-def _place(own: Grade, rubric: CourseSettings) -> str:
-    standing = own.pool.standing
-    if own.staff:
-        return "staff take no place"
-    if standing and own.pool.place:
-        rated = f"{standing.handle} is rated {standing.rating.points}"
-        return f"place {own.pool.place} in the class; {rated} in 211"
-    games = standing.rating.games if standing else 0
-    return f"{games} of the {rubric.pool_games} games in the 211 pool that a place takes"

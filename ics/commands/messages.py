@@ -37,9 +37,9 @@ async def message(caller: Caller, name: str | None = None, text: Text | None = N
     return f"(left a message for {recipient.name})"
 
 
-@command(code=74, rank=Rank.REGISTERED, usage="[NUMBER | FIRST-LAST | NAME]")
+@command(code=74, rank=Rank.REGISTERED, usage="[u | NUMBER | FIRST-LAST | NAME]")
 async def messages(caller: Caller, which: str | None = None) -> Reply:
-    """Read your messages: all, some by number, or those from one player."""
+    """Read your messages: all, the unread (u), some by number, or those from one player."""
     picked = await _pick(caller, which or "*")
     await caller.store.messages.mark_read([item.id for item in picked.values()])
     return ["Messages:"] + [
@@ -65,6 +65,9 @@ async def _pick(caller: Caller, which: str) -> dict[int, Item]:
     if span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", which):
         first, last = int(span[1]), int(span[2] or span[1])
         picked = {number: item for number, item in box.items() if first <= number <= last}
+    elif which.lower() == "u":
+        unread = await caller.store.messages.unread(caller.account)
+        picked = {number: item for number, item in box.items() if item.id in unread}
     else:
         author = (await caller.known(which)).name
         picked = {number: item for number, item in box.items() if item.author == author}

@@ -6,7 +6,7 @@ import re
 
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.registry import BadArguments, Rank, Rest, command, split_word
+from ics.commands.registry import BadArguments, Rank, Rest, command, number_from, split_word
 from ics.commands.replies import MoveListing, Reply
 from ics.core.account import Account
 from ics.core.record import GameRecord
@@ -16,7 +16,7 @@ from ics.rules.variants import Category
 from ics.runtime.workload import paced
 from ics.store.export import to_pgn
 
-GAME = "[NAME] [NUMBER | %SLOT | OPPONENT]"
+GAME = "[NAME] [NUMBER | %SLOT | OPPONENT] | #ID"
 REFERENCE = re.compile(r"[-%]?[0-9]{1,9}")
 SLOTS = range(1, 100)
 COMMIT_SECONDS = 10
@@ -48,6 +48,8 @@ async def history(caller: Caller, name: str | None = None) -> Reply:
         )
         if record.terms.category is Category.POOL and caller.variables.style == 1:
             lines[-1] += " 211"  # which explains the rating; programs expect nothing here
+        if record.void and caller.variables.style == 1:
+            lines[-1] += " void"
     return lines
 
 
@@ -88,6 +90,7 @@ async def smoves(caller: Caller, game: Rest = Rest("")) -> Reply:
     NUMBER is the game's in the player's "history"; -1 is the latest, -2 the one
     before. %SLOT is an entry in their "journal", and OPPONENT picks a "stored"
     game. Without a name it is your own, and without a game the latest.
+    #ID is a game's id, which the website, PGN and reports use.
 
         smoves Ann 12
         smoves Ann %01
@@ -113,6 +116,18 @@ async def pgn(caller: Caller, game: Rest = Rest("")) -> Reply:
     record = await find_game(caller, game)
     # Without the engines' names, which are users' text.
     return ["", await to_pgn(record, caller.hall.settings.server.name, engines=False)]
+
+
+@command(usage=GAME)
+async def link(caller: Caller, game: Rest = Rest("")) -> Reply:
+    """Show a game's id, and its address on the website.
+
+    By default it is the game that you are playing. Name another as for "smoves".
+    """
+    record = caller.player.game.record if caller.player.game and not game else None
+    number, port = (record or await find_game(caller, game)).id, caller.services.web_port
+    site = caller.hall.settings.web.url or (port and f"http://HOST:{port}")
+    return f"The game's id is {number}." + (f" See {site}/games/{number}" if site else "")
 
 
 @command(code=60)
@@ -171,6 +186,11 @@ async def jkill(caller: Caller, slot: str) -> Reply:
 async def find_game(caller: Caller, line: str) -> GameRecord:
     """The game that the words name, as `smoves` explains."""
     words, stored = line.split(), caller.hall.adjournments
+    if line.startswith("#"):
+        record = await caller.store.archive.game(number_from(line[1:], "ID"))
+        if record is None or record.status is Status.LIVE:
+            raise UserError(f"No past game has the id {line[1:]}.")
+        return record
     if len(words) > 2:
         raise BadArguments("A game is named by a player and one more word.")
     name = (

@@ -18,7 +18,7 @@ from ics.runtime.workload import paced
 from ics.text.typed import counted
 
 IDLE_MS = 5 * 60_000
-MOST_HANDLES = 200
+MOST_HANDLES, LATEST_VERSIONS = 200, 8
 RATINGS_HEADING = "          rating     RD      win    loss    draw   total   best"
 WHO_FILTERS: dict[str, Callable[[Player], object]] = {
     "a": lambda player: player.free and player.account.preferences.open,
@@ -85,7 +85,7 @@ async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest(
     """Show a player's ratings, record and notes, by default your own.
 
     RD is how far the rating may be off; it shrinks with play. "set 1 TEXT"
-    writes your first note.
+    writes your first note. An engine's latest versions are listed too.
     """
     account = await caller.known(name)
     player, now = caller.hall.presence.get(account.name), caller.hall.wall()
@@ -118,6 +118,13 @@ async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest(
             "Busy": player.busy,
         }
         last += [Label(f"{label}: ", text) for label, text in labels.items() if text]
+    if not account.muted and (
+        versions := await caller.store.careers.versions(account, Category.POOL, LATEST_VERSIONS)
+    ):
+        last += ["", "Games  Score  Performance  Engine, in rated games"]
+        last += [
+            Label(f"{v.games:5} {v.score:6g} {v.performance:12}  ", v.engine) for v in versions
+        ]
     return lines + last if lines[-1] or last else lines[:-1]
 
 

@@ -18,6 +18,7 @@ from typing import Any, NewType, TypeVar
 
 from ics.commands.caller import Caller
 from ics.commands.replies import Reply
+from ics.core.account import Account
 from ics.core.player import Player
 from ics.errors import UserError
 from ics.text.typed import user_text, whole_number
@@ -33,7 +34,14 @@ NO_FICS_CODE = 2  # the block code of a command that FICS does not have
 class Rank(Enum):
     ANYONE = auto()
     REGISTERED = auto()
+    STAFF = auto()
     ADMIN = auto()
+
+    def is_shown_to(self, account: Account) -> bool:
+        """A guest is shown what registering would allow."""
+        return account.admin or (
+            self is not Rank.ADMIN and (account.staff or self is not Rank.STAFF)
+        )
 
 
 class BadArguments(UserError):
@@ -119,7 +127,7 @@ def command(
             code,
             aliases,
             rank,
-            in_full or rank is Rank.ADMIN,
+            in_full or rank in (Rank.STAFF, Rank.ADMIN),
             open_ended,
         )
         ALIASES.update(dict.fromkeys(aliases, declared))

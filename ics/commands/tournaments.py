@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ics.app.proposal import Proposal
 from ics.commands import wording
-from ics.commands.admin import log_admin_action
+from ics.commands.admin import moderation
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command, number_from
 from ics.commands.replies import Reply
@@ -60,7 +60,7 @@ async def leavetournament(caller: Caller, number: int, name: str | None = None) 
         raise UserError(f"{leaver} is not in tournament {number}.")
     await caller.services.director.withdraw(number, leaver)
     if leaver != caller.player.name:
-        log_admin_action(caller, f"leavetournament {number} {leaver}")
+        moderation(caller).audit(f"leavetournament {number} {leaver}")
     return f"{leaver} has withdrawn from tournament {number}."
 
 
@@ -87,7 +87,7 @@ async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
         raise UserError(f"A {system} has 2 to {most} entrants, and that makes {count}.")
     draft = Tournament(0, system, terms, match_games, entrants, caller.hall.wall())
     tournament = await caller.services.director.start(draft)
-    log_admin_action(caller, f"starttournament {tournament.id}: {kind} {words}")
+    moderation(caller).audit(f"starttournament {tournament.id}: {kind} {words}")
     lines = [_title(tournament.summary())]
     presence = caller.hall.presence
     if absent := [name for name in entrants if not (presence.get(name) or name in presence.hosted)]:
@@ -101,7 +101,7 @@ async def canceltournament(caller: Caller, number: int) -> Reply:
     """Stop a tournament, and abort its games in progress. Finished games stay as they are."""
     _running(caller, number)
     await caller.services.director.cancel(number)
-    log_admin_action(caller, f"canceltournament {number}")
+    moderation(caller).audit(f"canceltournament {number}")
     return None
 
 

@@ -100,6 +100,9 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
     if name in LABELS:
         if len(value) > LONGEST_LABEL:
             raise UserError(f"That is {len(value)} characters, and the limit is {LONGEST_LABEL}.")
+        if name == "engine" and value and caller.player.console:
+            caller.take_over(by_hand=False)  # this is an engine too, and the later one plays
+            join_audiences(caller)
         setattr(caller.player, name, value)
         return f"{name} {'set' if value else 'cleared'}."
     owner = caller.account.preferences if name in KEPT else caller.variables

@@ -70,6 +70,9 @@ class Account:
     house: bool = False
     banned: bool = False
     muted: bool = False
+    assistant: bool = False
+    team: str | None = None
+    """Empty for a student without one, and None for someone who is not enrolled."""
     last_seen: float | None = None
     address: str = ""
     """Of the latest login since the server started."""
@@ -87,6 +90,10 @@ class Account:
     @property
     def guest(self) -> bool:
         return self.id is None
+
+    @property
+    def staff(self) -> bool:
+        return self.admin or self.assistant
 
     @property
     def titled_name(self) -> str:

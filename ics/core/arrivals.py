@@ -17,6 +17,7 @@ from ics.core.presence import Presence
 from ics.core.results import Ledger
 from ics.core.seeks import Seeks
 from ics.core.timers import TimeSource
+from ics.errors import UserError
 from ics.settings import PlaySettings
 
 SETUP_MS = 2000  # for a client to set itself up, before it is handed a game
@@ -44,9 +45,9 @@ class Arrivals:
     def arrive(
         self, account: Account, receiver: Receiver, *, timeseal: int = 0, hosted: int | None = None
     ) -> Player:
-        """Logs a player in, in place of anyone who holds the name; or beside a hosted engine."""
+        """Logs a player in, in place of anyone who holds the name; or beside their engine."""
         key, earlier = account.name.lower(), self.presence.seated(account.name)
-        if earlier and earlier.hosted:
+        if earlier and (earlier.hosted or (earlier.engine and earlier.receiver and not hosted)):
             console = Player(account, receiver, timeseal=timeseal, active_at=self.time.now())
             self.chat.tune_in(console)
             self._make_console(console)
@@ -63,13 +64,32 @@ class Arrivals:
         player.interface = player.engine = player.busy = ""
         player.arrived_at = player.active_at = self.time.now()
         player.set_timer(self.time.call_later(SETUP_MS, lambda: self.make_ready(player)))
-        self._note_seen(account)
+        self._note_seen(player)
         self.chat.tune_in(player)
         self.presence.add(player)
         for game in player.games:
             game.watch_the_clock()
             back = TableNotice(game.number, f"{player.name} is back.")
             self.events.send(game.opponent_of(player), back)
+        return player
+
+    def take_over(self, console: Player, *, by_hand: bool) -> Player:
+        """The player that a console becomes, in place of the account's engine."""
+        engine, receiver = self.presence.seated(console.name), console.receiver
+        if not (console.console and receiver):
+            raise UserError("No engine of yours is logged in beside you.")
+        if engine and engine.hosted:
+            raise UserError('Nobody can take over from a hosted engine. See "help hosted".')
+        self.depart(console)
+        if engine:
+            self.dismiss(engine, f"{engine.name} has arrived - you can't both be logged in.")
+        player = self.arrive(console.account, receiver, timeseal=console.timeseal)
+        player.interface, player.busy = console.interface, console.busy
+        if by_hand:
+            self.pool.leave(player)
+            self.make_ready(player)
+            for game in player.games:
+                self.games.mark_by_hand(game, player)
         return player
 
     def make_ready(self, player: Player) -> None:
@@ -110,7 +130,7 @@ class Arrivals:
             del self.presence.consoles[player.name.lower()]
             return
         self._stand_down(player)
-        self._note_seen(player.account)
+        self._note_seen(player)
         if player.hosted or (player.account.guest and not player.may_return):
             self._give_up_on(player)
         elif player.games:
@@ -131,7 +151,9 @@ class Arrivals:
             self.dismiss(earlier, f"{player.name} has arrived - you can't both be logged in.")
         self.presence.consoles[player.name.lower()] = player
         player.console = player.ready = True
-        self.events.notify(player, f'{CONSOLE} "observe {player.name}" shows its game.')
+        engine = self.presence.seated(player.name)
+        how = ', and "takeover" puts you in its place' if engine and not engine.hosted else ""
+        self.events.notify(player, f'{CONSOLE} "observe {player.name}" shows its game{how}.')
 
     def _promote_console(self, name: str) -> None:
         if not self.presence.seated(name) and name.lower() in self.presence.consoles:
@@ -139,9 +161,10 @@ class Arrivals:
             player.console, player.arrived_at = False, self.time.now()
             self.presence.add(player)
 
-    def _note_seen(self, account: Account) -> None:
-        account.last_seen = self.time.wall()
-        self.ledger.remember(account, "last_seen")
+    def _note_seen(self, player: Player) -> None:
+        if not player.hosted:  # whose owner has yet to see the news
+            player.account.last_seen = self.time.wall()
+            self.ledger.remember(player.account, "last_seen")
 
     def _wait_for(self, player: Player) -> None:
         seconds = self.play.reconnect_seconds
@@ -168,3 +191,4 @@ class Arrivals:
                 del awaited[player.name.lower()]
                 self.pool.leave(player)
                 player.set_timer(None)
+                self._promote_console(player.name)

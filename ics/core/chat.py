@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ics.core.account import Account
 from ics.core.delivery import AT_ONCE, EventQueue
 from ics.core.events import Speech, Voice
 from ics.core.game import Game
@@ -66,10 +67,8 @@ class Chat:
             self.events.broadcast(table.spectators, speech)
         return heard
 
-    def announce(self, speaker: Player, text: str) -> None:
-        self.events.broadcast(
-            self.presence.everyone(), Speech(Voice.ANNOUNCEMENT, speaker.account, text)
-        )
+    def announce(self, speaker: Account, text: str) -> None:
+        self.events.broadcast(self.presence.everyone(), Speech(Voice.ANNOUNCEMENT, speaker, text))
 
     def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
         check_not_muted(speaker)

@@ -190,6 +190,8 @@ class Games:
     def move(self, game: Game, move: chess.Move, claimed: int | None = None) -> None:
         """Plays a legal move for the side to move."""
         mover = game.players[game.turn]
+        if game.record.sides[game.turn].engine and not mover.engine:
+            self.mark_by_hand(game, mover)
         if not game.play(move, claimed):
             self.end(game, game.outcome_on_time())
         elif outcome := game.position.outcome():
@@ -199,6 +201,13 @@ class Games:
                 self.offers.lapse_after_move(game, mover)
             self.ledger.log_move(game.record)
             self._show(game, turn_begins=True)
+
+    def mark_by_hand(self, game: Game, player: Player) -> None:
+        side = game.record.sides[game.color_of(player)]
+        if side.engine and not (side.by_hand or game.settling):
+            side.by_hand = True
+            self.ledger.revise(game.record)
+            self.tell_table(game, f"{player.name} has taken over from the engine, by hand.")
 
     def changed(self, game: Game, *, turn_begins: bool = True) -> None:
         """After a takeback, a switch of sides or a gift of time."""

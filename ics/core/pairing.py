@@ -20,6 +20,8 @@ class Candidate:
     """Seconds."""
     recent: Sequence[str] = ()
     """The last opponents in the pool, latest first."""
+    team: str | None = None
+    """As an account has it."""
 
 
 def distance(one: Candidate, other: Candidate) -> float:
@@ -38,8 +40,16 @@ def repeats(one: Candidate, other: Candidate) -> int:
     return (other.name in one.recent[:1]) + (one.name in other.recent[:1])
 
 
+def may_meet(one: Candidate, other: Candidate, *, house: bool) -> bool:
+    """Teammates never do. Two students need other opponents too, if the `house` has any."""
+    if one.team is None or other.team is None:
+        return True
+    met_twice = all(list(a.recent[:2]) == [b.name] * 2 for a, b in ((one, other), (other, one)))
+    return not ((one.team and one.team == other.team) or (house and met_twice))
+
+
 def pair(
-    waiting: Sequence[Candidate], playing: int, rematch_seconds: float
+    waiting: Sequence[Candidate], playing: int, rematch_seconds: float, *, house: bool = False
 ) -> list[tuple[Candidate, Candidate]]:
     """Lets each entrant, longest wait first, take the closest opponent who is good enough by now.
 
@@ -51,7 +61,9 @@ def pair(
     pairs: list[tuple[Candidate, Candidate]] = []
     while len(unpaired) > 1:
         first = unpaired.pop(0)
-        best = min(unpaired, key=lambda other: (repeats(first, other), distance(first, other)))
+        if not (fit := [other for other in unpaired if may_meet(first, other, house=house)]):
+            continue
+        best = min(fit, key=lambda other: (repeats(first, other), distance(first, other)))
         if repeats(first, best) == 2:
             good_enough = first.waited >= rematch_seconds or not (playing or pairs)
         else:

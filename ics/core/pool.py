@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import chess
@@ -10,7 +10,7 @@ import chess
 from ics.core.delivery import EventQueue
 from ics.core.game import Game
 from ics.core.games import Games
-from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, pair
+from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, may_meet, pair
 from ics.core.player import Player
 from ics.core.ratings import Rating
 from ics.core.results import Results
@@ -149,18 +149,22 @@ class Pool:
         candidates = [self._candidate(player) for player in waiting.values()]
         # With the house at hand, a wait for a fresh opponent ends with a bot and not a rematch.
         rematch_seconds = math.inf if self._house else settings.fresh_opponent_seconds
-        for one, other in pair(candidates, playing, rematch_seconds):
+        for one, other in pair(candidates, playing, rematch_seconds, house=bool(self._house)):
             self._start(waiting.pop(one.name), waiting.pop(other.name))
         house = {bot.name for bot in self._house}
         for entrant in map(self._candidate, waiting.values() if house else ()):
             # The odd one out of a small pool waits longer after a game with a bot, or they would
             # be busy with the next whenever the others came free.
             just_had_a_bot = self._playing and house.intersection(entrant.recent[:1])
-            lone = len(waiting) == 1 and not just_had_a_bot
+            lone = self._has_nobody(entrant, waiting.values()) and not just_had_a_bot
             patience = settings.house_opponent_seconds if lone else settings.fresh_opponent_seconds
             if entrant.waited >= patience and (bot := self._closest_bot(waiting[entrant.name])):
                 self._start(waiting[entrant.name], bot)
                 return  # whoever is left is now alone, and is judged so in the next wave
+
+    def _has_nobody(self, entrant: Candidate, waiting: Iterable[Player]) -> bool:
+        others = (self._candidate(player) for player in waiting if player.name != entrant.name)
+        return not any(may_meet(entrant, other, house=True) for other in others)
 
     def _closest_bot(self, player: Player) -> Player | None:
         def gap(bot: Player) -> float:
@@ -188,7 +192,8 @@ class Pool:
         entry = self.entries.get(player)
         waited = (self.time.now() - entry.since) / 1000 if entry else 0
         rating = player.account.rating(Category.POOL).value
-        return Candidate(player.name, rating, waited, self.last_opponents(player.name))
+        recent = self.last_opponents(player.name)
+        return Candidate(player.name, rating, waited, recent, player.account.team)
 
     def _start(self, player: Player, opponent: Player) -> None:
         """White goes to whoever has had it less. An entrant's balance outranks a house bot's."""

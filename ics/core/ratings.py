@@ -35,6 +35,10 @@ class Rating:
     played_at: float | None = None
     best: int | None = None
     best_at: float | None = None
+    engine: str | None = None
+    """The last to have played for it."""
+    voided: int = 0
+    """The games that have been taken out of it."""
 
     @property
     def points(self) -> int:
@@ -43,6 +47,16 @@ class Rating:
     @property
     def games(self) -> int:
         return self.wins + self.losses + self.draws
+
+    @property
+    def played(self) -> int:
+        return self.games + self.voided
+
+    def with_engine(self, engine: str | None) -> "Rating":
+        """A new version may have any strength, so its rating is as uncertain as a newcomer's."""
+        if engine is None or engine == self.engine:
+            return self
+        return replace(self, engine=engine, rd=HIGHEST_RD if self.engine else self.rd)
 
     def rd_at(self, when: float) -> float:
         """Each whole idle week is an empty rating period, which widens the deviation."""

@@ -30,6 +30,8 @@ class Side:
     engine: str | None = None
     hosted: int | None = None
     """The number of the version, if the server ran the engine."""
+    by_hand: bool = False
+    """Whether a person took over from the engine."""
 
     @property
     def points(self) -> int | None:
@@ -49,6 +51,7 @@ class GameRecord:
     ended_at: float | None = None
     unread_plies: int = 0
     """A list of stored games only counts their plies, and leaves them in the database."""
+    void: bool = False
 
     def copy(self) -> "GameRecord":
         """One that later changes to this game do not reach."""

@@ -29,6 +29,7 @@ class HistoryEntry(NamedTuple):
     category: Category
     rating: Rating | None
     """After the game, if it was rated."""
+    opponent_rd: float | None = None
 
 
 class Ledger(Protocol):
@@ -77,7 +78,7 @@ class Results:
 
         def apply() -> None:
             record.outcome, record.ended_at, record.sides = outcome, ended.ended_at, ended.sides
-            for account, color, _, category, rating in entries:
+            for account, color, _, category, rating, _ in entries:
                 del self._uncommitted[account][0]
                 if not self._uncommitted[account]:
                     del self._uncommitted[account]
@@ -89,12 +90,22 @@ class Results:
 
         self._ledger.settle(ended, entries, apply)
 
+    def correct(self, account: Account, category: Category, rating: Rating, games: int) -> bool:
+        """Sets a rating that was worked out from so many games, unless there are more by now."""
+        if account in self._uncommitted or account.games_finished != games:
+            return False
+        account.ratings[category] = rating
+        self._ledger.remember(account, "ratings")
+        return True
+
     def _score(
         self, ended: GameRecord, outcome: Outcome, accounts: dict[chess.Color, Account]
     ) -> list[HistoryEntry]:
         category, when, entries = ended.terms.category, ended.ended_at or 0, []
         # As they are now, not as at the start: a house bot has finished other games since.
         before = {color: self._latest(account, category) for color, account in accounts.items()}
+        for color in (color for color, account in accounts.items() if not account.house):
+            before[color] = before[color].with_engine(ended.sides[color].engine)
         for color, account in accounts.items():
             after = None
             if ended.terms.rated:
@@ -102,7 +113,8 @@ class Results:
                 side = ended.sides[color]
                 side.rating, side.rating_after = before[color].value, after.value
             number = account.games_finished + len(self._uncommitted[account]) + 1
-            entries.append(HistoryEntry(account, color, number, category, after))
+            opponent_rd = before[not color].rd_at(when)
+            entries.append(HistoryEntry(account, color, number, category, after, opponent_rd))
             self._uncommitted[account].append(entries[-1])
         return entries
 

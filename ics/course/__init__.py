@@ -1,1 +1,1 @@
-"""What an instructor needs: the roster and the grades."""
+"""What an instructor needs: the roster, the grades and the evidence on fair play."""

@@ -4,10 +4,11 @@ import itertools
 import re
 import string
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from ics.course.classlist import ListedStudent, check_course_id, id_key
+from ics.course.classlist import Details, ListedStudent, check_course_id, id_key
 from ics.errors import UserError, suggestion
 from ics.store.roster import Change, Register, Student
 from ics.text.handles import HANDLE, check_handle
@@ -67,8 +68,10 @@ def plan_import(
         wish = entry.handle or entry.course_id
         holder = register.names.get(wish.lower())
         if before := known.get(entry.line):
-            after = replace(before, enrolled=True, **entry.details)
-            if id_key(entry.course_id) not in (id_key(before.course_id), before.handle.lower()):
+            after = _updated(before, entry.details)
+            if entry.handle.lower() == before.handle.lower() != entry.course_id.lower() and (
+                id_key(entry.course_id) != id_key(before.course_id)
+            ):
                 after = replace(after, course_id=entry.course_id)
         elif adopt and holder and not holder.house and holder.account_id not in listed:
             after = Student(holder.account_id, holder.handle, entry.course_id, **entry.details)
@@ -87,6 +90,21 @@ def plan_import(
     missing = set(register.students).difference(known.values()) if drop_missing else set()
     drops = [plan_drop(s) for s in register.students if s in missing and s.enrolled]
     return [change for change in changes.values() if change.before != change.after] + drops
+
+
+def _updated(before: Student, details: Details) -> Student:
+    """An id keeps the leading zeros that a spreadsheet has dropped since."""
+    after = replace(before, enrolled=True, **details)
+    for kind in ("login", "student_number"):
+        old, new = getattr(before, kind), getattr(after, kind)
+        if id_key(old) == id_key(new) and len(new) < len(old):
+            after = replace(after, **{kind: old})
+    return after
+
+
+def plan_update(student: Student, details: Details) -> list[Change]:
+    after = replace(student, **details)
+    return [Change(student, after)] * (after != student)
 
 
 def plan_drop(student: Student) -> Change:
@@ -129,7 +147,7 @@ def find_student(typed: str, students: Sequence[Student]) -> Student:
 
 
 def _recognise(entries: Sequence[ListedStudent], students: Sequence[Student]) -> dict[int, Student]:
-    """Who is on the roster already, by line: known by their id, or else by a column of handles."""
+    """Who is on the roster already, by line: by their id, by handle, or by another system's id."""
     by_id = {id_key(student.course_id): student for student in students}
     known = {
         e.line: by_id.pop(id_key(e.course_id)) for e in entries if id_key(e.course_id) in by_id
@@ -140,7 +158,22 @@ def _recognise(entries: Sequence[ListedStudent], students: Sequence[Student]) ->
         # With two different ids, they are two people who want one handle.
         if student and entry.handle.lower() in (entry.course_id.lower(), student.course_id.lower()):
             known.setdefault(entry.line, student)
-    return known
+    # One list's main id may be among another's further ids. An id that two people share is none.
+    taken = {student.account_id for student in known.values()}
+    holders = defaultdict[tuple[bool, str], set[Student]](set)
+    for student in (each for each in students if each.account_id not in taken):
+        holders[True, id_key(student.course_id)].add(student)
+        for other in filter(None, (student.login, student.student_number, student.email)):
+            holders[False, id_key(other)].add(student)
+    claims = defaultdict(list)
+    for entry in (each for each in entries if each.line not in known):
+        given = entry.details
+        others = given.get("login"), given.get("student_number"), given.get("email")
+        asked = [(False, entry.course_id), *((True, other) for other in others if other)]
+        found = [holders[main, id_key(name)] for main, name in asked]
+        if len(same := set().union(*(each for each in found if len(each) == 1))) == 1:
+            claims[same.pop()].append(entry.line)
+    return known | {lines[0]: student for student, lines in claims.items() if len(lines) == 1}
 
 
 def _why_renamed(entry: ListedStudent, student: Student, register: Register) -> str:

@@ -1,5 +1,6 @@
 """The child process in which a Python file with `compute_move` becomes a UCI engine."""
 
+import contextlib
 import hashlib
 import inspect
 import os
@@ -15,10 +16,13 @@ from typing import NoReturn, TextIO
 import chess
 
 from ics.drivers import outbox
+from ics.drivers.folder import list_files
+from ics.errors import UserError
 from ics.rules.variants import CHESS, VARIANTS, Variant
 
 # Under a fixed time a move, the clock is such that the usual thirtieth of it is that time.
 MOVES_ON_THE_CLOCK = 30
+OUTPUTS, HASHED_BYTES = (".pgn", ".log", ".out"), 1_000_000
 RULES = {variant.rules: variant for variant in reversed(VARIANTS.values())}
 OPTIONS = (
     f"option name UCI_Variant type combo default chess var {' var '.join(sorted(RULES))}",
@@ -97,13 +101,28 @@ def load(path: Path, source: bytes) -> dict[str, object]:
     return vars(module)
 
 
+def version_of(path: Path, source: bytes) -> str:
+    """A hash of the file and of those that it may import or read."""
+    try:
+        files = list_files(path.parent)
+    except UserError:  # the folder is not the engine's own, and may be a whole home
+        files = {each.name: each for each in path.parent.glob("*.py")}
+    version = hashlib.sha256(source)
+    for name, each in sorted(files.items()):
+        if each != path and each.suffix not in OUTPUTS:
+            with contextlib.suppress(OSError), each.open("rb") as file:
+                version.update(f"{name!a} {each.stat().st_size}".encode() + file.read(HASHED_BYTES))
+    return version.hexdigest()[:8]
+
+
 def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
     source = path.read_bytes()
+    hashed = version_of(path, source)  # first, since the engine may write files as it loads
     module = load(path, source)
     compute_move = module.get("compute_move")
     if not callable(compute_move):
         sys.exit(f"{path.name} does not define compute_move(board, my_time, their_time)")
-    version = module.get("VERSION") or hashlib.sha256(source).hexdigest()[:8]
+    version = module.get("VERSION") or hashed
     board, rules, chess960 = chess.Board(), CHESS, False
     while True:
         match lines.get().split():

@@ -2,32 +2,41 @@
 
 import asyncio
 import io
+import math
 import zipfile
 from datetime import UTC, datetime
 from typing import IO
 
+from ics.course.grades import Gradebook, Scope
 from ics.hosting.archive import unzip
+from ics.settings import CourseSettings
 from ics.store.store import Store
 from ics.text.reports import write_rows
 
 COLUMNS = ("handle", "id", "name", "team", "version", "status", "submitted", "hash")
 
 
-async def write_collection(store: Store, when: float, file: IO[bytes]) -> int:
+async def write_collection(
+    store: Store, rubric: CourseSettings, at: float | None, file: IO[bytes]
+) -> int:
     """A folder for each account, and index.csv. Returns the number of folders.
 
-    It has the version that stood; or, for one who had none, the last that they had handed in.
+    It has the version that stood `at` that time, by default at its owner's deadline or now; or, for
+    one who had none, the last that they handed in.
     """
-    students = {each.account_id: each for each in (await store.roster.register()).students}
-    choices, rows = await store.versions.choices(), []
+    term, students, rubric = await Gradebook(store, rubric).term(Scope(at=at))
+    roster, rows = {each.account_id: each for each in students}, []
+    choices = await store.versions.choices(term.started_at)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
 
         def add(folder: str, source: bytes) -> None:
             for name, content in unzip(source).items():
                 archive.writestr(f"{folder}/{name}", content)
 
-        for key, last in (await store.versions.latest(when)).items():
-            version, student = choices[key].standing(when) or last, students.get(key)
+        for key, last in (await store.versions.latest(term.started_at, at or math.inf)).items():
+            student = roster.get(key)
+            when = at or (student and student.deadline) or rubric.deadline or math.inf
+            version = choices[key].standing(when) or last
             handle = (await store.accounts.find(key)).name
             await asyncio.to_thread(add, handle, await store.versions.source(version))
             who = (student.course_id, student.name, student.team) if student else ("", "", "")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from ics.core.account import Account
 from ics.core.hall import Hall
-from ics.course.grades import Counting, counting
+from ics.course.grades import Counting, Gradebook, Scope, counting
 from ics.hosting.queue import Contender
 from ics.runtime.workload import paced
-from ics.store.roster import Window
+from ics.store.coursework import Window
 from ics.store.store import Store
 from ics.store.versions import Version, Wishes
 
@@ -45,14 +45,18 @@ class Entries(dict[str, Entry]):
             self.update((entry.name, entry) for entry in found)
 
     async def _read(self, account_id: int) -> list[Entry]:
-        store, settings = self._store, self._hall.settings
-        rubric, choices = settings.course, await store.versions.choices(account_id)
-        wishes, had = await store.versions.wishes(), await store.versions.games_had()
-        students = {s.account_id: s for s in (await store.roster.register()).students if s.enrolled}
+        store, now = self._store, self._hall.wall()
+        term, enrolled, rubric = await Gradebook(store, self._hall.settings.course).term(Scope())
+        students = {student.account_id: student for student in enrolled}
+        choices = await store.versions.choices(term.started_at, account_id)
+        wishes, had = await store.versions.wishes(), await store.versions.games_had(term.first_game)
         entries, by_window = [], defaultdict[Window, dict[int, Entry]](dict)
         known = {entry.account.id: entry.account for entry in self.values()}
         async for key in paced(list(choices)):
-            counts = counting(rubric, self._hall.wall(), choices[key]) if key in students else None
+            student = students.get(key)
+            counts = (
+                counting(rubric, term, student, choices[key], now, Scope()) if student else None
+            )
             frozen = bool(counts and counts.frozen)
             if not (version := counts.version if counts and frozen else choices[key].standing()):
                 continue
@@ -66,16 +70,16 @@ class Entries(dict[str, Entry]):
                 frozen=frozen,
             )
             entries.append(entry)
-            by_window[_window_of(counts, version)][key] = entry
+            by_window[_window_of(counts, version, term.started_at)][key] = entry
         for window, alike in by_window.items():
             await self._count_games(window, alike)
         return entries
 
     async def _count_games(self, window: Window, alike: dict[int, Entry]) -> None:
         rubric, bots = self._hall.settings.course, self._hall.settings.house_bots
-        clock, played = (rubric.minutes, rubric.increment), set()
+        played = set()
         for bot in (bot for bot in rubric.bots if bot in bots):
-            results = await self._store.roster.games_against(bot, alike, clock, window, 0)
+            results = await self._store.coursework.games_against(bot, alike, rubric, window)
             for key, entry in alike.items():
                 entry.graded[bot] = max(0, rubric.last_games - len(results[key].scores))
                 played |= {key} if results[key].scores else set()
@@ -86,8 +90,8 @@ class Entries(dict[str, Entry]):
             entry.new = key not in played and any(entry.graded.values())
 
 
-def _window_of(counts: Counting | None, version: Version) -> Window:
+def _window_of(counts: Counting | None, version: Version, since: float) -> Window:
     """Each version plays the rubric's games once, and the one that stands at a deadline anew."""
     if counts and counts.frozen:
         return counts.window
-    return Window(lowest=version.number, highest=version.number)
+    return Window(since, lowest=version.number, highest=version.number)

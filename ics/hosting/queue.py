@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ics.core.pairing import Candidate, distance
+from ics.core.pairing import Candidate, distance, may_meet
 
 LEAD = 2  # the games by which a new version, or a fitting opponent, may get ahead of its turn
 
@@ -21,6 +21,7 @@ class Contender:
     rating: float = 1500
     recent: Sequence[str] = ()
     """Its last opponents in the pool."""
+    team: str | None = None
 
     @property
     def bot(self) -> str | None:
@@ -36,6 +37,7 @@ def in_order(waiting: Collection[Contender], everyone: Collection[Contender]) ->
 def partner(first: Contender, others: Sequence[Contender], *, rematch: bool) -> Contender | None:
     """For a game in the pool: the closest in rating, among those whose turn is near."""
     fit = [c for c in others if not c.bot and (rematch or c.name not in first.recent[:1])]
+    fit = [c for c in fit if may_meet(_candidate(first), _candidate(c), house=True)]
     least = min((each.had for each in fit), default=0)
     near = (each for each in fit if each.had <= least + LEAD)
     return min(near, key=lambda other: distance(_candidate(first), _candidate(other)), default=None)
@@ -58,4 +60,4 @@ def next_game(
 
 
 def _candidate(contender: Contender) -> Candidate:
-    return Candidate(contender.name, contender.rating, 0, contender.recent)
+    return Candidate(contender.name, contender.rating, 0, contender.recent, contender.team)

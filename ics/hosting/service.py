@@ -10,7 +10,6 @@ from functools import partial
 from ics.bots.thinker import cores
 from ics.core.account import Account
 from ics.core.hall import Hall
-from ics.course.access import is_staff, teammates
 from ics.drivers.folder import digest
 from ics.errors import Busy, Forbidden, UserError, WorkLost, suggestion
 from ics.hosting import jobs
@@ -65,13 +64,9 @@ class Hosting:
         await asyncio.gather(self._tasks.cancel(), self.turns.close())
         await self.runner.close()
 
-    async def check_may_read(self, reader: Account, owner: Account) -> None:
-        mates = await teammates(self._store, owner)
-        if not (reader is owner or reader.id in mates or await self.is_staff(reader)):
+    def check_may_read(self, reader: Account, owner: Account) -> None:
+        if not (reader is owner or reader.staff or (reader.team and reader.team == owner.team)):
             raise Forbidden("only its owner, their team and the staff can see an engine")
-
-    async def is_staff(self, account: Account) -> bool:
-        return await is_staff(self._store, self._hall.settings.course, account)
 
     @contextlib.contextmanager
     def receiving(self, account: Account) -> Iterator[None]:
@@ -87,10 +82,8 @@ class Hosting:
     async def check_may_hand_in(self, account: Account) -> None:
         if not self.enabled:
             raise Forbidden(OFF)
-        enrolled = {
-            s.account_id for s in (await self._store.roster.register()).students if s.enrolled
-        }
-        if enrolled and account.id not in enrolled and not await self.is_staff(account):
+        outsider = account.team is None and not account.staff
+        if outsider and any(s.enrolled for s in (await self._store.roster.register()).students):
             raise Forbidden("this server hosts only the engines of its class and staff")
 
     async def hand_in(self, account: Account, filename: str, data: bytes) -> Version:
@@ -180,7 +173,7 @@ class Hosting:
     async def _changeable(self, actor: Account, owner: Account) -> Entry:
         if not self.enabled:
             raise Forbidden(OFF)
-        if actor is not owner and not await self.is_staff(actor):
+        if actor is not owner and not actor.staff:
             raise Forbidden("only its owner and the staff can change an engine")
         await self.entries.reload(owner.id or -1)
         if not (entry := self.entries.get(owner.name)):

@@ -111,7 +111,7 @@ class Turns:
             somewhere_to_play = hall.presence.get(entry.bot) if entry.bot else hall.pool.open
             if somewhere_to_play and not (entry.name in self.current or self.obstacle(entry)):
                 entry.rating = entry.account.rating(Category.POOL).value
-                entry.recent = hall.pool.last_opponents(entry.name)
+                entry.recent, entry.team = hall.pool.last_opponents(entry.name), entry.account.team
                 ready[entry.name] = entry
         return [ready[c.name] for c in queue.in_order(ready.values(), self._entries.values())]
 

@@ -18,13 +18,16 @@ from ics.core.account import Account, Series
 from ics.core.ratings import Rating
 from ics.errors import UserError
 from ics.rules.variants import VARIANTS, Category
+from ics.runtime.workload import paced
 from ics.settings import BotSettings
 from ics.store import rows
+from ics.store.audit import AuditEntry, add_to_audit
 from ics.store.database import Database
-from ics.store.tables import accounts, history, ratings
-from ics.text.handles import check_handle
+from ics.store.tables import accounts, history, ratings, roster
+from ics.text.handles import check_handle, team_key
 
 HOUSE_BOT_RD = 100.0  # its first rating was measured, and is not a guess
+MOST_LISTED = 200
 HOUSE = select(accounts.c.id).where(accounts.c.house).correlate(None)
 OPPONENT = select(accounts.c.handle).where(accounts.c.id == history.c.opponent_id).scalar_subquery()
 # For each opponent, whether the last game as White was the last game of all.
@@ -39,6 +42,19 @@ BY_SERIES = (
     .where(history.c.opponent_id.in_(HOUSE), history.c.series.is_not(None))
     .group_by(history.c.series)
 )
+WITH_TEAM = (
+    select(accounts, roster.c.team)
+    .outerjoin(roster, (roster.c.account_id == accounts.c.id) & roster.c.enrolled)
+    .where(accounts.c.id == bindparam("account"))
+)
+TEAMS = select(*roster.c["account_id", "team"]).where(roster.c.enrolled)
+_NAMED = (column.in_(bindparam("names")) for column in accounts.c["handle_key", "login_key"])
+STAFF = select(*accounts.c["handle", "admin"]).where(
+    or_(accounts.c.admin, accounts.c.assistant, *_NAMED)
+)
+STAFF = STAFF.order_by(accounts.c.admin.desc(), accounts.c.id).limit(MOST_LISTED)
+SANCTIONED = select(*accounts.c["handle", "banned", "muted"]).limit(MOST_LISTED)
+SANCTIONED = SANCTIONED.where(accounts.c.banned | accounts.c.muted).order_by(accounts.c.handle_key)
 
 
 class Login(NamedTuple):
@@ -53,9 +69,13 @@ class Login(NamedTuple):
 class Accounts:
     """There is one `Account` for a player while anything holds it, so no copy can go stale."""
 
-    def __init__(self, database: Database, reserved: Collection[str]) -> None:
+    def __init__(
+        self, database: Database, reserved: Collection[str], staff: Collection[str]
+    ) -> None:
         self._database = database
         self._reserved = {name.lower() for name in reserved}
+        self.staff = {name.lower() for name in staff}
+        """The names that the settings make assistants."""
         self._seen: dict[str, str] = {}
         self._held: WeakValueDictionary[int, Account] = WeakValueDictionary()
         self._loaded: WeakSet[Account] = WeakSet()
@@ -93,17 +113,39 @@ class Accounts:
         """To look at or to change. One who is to play needs `load`."""
         held = self._held.get(account_id)
         async with self._database.read() as connection:
-            query = select(accounts).where(accounts.c.id == account_id)
-            row = (await connection.execute(query)).mappings().one()
+            row = (await connection.execute(WITH_TEAM, {"account": account_id})).mappings().one()
             account = self._held.setdefault(account_id, held or await _read(connection, row))
-        account.admin, account.computer = row["admin"], row["computer"]  # a subcommand sets these
+        # A subcommand may have set these.
+        named = not self.staff.isdisjoint((row["handle_key"], row["login_key"]))
+        account.admin, account.assistant = row["admin"], row["assistant"] or named
+        account.computer = row["computer"]
+        account.team = None if row["team"] is None else team_key(row["team"])
         return account
+
+    async def refresh_teams(self) -> None:
+        """Brings the accounts that are in use up to date with the roster."""
+        async with self._database.read() as connection:
+            result = await connection.execute(TEAMS)
+        teams = {key: team_key(team) async for key, team in paced(result)}
+        async for reference in paced(self._held.valuerefs()):
+            if account := reference():
+                account.team = teams.get(account.id)
 
     async def handles(self, prefix: str = "", most: int | None = None) -> list[str]:
         query = select(accounts.c.handle).order_by(accounts.c.handle_key).limit(most)
         query = query.where(accounts.c.handle_key.startswith(prefix.lower(), autoescape=True))
         async with self._database.read() as connection:
             return list(await connection.scalars(query))
+
+    async def staff_members(self) -> dict[str, bool]:
+        """For each handle, whether it is an administrator's. Those come first."""
+        async with self._database.read() as connection:
+            return dict((await connection.execute(STAFF, {"names": list(self.staff)})).all())
+
+    async def sanctioned(self) -> Sequence[tuple[str, bool, bool]]:
+        """Each handle, and whether it is banned and muted."""
+        async with self._database.read() as connection:
+            return (await connection.execute(SANCTIONED)).tuples().all()
 
     async def listing(self) -> Sequence[RowMapping]:
         async with self._database.read() as connection:
@@ -133,6 +175,8 @@ class Accounts:
         *,
         admin: bool = False,
         computer: bool = False,
+        assistant: bool = False,
+        audited: AuditEntry | None = None,
     ) -> int:
         async with self._database.write() as connection:
             await self._check_available(connection, handle)
@@ -143,14 +187,19 @@ class Accounts:
                 password_hash=password_hash,
                 admin=admin,
                 computer=computer,
+                assistant=assistant,
             )
+            await add_to_audit(connection, audited)
         self._seen[handle.lower()] = handle
         return account_id
 
-    async def update(self, account_id: int, **columns: object) -> None:
-        """For the columns that the hall does not own: the password hash, `admin`, `computer`."""
+    async def update(
+        self, account_id: int, audited: AuditEntry | None = None, **columns: object
+    ) -> None:
+        """For the columns that the hall does not own: the password hash, and the roles."""
         async with self._database.write() as connection:
             await connection.execute(accounts.update().where(accounts.c.id == account_id), columns)
+            await add_to_audit(connection, audited)
 
     async def house_bot(self, handle: str, bot: BotSettings, when: float) -> Account:
         """A house bot's account, which has its first rating in any category it has yet to play."""
@@ -163,7 +212,9 @@ class Accounts:
             else:
                 key = await insert_account(connection, handle, when, house=True, computer=True)
             own = ratings.c.account_id == key
-            await connection.execute(ratings.delete().where(own, ratings.c.played_at.is_(None)))
+            await connection.execute(
+                ratings.delete().where(own, ratings.c.played_at.is_(None), ratings.c.voided == 0)
+            )
             played = set(await connection.scalars(select(ratings.c.category).where(own)))
             unplayed = {c for name in bot.plays for c in VARIANTS[name].categories} - played
             first = Rating(bot.rating, HOUSE_BOT_RD)

@@ -38,6 +38,8 @@ def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
     }
     if record.id:
         tags["GameId"] = str(record.id)
+    if record.void:
+        tags["Void"] = "1"
     for color, side in record.sides.items():
         tag = chess.COLOR_NAMES[color].capitalize()
         tags[tag] = side.name
@@ -45,6 +47,8 @@ def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
             tags[f"{tag}Elo"] = str(side.points)
         if side.hosted:
             tags[f"{tag}HostedVersion"] = str(side.hosted)
+        if side.by_hand:
+            tags[f"{tag}ByHand"] = "1"
         if side.engine and engines:
             # Readers disagree on escapes in a tag, so it holds none.
             tags[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Select, Table, bindparam, func, select
 from ics.core.account import Account
 from ics.errors import UserError
 from ics.store.database import Database
-from ics.store.tables import messages
+from ics.store.tables import messages, wide
 
 AMONG = messages.c.id.in_(bindparam("ids"))
 
@@ -46,9 +46,10 @@ class Messages:
             result = await connection.execute(query.where(_to(account)).order_by(messages.c.id))
             return [Item(*row) for row in result]
 
-    async def unread(self, account: Account) -> int:
+    async def unread(self, account: Account) -> set[int]:
+        query = select(messages.c.id).where(_to(account), messages.c.unread)
         async with self._database.read() as connection:
-            return await connection.scalar(_count(_to(account), messages.c.unread)) or 0
+            return set(await connection.scalars(query))
 
     async def mark_read(self, ids: Collection[int]) -> None:
         async with self._database.write() as connection:
@@ -73,9 +74,9 @@ class Bulletin:
             result = await connection.execute(table.insert().returning(table.c.id), values)
             return int(result.scalar_one())
 
-    async def latest(self, most: int) -> list[Item]:
+    async def latest(self, most: int, skip: int = 0) -> list[Item]:
         """Oldest first."""
-        query = select(self._table).order_by(self._table.c.id.desc()).limit(most)
+        query = select(self._table).order_by(self._table.c.id.desc()).offset(wide(skip)).limit(most)
         async with self._database.read() as connection:
             return [Item(*row) for row in await connection.execute(query)][::-1]
 

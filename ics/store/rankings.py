@@ -12,9 +12,10 @@ from ics.core.account import Account
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
 from ics.rules.variants import Category
 from ics.runtime.workload import paced
+from ics.store.careers import NOT_VOID
 from ics.store.database import Database
 from ics.store.rows import Row
-from ics.store.tables import MOST, SKIP, accounts, history, ratings, roster
+from ics.store.tables import MOST, SKIP, accounts, history, ratings
 
 WHO = (accounts.c.id, accounts.c.handle, accounts.c.computer, accounts.c.house, accounts.c.admin)
 RATING_COLUMNS = ("value", "rd", "volatility", "wins", "losses", "draws", "played_at")
@@ -61,18 +62,15 @@ class Rankings:
         self._database = database
 
     async def standings(
-        self, category: Category, when: float, *, past: bool = False, students: bool = False
+        self, category: Category, when: float, *, past: bool = False
     ) -> list[Standing]:
         """All who have a rated game in the category, best first, ranked yet or not.
 
         With `past`, only the games that had ended by `when` count. Equal ratings, as shown, go to
-        the lower RD and then by the handle. With `students`, only the roster is listed.
+        the lower RD and then by the handle.
         """
         present = STANDINGS.where(ratings.c.category == category.value, ratings.c.qualifying > 0)
         query = _as_at(category, when) if past else present
-        if students:
-            whose = history.c.account_id if past else ratings.c.account_id
-            query = query.where(whose.in_(select(roster.c.account_id)))
         async with self._database.read() as connection:
             result = await connection.execute(query)
         return await _in_order(result, when)
@@ -199,7 +197,7 @@ def _as_at(category: Category, when: float) -> Query:
     )
     totals = (
         select(history.c.account_id, func.max(history.c.number).label("last"), *tallies)
-        .where(history.c.category == category.value, history.c.ended_at <= when)
+        .where(history.c.category == category.value, history.c.ended_at <= when, NOT_VOID)
         .group_by(history.c.account_id)
         .subquery()
     )

@@ -1,34 +1,21 @@
-"""The class list, and the games that its grades rest on."""
+"""The class list of the present term, and the terms before it."""
 
-import functools
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+import asyncio
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple
 
-from sqlalchemy import (
-    ColumnElement,
-    FromClause,
-    Select,
-    and_,
-    bindparam,
-    exists,
-    func,
-    select,
-)
+from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from ics.core.ratings import Rating, performance
-from ics.core.terms import Terms
 from ics.errors import UserError
-from ics.rules.variants import Category
 from ics.runtime.workload import paced
-from ics.store import rows
-from ics.store.accounts import insert_account
-from ics.store.careers import SCORES, TALLY
+from ics.store.audit import AuditEntry, add_to_audit
 from ics.store.database import Database
-from ics.store.tables import MOST, SKIP, accounts, history, roster
+from ics.store.tables import accounts, course_terms, games, history, roster, submissions
 
-DETAILS = ("course_id", "name", "email", "team", "manual", "enrolled")
+BATCH = 250  # rows in one statement; more would hold the event loop
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +30,31 @@ class Student:
     manual: float | None = None
     enrolled: bool = True
     """False once dropped. The entry is kept, so that enrolling again finds the same account."""
+    section: str = ""
+    deadline: float | None = None
+    deduction: float | None = None
+    # The ids by which gradebooks know the student, as far as the class lists gave them.
+    login: str = ""
+    student_number: str = ""
+    canvas_id: str = ""
+    github: str = ""
+
+
+DETAILS = [field.name for field in fields(Student)][2:]
+STUDENTS = select(roster.c.account_id, accounts.c.handle, *roster.c[*DETAILS]).join(accounts)
+_WHO = accounts.c["id", "handle", "admin", "house", "assistant"]
+ALL_NAMES = select(accounts.c.handle_key, accounts.c.login_key, *_WHO)
+STUDENTS_NAMES = ALL_NAMES.join(roster)
+SET_ACCOUNT = accounts.update().where(accounts.c.id == bindparam("key"))
+SET_STUDENT = roster.update().where(roster.c.account_id == bindparam("key"))
+FREE_LOGIN = accounts.update().filter_by(login_key=bindparam("wanted")).values(login_key=None)
+IDS = select(accounts.c.handle, accounts.c.id).where(accounts.c.handle_key.in_(bindparam("keys")))
+PEOPLE = select(accounts.c.handle).where(accounts.c.id.in_(bindparam("keys")), ~accounts.c.computer)
+UNUSED = select(accounts.c.id).join(roster)
+UNUSED = UNUSED.where(
+    accounts.c.last_seen.is_(None),
+    *(~exists().where(table.c.account_id == accounts.c.id) for table in (history, submissions)),
+)
 
 
 class Holder(NamedTuple):
@@ -52,6 +64,7 @@ class Holder(NamedTuple):
     handle: str
     admin: bool
     house: bool
+    assistant: bool
 
 
 class Register(NamedTuple):
@@ -73,27 +86,15 @@ class Change(NamedTuple):
         return self.before is None or self.before.account_id != self.after.account_id
 
 
-class Window(NamedTuple):
-    """Which of an account's games count: by when they ended, and by their hosted version."""
+class CourseTerm(NamedTuple):
+    number: int = 1
+    name: str = "First term"
+    started_at: float = 0
+    first_game: int = 0
+    ended_at: float | None = None
 
-    since: float = 0
-    until: float = 1e18
-    lowest: int = 0
-    """0 stands for a game that was not hosted."""
-    highest: int = 2**30
-
-
-class Played(NamedTuple):
-    game_id: int
-    score: float
-    engine: str | None
-
-
-class SeriesResults(NamedTuple):
-    last: list[Played]
-    """Oldest first."""
-    scores: list[float]
-    """Of all the games, in no order."""
+    def holds(self, when: float) -> bool:
+        return when <= (math.inf if self.ended_at is None else self.ended_at)
 
 
 class Roster:
@@ -105,17 +106,12 @@ class Roster:
         async with self._database.read() as connection:
             return await _register(connection, all_names=all_names)
 
-    async def is_enrolled(self, account_id: int | None) -> bool:
-        async with self._database.read() as connection:
-            query = select(roster.c.enrolled).filter_by(account_id=account_id)
-            return bool(await connection.scalar(query))
-
     async def apply(
         self,
         changes: Sequence[Change],
         replan: Callable[[Register], Sequence[Change]],
         hashes: Mapping[str, str],
-        when: float,
+        audited: Sequence[AuditEntry],
         *,
         computers: bool,
     ) -> list[str]:
@@ -125,162 +121,112 @@ class Roster:
         Returns the handles of the people's accounts that have thereby become computers.
         """
         async with self._database.write() as connection:
-            if replan(await _register(connection, all_names=True)) != changes:
+            register, marked = await _register(connection, all_names=True), list[str]()
+            if await asyncio.to_thread(replan, register) != changes:
                 raise UserError("the accounts changed meanwhile; run the command again")
-            taken = [c.after.account_id for c in changes if computers and c.takes_an_account]
-            people = select(accounts.c.handle).where(accounts.c.id.in_(taken), ~accounts.c.computer)
-            marked = list(await connection.scalars(people.order_by(accounts.c.handle_key)))
-            for change in changes:
-                await _apply(connection, change, hashes, when, computers)
-        return marked
+            for first in range(0, len(changes), BATCH):
+                some = changes[first : first + BATCH]
+                taken = [c.after.account_id for c in some if computers and c.takes_an_account]
+                marked += await connection.scalars(PEOPLE, {"keys": taken})
+                await _apply(connection, some, hashes, audited[0].done_at, computers)
+            for first in range(0, len(audited), BATCH):
+                await add_to_audit(connection, *audited[first : first + BATCH])
+        return sorted(marked, key=str.lower)
 
-    async def set_passwords(self, hashes: Mapping[str, str]) -> None:
+    async def set_passwords(self, hashes: Mapping[int, str], audited: AuditEntry) -> None:
+        rows = [{"key": key, "password_hash": hashed} for key, hashed in hashes.items()]
         async with self._database.write() as connection:
-            for handle, hashed in hashes.items():
-                update = accounts.update().filter_by(handle_key=handle.lower())
-                await connection.execute(update.values(password_hash=hashed))
+            for first in range(0, len(rows), BATCH):
+                await connection.execute(SET_ACCOUNT, rows[first : first + BATCH])
+            await add_to_audit(connection, audited)
 
     async def unused(self) -> set[int]:
-        """The accounts of which there is no trace of a login."""
-        played = exists().where(history.c.account_id == accounts.c.id)
-        query = select(accounts.c.id).where(accounts.c.last_seen.is_(None), ~played)
+        """The students' accounts that have no game or submission, and have never logged in."""
         async with self._database.read() as connection:
-            return set(await connection.scalars(query))
+            return set(await connection.scalars(UNUSED))
 
-    async def games_against(
-        self,
-        bot: str,
-        account_ids: Collection[int],
-        clock: tuple[int, int],
-        window: Window,
-        last: int,
-    ) -> Mapping[int, SeriesResults]:
-        """Each account's games against a house bot that count for a grade."""
-        asked = {
-            "accounts": list(account_ids),
-            "bot": bot.lower(),
-            "series": rows.series(Terms(*clock, rated=True)),
-            **window._asdict(),
-            "skip": last,
-        }
-        tallies, latest = _graded_games()
-        found = {account_id: SeriesResults([], []) for account_id in account_ids}
+    async def terms(self) -> list[CourseTerm]:
+        """The present one is the last."""
         async with self._database.read() as connection:
-            tallied, played = [await connection.execute(each, asked) for each in (tallies, latest)]
-        async for account_id, *counts in paced(tallied):
-            for score, count in zip(SCORES, counts, strict=True):
-                found[account_id].scores.extend([score] * count)
-        async for account_id, game_id, score, engine in paced(played):
-            found[account_id].last.append(Played(game_id, score, engine))
-        return found
+            return await _terms(connection)
 
-    async def performances(
-        self, account_ids: Collection[int], window: Window, last: int
-    ) -> dict[int, Rating]:
-        """Each account's performance in its `last` pool games, as a rating."""
-        asked = {"accounts": list(account_ids), "most": last, **window._asdict()}
+    async def as_it_ended(self, term: CourseTerm) -> tuple[list[Student], dict[str, Any]]:
+        """An earlier term's students and rubric."""
+        query = select(*course_terms.c["students", "rubric"]).filter_by(number=term.number)
         async with self._database.read() as connection:
-            result = await connection.execute(_pool_tallies(), asked)
-        return {
-            key: Rating(
-                performance(opponents, won, drawn, lost), wins=won, losses=lost, draws=drawn
+            students, rubric = (await connection.execute(query)).one()
+        return [Student(**each) async for each in paced(students)], rubric
+
+    async def begin_term(
+        self, name: str, rubric_of: Callable[[Register], dict[str, Any]], audited: AuditEntry
+    ) -> CourseTerm:
+        """Puts the roster and the rubric away with the present term, and returns that."""
+        when = audited.done_at
+        async with self._database.write() as connection:
+            terms, register = await _terms(connection), await _register(connection, all_names=False)
+            if name.casefold() in (term.name.casefold() for term in terms):
+                raise UserError(f"there is already a term called {name}")
+            students = [asdict(s) async for s in paced(register.students) if s.enrolled]
+            old = terms[-1]._replace(ended_at=when)
+            kept = old._asdict() | {"students": students, "rubric": rubric_of(register)}
+            first_game = (await connection.scalar(select(func.max(games.c.id))) or 0) + 1
+            new = CourseTerm(old.number + 1, name, when, first_game)
+            await connection.execute(course_terms.delete().filter_by(number=old.number))
+            for row in (kept, new._asdict()):
+                await connection.execute(course_terms.insert(), row)
+            cleared = dict.fromkeys(("manual", "deadline", "deduction"))
+            await connection.execute(
+                roster.update().values(enrolled=False, team="", section="", **cleared)
             )
-            async for key, opponents, won, drawn, lost in paced(result)
-        }
+            await add_to_audit(connection, audited)
+        return old
 
 
-def _within_the_window(table: FromClause) -> ColumnElement[bool]:
-    return and_(
-        table.c.ended_at.between(bindparam("since"), bindparam("until")),
-        func.coalesce(table.c.hosted, 0).between(bindparam("lowest"), bindparam("highest")),
-    )
-
-
-@functools.cache
-def _pool_tallies() -> Select[*tuple[Any, ...]]:
-    latest_first = history.c.number.desc()
-    age = func.row_number().over(partition_by=history.c.account_id, order_by=latest_first)
-    played = (
-        select(history.c.account_id, history.c.opponent_rating, history.c.score, age.label("age"))
-        .where(history.c.account_id.in_(bindparam("accounts")), _within_the_window(history))
-        .where(history.c.category == Category.POOL.value)
-        .subquery()
-    )
-    tally = (func.count().filter(played.c.score == score) for score in SCORES)
-    opponents = func.avg(played.c.opponent_rating)
-    query = select(played.c.account_id, opponents, *tally).where(played.c.age <= MOST)
-    return query.group_by(played.c.account_id)
-
-
-@functools.cache
-def _graded_games() -> tuple[Select[*tuple[Any, ...]], Select[*tuple[Any, ...]]]:
-    """The queries for each account's tally of them, and for its latest."""
-    opponent = select(accounts.c.id).filter_by(handle_key=bindparam("bot"), house=True)
-
-    def counting(table: FromClause) -> ColumnElement[bool]:
-        return and_(
-            table.c.opponent_id == opponent.correlate(None).scalar_subquery(),
-            table.c.series == bindparam("series"),
-            _within_the_window(table),
-        )
-
-    tallies = (
-        select(history.c.account_id, *TALLY)
-        .where(history.c.account_id.in_(bindparam("accounts")), counting(history))
-        .group_by(history.c.account_id)
-    )
-    older = history.alias("older")
-    too_old = (
-        select(older.c.number)
-        .where(older.c.account_id == accounts.c.id, counting(older))
-        .order_by(older.c.number.desc())
-        .offset(SKIP)
-        .limit(1)
-    )
-    latest = (
-        select(accounts.c.id, history.c.game_id, history.c.score, history.c.engine)
-        .join_from(accounts, history, history.c.account_id == accounts.c.id)
-        .where(accounts.c.id.in_(bindparam("accounts")), counting(history))
-        .where(history.c.number > func.coalesce(too_old.scalar_subquery(), 0))
-        .order_by(accounts.c.id, history.c.number)
-    )
-    return tallies, latest
+async def _terms(connection: AsyncConnection) -> list[CourseTerm]:
+    query = select(*course_terms.c[*CourseTerm._fields]).order_by(course_terms.c.number)
+    return [CourseTerm(*row) for row in await connection.execute(query)] or [CourseTerm()]
 
 
 async def _register(connection: AsyncConnection, *, all_names: bool) -> Register:
-    query = select(roster.c.account_id, accounts.c.handle, *(roster.c[name] for name in DETAILS))
-    students = [
-        Student(*row) async for row in paced(await connection.execute(query.join(accounts)))
-    ]
+    students = [Student(*row) async for row in paced(await connection.execute(STUDENTS))]
     names: dict[str, Holder] = {}
-    who = (accounts.c.id, accounts.c.handle, accounts.c.admin, accounts.c.house)
-    query = select(accounts.c.handle_key, accounts.c.login_key, *who)
-    if not all_names:
-        query = query.where(accounts.c.id.in_(select(roster.c.account_id)))
-    async for *keys, key, handle, admin, house in paced(await connection.execute(query)):
-        names |= dict.fromkeys(filter(None, keys), Holder(key, handle, admin, house))
+    async for row in paced(await connection.execute(ALL_NAMES if all_names else STUDENTS_NAMES)):
+        names |= dict.fromkeys(filter(None, row[:2]), Holder(*row[2:]))
     return Register(sorted(students, key=lambda student: student.course_id.casefold()), names)
 
 
 async def _apply(
     connection: AsyncConnection,
-    change: Change,
+    changes: Sequence[Change],
     hashes: Mapping[str, str],
     when: float,
     computers: bool,
 ) -> None:
-    before, after = change.before, change.after
-    account_id = after.account_id or await insert_account(
-        connection, after.handle, when, password_hash=hashes[after.handle]
-    )
-    own = accounts.update().filter_by(id=account_id)
-    if change.login_key:
-        earlier = accounts.update().filter_by(login_key=change.login_key)
-        await connection.execute(earlier.values(login_key=None))
-        await connection.execute(own.values(login_key=change.login_key))
-    if computers and change.takes_an_account:
-        await connection.execute(own.values(computer=True))
-    row = asdict(after) | {"account_id": account_id}
-    del row["handle"]
-    write = roster.update().filter_by(account_id=before.account_id) if before else roster.insert()
-    await connection.execute(write.values(row))
+    """A few statements for them all, since results wait while this transaction lasts."""
+    new = [change.after.handle for change in changes if change.after.account_id is None]
+    if new:
+        rows = [{"handle": h, "handle_key": h.lower(), "password_hash": hashes[h]} for h in new]
+        await connection.execute(accounts.insert().values(created_at=when), rows)
+    made = dict((await connection.execute(IDS, {"keys": [h.lower() for h in new]})).all())
+    freed, named, marked, added, changed = [], [], [], [], []
+    for change in changes:
+        key = change.after.account_id or made[change.after.handle]
+        if change.login_key:
+            freed.append({"wanted": change.login_key})
+            named.append({"key": key, "login_key": change.login_key})
+        if computers and change.takes_an_account:
+            marked.append({"key": key, "computer": True})
+        row = {name: getattr(change.after, name) for name in DETAILS} | {"account_id": key}
+        if change.before:
+            changed.append(row | {"key": change.before.account_id})
+        else:
+            added.append(row)
+    for statement, parameters in (
+        (FREE_LOGIN, freed),
+        (SET_ACCOUNT, named),
+        (SET_ACCOUNT, marked),
+        (SET_STUDENT, changed),
+        (roster.insert(), added),
+    ):
+        if parameters:
+            await connection.execute(statement, parameters)

@@ -44,6 +44,7 @@ def game_row(record: GameRecord) -> Row:
         "moves": " ".join([ply.move.uci() for ply in record.plies]),
         "spent": " ".join([str(ply.spent) for ply in record.plies]),
         "clocks": " ".join([str(ply.clock) for ply in record.plies]),
+        "void": record.void,
     }
     for color, side in record.sides.items():
         prefix = chess.COLOR_NAMES[color]
@@ -54,6 +55,7 @@ def game_row(record: GameRecord) -> Row:
         row[f"{prefix}_rating_after"] = side.rating_after
         row[f"{prefix}_engine"] = side.engine
         row[f"{prefix}_hosted"] = side.hosted
+        row[f"{prefix}_by_hand"] = side.by_hand
     return row
 
 
@@ -85,7 +87,7 @@ def game_heading(row: RowMapping) -> GameRecord:
         tournament=row["tournament_id"] if origin is Origin.TOURNAMENT else None,
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
-    columns = ("name", "id", "rating", "rating_after", "engine", "hosted")
+    columns = ("name", "id", "rating", "rating_after", "engine", "hosted", "by_hand")
     befell = row["ending_side"] == "white" if row["ending_side"] else None
     return GameRecord(
         row["id"],
@@ -97,11 +99,12 @@ def game_heading(row: RowMapping) -> GameRecord:
         Outcome(Ending(row["ending"]), befell) if row["ending"] else None,
         row["ended_at"],
         row.get("plies", 0),
+        row["void"],
     )
 
 
 def history_row(record: GameRecord, entry: HistoryEntry) -> Row:
-    account, color, number, category, rating = entry
+    account, color, number, category, rating, opponent_rd = entry
     return {
         "account_id": account.id,
         "number": number,
@@ -114,12 +117,22 @@ def history_row(record: GameRecord, entry: HistoryEntry) -> Row:
         "engine": record.sides[color].engine,
         "hosted": record.sides[color].hosted,
         "opponent_rating": record.sides[not color].rating,
+        "opponent_rd": opponent_rd,
+        "by_hand": record.sides[color].by_hand,
+        "early": ended_early(record),
+        "void": None,
         "category": category.value if rating else None,
-        "played": rating.games if rating else None,
+        "played": rating.played if rating else None,
         "rating": rating.value if rating else None,
         "rd": rating.rd if rating else None,
         "volatility": rating.volatility if rating else None,
     }
+
+
+def ended_early(record: GameRecord) -> bool:
+    """Whether it ended before both sides had made ten moves, and not in checkmate."""
+    mated = record.outcome and record.outcome.ending is Ending.CHECKMATE
+    return record.length < 20 and not mated
 
 
 def series(terms: Terms) -> str | None:

@@ -11,22 +11,26 @@ from ics.store.address import check_driver
 from ics.store.archive import Archive
 from ics.store.bookings import Bookings
 from ics.store.careers import Careers
+from ics.store.coursework import Coursework
 from ics.store.database import Database, open_database
 from ics.store.messages import Bulletin, Messages
 from ics.store.rankings import Rankings
 from ics.store.roster import Roster
+from ics.store.rulings import Rulings
 from ics.store.versions import Versions
 
 
 class Store:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
-        self.accounts = Accounts(database, reserved=settings.house_bots)
+        self.accounts = Accounts(database, settings.house_bots, settings.course.staff)
         self.archive = Archive(database)
         self.bookings = Bookings(database)
         self.careers = Careers(database)
         self.rankings = Rankings(database)
         self.roster = Roster(database)
+        self.coursework = Coursework(database)
+        self.rulings = Rulings(database)
         self.versions = Versions(database)
         self.messages = Messages(database)
         self.news = Bulletin(database, tables.news)

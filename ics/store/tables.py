@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     bindparam,
     case,
+    false,
     func,
     literal,
 )
@@ -51,6 +52,7 @@ accounts = Table(
     Column("lists", JSON, nullable=False, default=dict),
     Column("notes", JSON, nullable=False, default=list),
     Column("aliases", JSON, nullable=False, default=dict),
+    Column("assistant", Boolean, nullable=False, server_default=false()),
 )
 
 ratings = Table(
@@ -68,6 +70,8 @@ ratings = Table(
     Column("best", Integer),
     Column("best_at", Double),
     Column("qualifying", Integer, nullable=False),  # the games, up to those needed to be ranked
+    Column("engine", Text),
+    Column("voided", Integer, nullable=False, server_default="0"),
     Index("ix_ratings_list", "category", "qualifying", "value", "account_id"),
 )
 
@@ -106,8 +110,10 @@ games = Table(
             Column(f"{color}_rating_after", Double),
             Column(f"{color}_engine", Text),
             Column(f"{color}_hosted", Integer),  # the number of the version
+            Column(f"{color}_by_hand", Boolean, nullable=False, server_default=false()),
         )
     ),
+    Column("void", Boolean, nullable=False, server_default=false()),
     Index("ix_games_status", "status", "id"),
 )
 
@@ -147,6 +153,10 @@ history = Table(
     Column("volatility", Double),
     Column("hosted", Integer),
     Column("opponent_rating", Double),  # before the game
+    Column("opponent_rd", Double),
+    Column("by_hand", Boolean, nullable=False, server_default=false()),
+    Column("early", Boolean, nullable=False, server_default=false()),  # see rows.ended_early
+    Column("void", Boolean),  # none if it never has been
     Index("ix_history_curve", "account_id", "category", "played"),
     # It has all that is asked about a pair, so that a tally of their games reads no row.
     Index(
@@ -165,6 +175,37 @@ roster = Table(
     Column("team", Text, nullable=False),
     Column("manual", Double),
     Column("enrolled", Boolean, nullable=False),
+    Column("deadline", Double),
+    Column("deduction", Double),
+    *(
+        Column(name, Text, nullable=False, server_default="")
+        for name in ("section", "login", "student_number", "canvas_id", "github")
+    ),
+)
+
+# The first term has no row until the second begins.
+course_terms = Table(
+    "course_terms",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("first_game", Integer, nullable=False),
+    Column("ended_at", Double),
+    Column("students", JSON),  # as they were at its end, like the rubric
+    Column("rubric", JSON),
+)
+
+# One row for each time that a game was voided, or restored.
+rulings = Table(
+    "rulings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("game_id", ForeignKey("games.id"), nullable=False, index=True),
+    Column("void", Boolean, nullable=False),
+    Column("staff", Text, nullable=False),
+    Column("done_at", Double, nullable=False),
+    Column("reason", Text, nullable=False),
 )
 
 # One row for each different engine that a player has handed in.

@@ -37,6 +37,7 @@ CHOICES = (
     HEADINGS.add_columns(submissions.c.submitted_at)
     .join(submissions, _SAME)
     .where(versions.c.status == "accepted", or_(_WHOSE == 0, versions.c.account_id == _WHOSE))
+    .where(submissions.c.submitted_at >= bindparam("since"))
     .order_by(submissions.c.id)
 )
 ONE_FEWER = (
@@ -143,10 +144,12 @@ class Versions:
         async with self._database.read() as connection:
             return await _versions(connection, HEADINGS.filter_by(account_id=account_id))
 
-    async def latest(self, when: float) -> dict[int, Version]:
-        """By account: the last that had been handed in by then, accepted or not."""
+    async def latest(self, since: float, when: float) -> dict[int, Version]:
+        """By account: the last that was handed in between those times, accepted or not."""
+        query = HEADINGS.join(submissions, _SAME)
+        query = query.where(submissions.c.submitted_at.between(since, when))
         async with self._database.read() as connection:
-            found = await _versions(connection, HEADINGS.where(versions.c.submitted_at <= when))
+            found = await _versions(connection, query)
         return {version.account_id: version for version in found}
 
     async def unbuilt(self) -> list[Version]:
@@ -154,10 +157,10 @@ class Versions:
             found = await _versions(connection, HEADINGS.filter_by(status="waiting"))
         return sorted(found, key=lambda version: version.submitted_at)
 
-    async def choices(self, account_id: int = 0) -> defaultdict[int, Choices]:
-        """By account: one, or all that have an accepted version."""
+    async def choices(self, since: float, account_id: int = 0) -> defaultdict[int, Choices]:
+        """By account: one, or all that have handed in an accepted version since then."""
         async with self._database.read() as connection:
-            result = await connection.execute(CHOICES, {"account": account_id})
+            result = await connection.execute(CHOICES, {"account": account_id, "since": since})
         found: defaultdict[int, Choices] = defaultdict(Choices)
         async for *version, when in paced(result):
             found[version[0]].append((when, Version(*version)))
@@ -212,8 +215,9 @@ class Versions:
             async for row in paced(result.mappings())
         ]
 
-    async def games_had(self) -> dict[int, int]:
+    async def games_had(self, first_game: int) -> dict[int, int]:
         query = select(engine_logs.c.account_id, func.count()).group_by(engine_logs.c.account_id)
+        query = query.where(engine_logs.c.game_id >= first_game)
         async with self._database.read() as connection:
             return dict((await connection.execute(query)).all())
 

@@ -110,6 +110,11 @@ class Writer:
         """The games, accounts and entries of the audit log that wait for a commit."""
         return len(self._moves) + len(self._games) + len(self._accounts) + len(self._audit_entries)
 
+    async def flush_briefly(self) -> None:
+        """For a reader who wants the very latest, unless the database is failing."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.flush(), 2)
+
     async def flush(self) -> None:
         """Returns once all that is pending has been committed."""
         if not self._idle.is_set():
@@ -254,6 +259,9 @@ class Writer:
 async def _statements(group: Group) -> list[tuple[Table | Executable, list[Row]]]:
     """Each with its rows. A table stands for putting whole rows into it."""
     changed, entries, latest = [], [], {}
+    for account in (each for each, names in group.accounts.items() if "ratings" in names):
+        for category, rating in account.ratings.items():  # first, as a result's is later
+            latest[account.id, category] = rows.rating_row(account.id or 0, category, rating)
     async for change, record in paced(zip(group.changes, group.records, strict=True)):
         changed.append(rows.game_row(record))
         for entry in change.entries:
@@ -262,8 +270,8 @@ async def _statements(group: Group) -> list[tuple[Table | Executable, list[Row]]
                 latest[key, entry.category] = rows.rating_row(key, entry.category, entry.rating)
     by_columns = defaultdict(list)
     async for account, names in paced(group.accounts.items()):
-        columns = {name: rows.account_column(account, name) for name in names}
-        by_columns[frozenset(names)].append({"key": account.id} | columns)
+        if columns := {name: rows.account_column(account, name) for name in names - {"ratings"}}:
+            by_columns[frozenset(columns)].append({"key": account.id} | columns)
     page = group.page
     noted = page.lines or group.accounts or group.audit_entries
     statements: tuple[tuple[Table | Executable, list[Row]], ...] = (

@@ -154,7 +154,7 @@ async def greeting(services: Services, account: Account) -> list[Part]:
     if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
         lines += ["News:", *map(headline, fresh), ""]
     if not account.guest and (unread := await services.store.messages.unread(account)):
-        lines += [f'You have {counted(unread, "unread message")}. Type "messages".', ""]
+        lines += [f'You have {counted(len(unread), "unread message")}. Type "messages".', ""]
     if stored := services.hall.adjournments.of(account.name):
         lines.append(f'You have {counted(len(stored), "stored game")}. Type "stored".')
         if any(record.status is Status.INTERRUPTED for record in stored):

@@ -192,6 +192,7 @@ class Session:
         self._caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
 
     async def _answer(self, identifier: int | None, response: Response) -> None:
+        self.player = self._caller.player  # which is another, if a console has taken over
         self._hall.events.catch_up(self.player)
         if not isinstance(response.reply, Iterator | MoveListing):  # its work has been done
             never_refuse()

@@ -1,7 +1,8 @@
 """What makes a handle, and how a typed name finds one."""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Collection, Iterable
 
 from ics.errors import UserError
 
@@ -27,9 +28,9 @@ def check_handle(name: str) -> None:
         raise UserError("Handles such as GuestABCD are kept for guests.")
 
 
-def check_not_official(name: str) -> None:
+def check_not_official(name: str, staff: Collection[str] = ()) -> None:
     """Refuses a stranger a name that would pass for the server's. An administrator may give it."""
-    if name.lower() in OFFICIAL:
+    if name.lower() in OFFICIAL or name.lower() in staff:
         raise UserError(f'The name "{name}" is kept for the staff.')
 
 
@@ -41,3 +42,8 @@ def complete(typed: str, names: Iterable[str]) -> str | None:
         shown = ", ".join(starting[:8]) + (", ..." if len(starting) > 8 else "")
         raise UserError(f'"{typed}" could be any of: {shown}')
     return starting[0] if starting else None
+
+
+def team_key(team: str) -> str:
+    """The same for two spellings of one name."""
+    return unicodedata.normalize("NFKC", team).casefold().rstrip(".")

@@ -20,9 +20,12 @@ UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])')
 
 
-def add_format_argument(parser: argparse.ArgumentParser) -> None:
+def add_format_argument(parser: argparse.ArgumentParser, *others: str) -> None:
     parser.add_argument(
-        "--format", choices=list(WRITERS), default="table", help="how to print (default: table)"
+        "--format",
+        choices=[*WRITERS, *others],
+        default="table",
+        help="how to print (default: table)",
     )
 
 

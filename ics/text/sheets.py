@@ -1,4 +1,4 @@
-"""Reads a table of text, however a spreadsheet or a registrar's system saved it."""
+"""Reads a table, however a spreadsheet or a registrar's system saved it."""
 
 import csv
 import io
@@ -8,17 +8,12 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ics.errors import UserError
-from ics.text.files import as_text, read_bytes
+from ics.text import workbook
+from ics.text.files import INVISIBLE, as_text
 
 LARGEST_FILE_MB = 5
 SEPARATORS = ",;\t|"
 LINES_ABOVE_THE_HEADER = 50
-SAVE_AS_CSV = 'open it in your spreadsheet, choose "Save As" and then "CSV UTF-8"'
-NOT_TEXT = {
-    b"PK\x03\x04": "a workbook (.xlsx, .ods or .numbers)",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook",
-    b"%PDF": "a PDF",
-}
 # How a cell is marked as text, so that it keeps its leading zeros or is not run as a formula.
 MARKED_AS_TEXT = re.compile(r"""="(.*)"|'([-=+@0-9].*)""")
 
@@ -28,12 +23,17 @@ class SheetRow(NamedTuple):
     cells: list[str]
 
 
-def read_sheet(path: str, is_header: Callable[[list[str]], bool]) -> list[SheetRow]:
+def read_sheet(path: str, raw: bytes, is_header: Callable[[list[str]], bool]) -> list[SheetRow]:
     """The header and the rows under it, without the empty ones. Nothing if there is no header."""
-    raw = read_bytes(path, LARGEST_FILE_MB)
-    for start, kind in NOT_TEXT.items():
-        if raw.startswith(start):
-            raise UserError(f"{path} is {kind}, not text; {SAVE_AS_CSV}")
+    if raw.startswith(b"%PDF"):
+        raise UserError(f"{path} is a PDF; download the list as CSV or as a workbook")
+    if raw.startswith(workbook.STARTS):
+        for sheet in workbook.read_workbook(path, raw):
+            rows = [SheetRow(n, [*map(_tidy, row)]) for n, row in enumerate(sheet, 1) if any(row)]
+            if found := [row for row in rows[:LINES_ABOVE_THE_HEADER] if is_header(row.cells)]:
+                start = rows.index(max(found, key=_fullness))
+                return [row for row in rows[start:] if any(row.cells)]
+        return []
     text = as_text(path, raw)
     top = "".join(io.StringIO(text).readlines()[:LINES_ABOVE_THE_HEADER])
     headers = [
@@ -44,10 +44,14 @@ def read_sheet(path: str, is_header: Callable[[list[str]], bool]) -> list[SheetR
     ]
     if not headers:
         return []
-    # A title may look like a header too, but it has fewer cells.
-    header, separator = max(headers, key=lambda h: (sum(map(bool, h[0].cells)), -h[0].number))
+    header, separator = max(headers, key=lambda found: _fullness(found[0]))
     below = "".join(io.StringIO(text).readlines()[header.number - 1 :])
     return list(_lines(path, below, separator, strict=True, first=header.number))
+
+
+def _fullness(header: SheetRow) -> tuple[int, int]:
+    """A title may look like a header too, but it has fewer cells."""
+    return sum(map(bool, header.cells)), -header.number
 
 
 def _lines(
@@ -71,6 +75,6 @@ def _lines(
 
 
 def _tidy(cell: str) -> str:
-    cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    cell = " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", cell)).split())
     marked = MARKED_AS_TEXT.fullmatch(cell)
     return (marked[1] or marked[2] or "") if marked else cell

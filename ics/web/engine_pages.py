@@ -2,7 +2,6 @@
 
 import tempfile
 from http import HTTPStatus
-from urllib.parse import parse_qsl
 
 from aiohttp import BasicAuth, web
 
@@ -19,9 +18,9 @@ from ics.text.typed import whole_number
 from ics.web import views
 from ics.web.api import success
 from ics.web.refusals import Paging, Refusal
-from ics.web.rendering import go_to, render
+from ics.web.rendering import NEWS_ON_A_PAGE, go_to, render
 from ics.web.site import SITE
-from ics.web.uploads import read_upload
+from ics.web.uploads import download, read_form, read_upload
 
 routes = web.RouteTableDef()
 
@@ -34,7 +33,7 @@ async def starter_kit(request: web.Request) -> web.Response:
     if (language := request.match_info["language"]) not in KITS:
         raise web.HTTPNotFound
     files = {f"starter-{language}/{name}": text for name, text in kit_files(language).items()}
-    return _download(to_zip(files), f"starter-{language}.zip")
+    return download(to_zip(files), f"starter-{language}.zip")
 
 
 @routes.get("/engine")
@@ -58,7 +57,8 @@ async def _page(request: web.Request, error: str = "") -> web.Response:
         HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK,
         owner=owner,
         error=error,
-        staff=await hosting.is_staff(user),
+        staff=user.staff,
+        news=await site.store.news.latest(NEWS_ON_A_PAGE),
         state=hosting.state_of(owner),
         entry=hosting.entries.get(owner.name),
         here=site.hall.presence.get(owner.name),
@@ -84,7 +84,7 @@ async def upload(request: web.Request) -> web.Response:
 @routes.post("/engines/{name}")
 async def change(request: web.Request) -> web.Response:
     hosting, (user, owner) = request.app[SITE].services.hosting, await _user_and_owner(request)
-    form = dict(parse_qsl((await request.read()).decode(errors="replace")))
+    form = await read_form(request)
     if "use" in form:
         await hosting.use(user, owner, whole_number(form["use"]) or 0)
     elif "bot" in form and (games := whole_number(form.get("games", ""))) is not None:
@@ -102,9 +102,7 @@ async def version_file(request: web.Request) -> web.Response:
     version = await _version(request, owner)
     if request.match_info["what"] == "log":
         return web.Response(text=await site.store.versions.build_log(version))
-    return _download(
-        await site.store.versions.source(version), f"{owner.name}-{version.number}.zip"
-    )
+    return download(await site.store.versions.source(version), f"{owner.name}-{version.number}.zip")
 
 
 @routes.get("/engines/{name}/games/{id}")
@@ -132,12 +130,12 @@ async def all_engines(request: web.Request) -> web.Response:
 async def all_code(request: web.Request) -> web.Response:
     site, typed = request.app[SITE], request.query.get("at")
     await _check_staff(request)
-    when = read_moment(typed) if typed else site.settings.course.deadline or site.hall.wall()
+    at = read_moment(typed) if typed else None
     never_refuse()
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    await write_collection(site.store, when, file)
+    await write_collection(site.store, site.settings.course, at, file)
     file.seek(0)
-    return _download(file, "engines.zip")
+    return download(file, "engines.zip")
 
 
 @routes.post("/api/submissions")
@@ -194,12 +192,13 @@ async def _user(request: web.Request) -> Account:
 async def _user_and_owner(request: web.Request) -> tuple[Account, Account]:
     site, user = request.app[SITE], await _user(request)
     owner = await site.account(request.match_info.get("name", user.name))
-    await site.services.hosting.check_may_read(user, owner)
+    await site.services.upkeep.catch_up()  # the shell may just have changed the teams
+    site.services.hosting.check_may_read(user, owner)
     return user, owner
 
 
 async def _check_staff(request: web.Request) -> None:
-    if not await request.app[SITE].services.hosting.is_staff(await _user(request)):
+    if not (await _user(request)).staff:
         raise Forbidden("this is for the staff")
 
 
@@ -217,8 +216,3 @@ async def _basic_user(request: web.Request) -> Account:
         )
     except WrongPassword as refusal:
         raise Refusal(HTTPStatus.UNAUTHORIZED, str(refusal)) from None
-
-
-def _download(body: object, name: str) -> web.Response:
-    attachment = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return web.Response(body=body, content_type="application/zip", headers=attachment)

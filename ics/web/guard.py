@@ -7,6 +7,7 @@ import re
 from contextlib import nullcontext
 from functools import partial
 from http import HTTPStatus
+from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -18,8 +19,8 @@ from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
 from ics.text.typed import whole_number
 from ics.web.connection import WebConnection
-from ics.web.refusals import LARGEST_BODY, Refusal
-from ics.web.rendering import render
+from ics.web.refusals import LARGEST_BODY, LogInFirst, Refusal
+from ics.web.rendering import go_to, render
 from ics.web.site import SITE
 from ics.web.uploads import UPLOADS
 
@@ -135,6 +136,8 @@ def _is_api(request: web.Request) -> bool:
 
 
 async def _refuse(request: web.Request, error: Exception) -> web.Response:
+    if isinstance(error, LogInFirst) and request.method == "GET":
+        return go_to(f"/login?next={quote(request.path)}")
     status, reason = _explain(request, error)
     if _is_api(request) or request.path in MONITORING:
         response = web.json_response({"success": False, "error": reason}, status=status)

@@ -8,13 +8,13 @@ from ics.rules.variants import Category
 from ics.settings import Settings
 from ics.web import views
 from ics.web.refusals import Paging
-from ics.web.rendering import render
+from ics.web.rendering import NEWS_ON_A_PAGE, render
 from ics.web.session import BrowserSession
 from ics.web.site import SITE, category_named
 
 routes = web.RouteTableDef()
 
-TOP = 5
+TOP, LATEST_VERSIONS = 5, 30
 GAMES_ON_A_PAGE = 20
 
 
@@ -28,7 +28,10 @@ async def home(request: web.Request) -> web.Response:
     address = site.settings.web.url.partition("://")[2] or request.host
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
     session = await site.sessions.of(request)
-    return await render(request, session, "home", tops=tops, host=host, telnet=site.telnet)
+    news = await site.store.news.latest(NEWS_ON_A_PAGE)
+    return await render(
+        request, session, "home", tops=tops, news=news, host=host, telnet=site.telnet
+    )
 
 
 @routes.get("/games")
@@ -91,6 +94,9 @@ async def player(request: web.Request) -> web.Response:
         here=site.hall.presence.get(account.name),
         category=category.value,
         curve=await careers.curve(account, category),
+        versions=[]
+        if account.muted
+        else await careers.versions(account, category, LATEST_VERSIONS),
         against=await careers.against_the_house(account),
         records=await careers.games(account, paging.skip, paging.size + 1),
         paging=paging,

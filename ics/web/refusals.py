@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ics.errors import UserError, suggestion
+from ics.errors import Forbidden, UserError, suggestion
 from ics.text.typed import whole_number
 
 LARGEST_BODY = 8192
@@ -18,6 +18,13 @@ class Refusal(UserError):
     def __init__(self, status: HTTPStatus, reason: str) -> None:
         super().__init__(reason)
         self.status = status
+
+
+class LogInFirst(Forbidden):
+    """A page that was asked for leads to the login, and then back."""
+
+    def __init__(self) -> None:
+        super().__init__("log in first")
 
 
 class Body(BaseModel):

@@ -7,14 +7,16 @@ from aiohttp import web
 
 from ics import __version__
 from ics.core.ratings import GAMES_TO_BE_RANKED
-from ics.course.grades import which_games
+from ics.course.advice import place_in_words, which_games
 from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
+from ics.text.moments import local_moment, spell_moment
 from ics.text.typed import counted
 from ics.web import views
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
 
+NEWS_ON_A_PAGE = 3
 CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
     Category.POOL.value: "211 pool",
     Category.SUICIDE.value: "Losing chess",
@@ -42,6 +44,9 @@ templates.filters.update(
     moment=views.moment,
     sentence=lambda text: text[:1].upper() + text[1:],
     summary=views.summary,
+    place_in_words=place_in_words,
+    server_time=spell_moment,
+    time_field=lambda when: f"{local_moment(when):%Y-%m-%dT%H:%M}" if when else "",
     which_games=which_games,
 )
 
@@ -65,7 +70,6 @@ async def render(
         settings=request.app[SITE].settings,
         user=session and session.user,
         in_the_hall=bool(session and (session.player or session.awaited)),
-        on_the_roster=bool(session and session.on_the_roster),
         **values,
     )
     body = bytearray()

@@ -5,6 +5,7 @@ client or engine. A session arrives only when it wants to play or talk.
 """
 
 import asyncio
+import functools
 import logging
 
 from ics.app.actions import Actions
@@ -18,6 +19,7 @@ from ics.core.timers import Timer
 from ics.errors import UserError
 from ics.runtime.rate_limits import TokenBucket
 from ics.web import views
+from ics.web.form_memory import FormMemory
 from ics.web.game_feed import GameFeed, speech_message
 from ics.web.sender import PageMessage, WebSocketSender, encode
 from ics.web.views import Json
@@ -45,7 +47,6 @@ class BrowserSession:
         """None for a guest who has yet to arrive."""
         self.password_hash = password_hash
         """As it was at login, so that a new password ends the session."""
-        self.on_the_roster = False
         self.senders: set[WebSocketSender] = set()
         self.feed: GameFeed | None = None
         """Of the player's latest game, in which a bot may speak, or resign, before a page opens."""
@@ -56,6 +57,10 @@ class BrowserSession:
         self._player: Player | None = None
         self._leaving: Timer | None = None
         self._reported, self._stale = "", False
+
+    @functools.cached_property
+    def forms(self) -> FormMemory:
+        return FormMemory()
 
     @property
     def user(self) -> Account | None:
@@ -112,9 +117,13 @@ class BrowserSession:
             account.guest and presence.seated(account.name) and not self.awaited
         ):
             account = self.account = presence.new_guest(presence.guest_name(), self.address)
-        player = self._player = self._hall.arrivals.arrive(account, self)
+        arrivals, replaces = self._hall.arrivals, self.elsewhere
+        player = arrivals.arrive(account, self)
+        if replaces and player.console:
+            player = arrivals.take_over(player, by_hand=True)
+        self._player = player
         player.interface, player.may_return = "Browser", True
-        self._hall.arrivals.make_ready(player)
+        arrivals.make_ready(player)
         log.info("%s logged in from a browser", account.titled_name)
         return player
 

@@ -1,16 +1,20 @@
-"""The forms to log in, register and log out."""
+"""The forms to log in, register, change a password and log out."""
 
 import re
+import secrets
 from http import HTTPStatus
-from urllib.parse import parse_qsl
 
 from aiohttp import web
 
 from ics.core.account import Account
 from ics.errors import Busy, UserError
+from ics.runtime.workload import never_refuse
 from ics.text.typed import clean
+from ics.web.refusals import LogInFirst
 from ics.web.rendering import go_to, render
+from ics.web.session import BrowserSession
 from ics.web.site import SITE, Site
+from ics.web.uploads import read_form
 
 routes = web.RouteTableDef()
 
@@ -27,7 +31,7 @@ async def form(request: web.Request) -> web.Response:
 @routes.post("/register")
 async def submit(request: web.Request) -> web.Response:
     site = request.app[SITE]
-    fields = dict(parse_qsl((await request.read()).decode(errors="replace")))
+    fields = await read_form(request)
     name, password = clean(fields.get("name", "")), fields.get("password", "")
     session = await site.sessions.of(request)
     try:
@@ -45,10 +49,54 @@ async def submit(request: web.Request) -> web.Response:
         return await _form(request, name, str(refusal))
     home = "/engine" if site.settings.hosting.enabled else f"/players/{account.name}"
     response = go_to(_next_page(request) or (home if account.computer else "/play"))
-    enrolled = await site.store.roster.is_enrolled(account.id)
-    session = site.sessions.begin(request, response, site.address_of(request), account, hashed)
-    session.on_the_roster = enrolled
+    site.sessions.begin(request, response, site.address_of(request), account, hashed)
+    if account.last_seen is None:  # or its password could be reset as one that was never used
+        account.last_seen = site.hall.wall()
+        site.hall.ledger.remember(account, "last_seen")
     return response
+
+
+@routes.get("/password")
+@routes.post("/password")
+async def change_password(request: web.Request) -> web.Response:
+    site, error = request.app[SITE], ""
+    session, fields = await site.sessions.of(request), await read_form(request)
+    if not (session and session.user):
+        raise LogInFirst
+    if request.method == "POST":
+        try:
+            await _change_password(request, session, fields)
+            return go_to("/password?done")
+        except Busy:
+            raise
+        except UserError as refusal:
+            error = str(refusal)
+    status = HTTPStatus.FORBIDDEN if error else HTTPStatus.OK
+    return await render(
+        request,
+        session,
+        "password",
+        status,
+        error=error,
+        once=secrets.token_hex(8),
+        done="done" in request.query,
+    )
+
+
+async def _change_password(
+    request: web.Request, session: BrowserSession, fields: dict[str, str]
+) -> None:
+    """The account's other browsers are logged out by it."""
+    site, new = request.app[SITE], fields.get("password", "")
+    if new != fields.get("again"):
+        raise UserError("The two new passwords differ.")
+    async with session.forms.turn:
+        if session.user and session.forms.last != (sent := {"once": fields.get("once", "")}):
+            await _log_in(request, session.user.name, fields.get("present", ""))
+            never_refuse()
+            hashed = await site.services.logins.hash(new, site.address_of(request))
+            await site.services.logins.change_password(session.user, hashed)
+            session.password_hash, session.forms.last = hashed, sent if sent["once"] else None
 
 
 @routes.post("/logout")
@@ -91,6 +139,7 @@ async def _form(request: web.Request, name: str = "", error: str = "") -> web.Re
         registering=request.path == "/register",
         next_page=_next_page(request),
         name=name,
+        helpers=list(await request.app[SITE].store.accounts.staff_members())[:3],
         error=error,
     )
 

@@ -1,9 +1,12 @@
-"""Reads a file that is sent to the server, up to a limit."""
+"""Reads a form or a file that is sent to the server, and sends a file back."""
 
 import asyncio
 import contextlib
+import io
 from collections.abc import AsyncIterator, Awaitable, Callable
 from http import HTTPStatus
+from typing import TextIO
+from urllib.parse import parse_qsl
 
 from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
@@ -11,9 +14,27 @@ from aiohttp.http import HttpProcessingError
 from ics.errors import UserError
 from ics.web.refusals import Refusal
 
-UPLOADS = ("/engine", "/api/submissions")
+UPLOADS = ("/engine", "/api/submissions", "/staff/list")
 """Their handlers read the body themselves, once they know who sends it."""
 UPLOAD_SECONDS, FORM_BYTES = 300, 10_000
+
+
+async def read_form(request: web.Request) -> dict[str, str]:
+    body = (await request.read()).decode(errors="replace")
+    return dict(parse_qsl(body, keep_blank_values=True))
+
+
+def download(body: object, name: str, content_type: str = "application/zip") -> web.Response:
+    attachment = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return web.Response(body=body, content_type=content_type, headers=attachment)
+
+
+async def download_rows(
+    name: str, write: Callable[[TextIO], None], encoding: str = "utf-8-sig"
+) -> web.Response:
+    """By default with the mark that makes Excel read it as UTF-8."""
+    await asyncio.to_thread(write, out := io.StringIO())
+    return download(out.getvalue().encode(encoding, "replace"), name, "text/csv")
 
 
 async def read_upload(request: web.Request, most_mb: int) -> tuple[str, bytes]:

@@ -66,6 +66,7 @@ def side(side: Side) -> Json:
         "guest": side.account_id is None,
         "rating": side.points,
         "hosted": side.hosted,
+        "byHand": side.by_hand,
         "ratingChange": shown_rating(after) - side.points if after and side.points else None,
     }
 
@@ -82,6 +83,7 @@ def summary(record: GameRecord) -> Json:
         "ending": outcome.ending.value if outcome else None,
         "reason": outcome and record.reason(outcome),
         "halfMoves": record.length,
+        "void": record.void,
         "startedAt": moment(record.started_at),
         "endedAt": moment(record.ended_at) if outcome else None,
     }
@@ -117,6 +119,7 @@ def state_before_the_start(booking: Booking) -> Json:
         "status": "prepare",
         "result": "*",
         "halfMoves": 0,
+        "void": False,
         **_position(board, playable=True),
         "startFEN": board.fen(),
         "history": [],

@@ -12,7 +12,18 @@ from ics.app.connections import BACKLOG, SOCKETS_FOR_A_PAGE, ConnectionLimiter, 
 from ics.app.ports import opening
 from ics.app.services import Services
 from ics.runtime.rate_limits import is_loopback
-from ics.web import api, course_pages, engine_pages, live, pages, signing_in, static_files
+from ics.web import (
+    api,
+    engine_pages,
+    grade_pages,
+    live,
+    pages,
+    signing_in,
+    staff_forms,
+    staff_pages,
+    static_files,
+    tournament_pages,
+)
 from ics.web.connection import WebConnection
 from ics.web.guard import add_headers, guard
 from ics.web.refusals import LARGEST_BODY
@@ -22,6 +33,10 @@ from ics.web.site import SITE, Site, TelnetPorts
 log = logging.getLogger(__name__)
 
 CLOSING_SECONDS = 1.0
+ROUTES = (
+    *(api, live, pages, tournament_pages, engine_pages, signing_in, static_files),
+    *(grade_pages, staff_pages, staff_forms),
+)
 
 
 class Website:
@@ -30,7 +45,7 @@ class Website:
         app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
         app[SITE] = self.site
         app.on_response_prepare.append(add_headers)
-        for module in (api, live, pages, course_pages, engine_pages, signing_in, static_files):
+        for module in ROUTES:
             app.add_routes(module.routes)
         app.router.add_route("*", r"/{path:[\s\S]*}", _no_such_route)
         self.router = app.router

@@ -27,12 +27,13 @@ function piecesLeft({ fen }, color) {
   return `${counted(pieces.length, "piece")} left`;
 }
 
-function describe({ name, guest, rating, ratingChange: change, hosted }) {
+function describe({ name, guest, rating, ratingChange: change, hosted, byHand }) {
   return [
     guest ? make("span.name", {}, name) : playerLink(name),
     rating && make("span.muted", {}, ` ${rating}`),
     change && make(change > 0 ? "span.gain" : "span.loss", {}, ` ${signed(change)}`),
     hosted && make("span.tag.hosted", { title: "The server runs this engine" }, `hosted v${hosted}`),
+    byHand && make("span.tag.hosted", { title: "A person took over from the engine" }, "partly by hand"),
   ];
 }
 
