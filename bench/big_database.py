@@ -90,7 +90,8 @@ def build(folder: Path, players: int, games: int) -> None:
             PRAGMA cache_size = -1000000;
             UPDATE accounts SET admin = id = 1, house = id > {players}, computer = id % 3 = 2;
             UPDATE accounts SET computer = 1, password_hash = NULL WHERE house;
-            INSERT INTO roster SELECT id, handle, handle, '', '', NULL, 1 FROM accounts
+            INSERT INTO roster (account_id, course_id, name, email, team, manual, enrolled)
+            SELECT id, handle, handle, '', '', NULL, 1 FROM accounts
                 WHERE id BETWEEN 2 AND {STUDENTS + 1};
         """)
         played = play(accounts, games)

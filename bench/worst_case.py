@@ -28,6 +28,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import aiohttp
 import big_database
@@ -56,6 +57,7 @@ from ics.telnet.connection import Connection
 from ics.telnet.outbox import Outbox
 from ics.telnet.session import Session
 from ics.web.messages import Message
+from ics.web.staff_forms import ACTIONS
 
 MOST_MS = 20
 MOST_CALLS = 50_000  # which take about that long
@@ -159,7 +161,8 @@ def fill(folder: Path, games: int, match_games: int, record: GameRecord) -> int:
             INSERT OR IGNORE INTO roster (account_id, course_id, name, email, team, enrolled)
                 SELECT id, handle, handle, '', '', 1 FROM accounts WHERE id <= {STUDENTS};
             INSERT OR REPLACE INTO ratings
-                SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 0, 1500, 0, 20, NULL, 0 FROM accounts;
+                (account_id, category, value, rd, volatility, wins, losses, draws, qualifying)
+                SELECT id, '211', 1500, 50, 0.06, 10, 10, 0, 20 FROM accounts;
         """)
     return longest
 
@@ -332,6 +335,12 @@ async def requests(
             )
             if route.method != "HEAD":
                 yield f"{route.method} {pattern}", f"{path} {extra}", fetch
+    fields = dict.fromkeys(("id", "student", "account", "assistant", "player"), RIVAL)
+    fields |= {"game": str(longest), "item": "1", "reason": "a" * 400, "news": "a" * 400}
+    # Without a name for it, no new term begins, which would empty the roster.
+    for action in ACTIONS:
+        body = urlencode(fields | {"do": action})
+        yield f"POST /staff {action}", "", partial(world.fetch, "POST", "/staff", body, cookie)
     pages = [*(f"lobby={name}" for name in world.server.website.site.lobby), f"game={longest}"]
     for query in [*pages, f"game={live}"]:
         yield "WebSocket", query, partial(world.open_a_page, query, "", {"do": "arrive"})

@@ -62,7 +62,8 @@ async def old_garbage_after_visitors(server):
 
     await server.register("Ann", admin=True), await server.register("Bob")
     await server.sql(
-        "INSERT INTO roster SELECT id, 'b', '', '', '', 0, true FROM accounts WHERE handle = 'Bob'"
+        "INSERT INTO roster (account_id, course_id, name, email, team, manual, enrolled) "
+        "SELECT id, 'b', '', '', '', 0, true FROM accounts WHERE handle = 'Bob'"
     )
     await visit()  # which compiles the queries, and fills the caches
     gc.collect()

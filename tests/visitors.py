@@ -13,6 +13,8 @@ from tests.web.clients import Web
 
 PAGES = ["/", "/games", "/games/1", "/play", "/rankings", "/players/Ann", "/grades", "/grades/Bob"]
 PAGES += ["/tournaments", "/tournaments/1", "/api/games/1/pgn", "/api/games/1/evaluation"]
+PAGES += ["/staff", "/staff/fairplay", "/staff/games", "/staff/server", "/staff/audit"]
+PAGES += ["/grades.csv?format=canvas", "/password"]
 PAGES += ["/metrics", "/static/icon.svg", "/nothing", "/logout"]
 ENDING_OR_ASKING = {"quit", "shutdown", "password", "resetpassword", "addplayer", "kick", "ban"}
 
@@ -63,6 +65,8 @@ async def in_a_browser(server):
     await web.post_form("/login", name="Ann", password=PASSWORD)
     for page in PAGES:
         await web.get(page)
+    for action in ("void", "unvoid", "unvoid"):
+        await web.post_form("/staff", do=action, game="1", reason="a test")
     path = f"/games/{(await web.api('/games', {'opponent': 'BachChoy'}))['gameID']}"
     seat = {"playerID": (await web.api(f"{path}/join", {}))["playerID"]}
     await web.refusal(f"{path}/moves", seat | {"move": "e2e5"})

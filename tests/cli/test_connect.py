@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import chess
 import chess.pgn
@@ -19,6 +20,7 @@ from ics.client.matchmaking import Matchmaker
 from ics.client.reconnecting import ReconnectingClient
 from ics.client.scorebook import Scorebook
 from ics.drivers.driver import Driver
+from ics.drivers.host import version_of
 from ics.drivers.program import Program
 from tests.drivers import engines
 from tests.harness import PASSWORD, last_board
@@ -293,12 +295,60 @@ async def test_ctrl_c_between_games_leaves_at_once(server, connect):
     assert await bot.status() == 0
 
 
-async def test_it_gives_way_to_another_login(server, connect):
+async def test_it_gives_way_to_another_connect(server, connect):
     bot = await connect()
-    await bot.expect("Waiting for challenges")
-    await server.login("Bot")
+    ann = await challenge(server, bot)
+    await (await connect()).expect("Taking up game 1")
     assert await bot.status() == 1
     assert "Bot has logged in elsewhere" in bot.output
+    ann.send("g4")
+    await ann.expect("Ann checkmated")
+    assert not (await server.store.archive.game(1)).black.by_hand
+
+
+async def test_its_owner_logs_in_beside_it_and_cannot_move(server, connect):
+    bot = await connect()
+    ann = await challenge(server, bot)
+    owner = await server.login("Bot")
+    assert '"takeover"' in owner.greeting and "<12> " in await owner.ask("observe Bot")
+    await owner.ask("tell Ann good luck", "resign", "d5", "211", "seek")
+    assert not (server.hall.pool.entries or list(server.hall.seeks))
+    ann.send("g4")
+    assert "good luck" in await ann.expect("Ann checkmated")
+    await bot.expect("Won against Ann")
+
+
+async def test_a_game_that_its_owner_takes_over_is_marked(server, connect):
+    bot = await connect()
+    ann = await challenge(server, bot)
+    owner = await server.login("Bot")
+    await owner.ask("takeover")
+    assert await bot.status() == 1
+    await server.play(ann, owner, "g4 Qh4#")
+    await server.settle()
+    assert '[BlackByHand "1"]' in await ann.ask("pgn #1")
+
+
+async def test_it_prints_news_messages_and_where_to_see_its_game(server, connect):
+    await server.register("Bot", computer=True)
+    prof = await server.login("Prof", admin=True)
+    await prof.ask("postnews Due on Friday.", "message Bot See me.")
+    bot = await connect()
+    await bot.expect("Message from Prof .*See me")
+    assert "Due on Friday." in bot.output
+    await prof.ask("announce Back at noon.", "message Bot And bring the code.")
+    await bot.expect("Back at noon")
+    await bot.expect("And bring the code")
+    prof.send("match Bot")
+    await bot.expect(rf"Starting game 1: .* http://127.0.0.1:{server.running.web_port}/games/1")
+
+
+def test_a_python_engines_version_follows_its_folder_but_not_its_games(tmp_path):
+    path, versions = Path(engines.python_file(tmp_path)), []
+    for name, text in [("ev.py", "a"), ("Bot.pgn", "*"), ("ev.py", "b"), ("ev.py", "a")]:
+        (tmp_path / name).write_text(text)
+        versions.append(version_of(path, path.read_bytes()))
+    assert versions[0] == versions[1] == versions[3] != versions[2]
 
 
 async def test_an_engine_that_changes_the_style_does_not_blind_us(server, connect):

@@ -109,11 +109,12 @@ async def test_csv_holds_no_formula(school):
 
 async def test_a_student_sees_only_their_own_grade(school):
     rows = await school.enrol("id,manual\nann1,3\nbob,8.25")
-    won, drawn = await school.games("ann", "JackBach", "+=", engine=None)
+    await school.games("ann", "JackBach", "+=", engine=None)
     ann = await school.login("ann1", rows["ann1"]["password"])
     own = await ann.ask("grade")
-    assert "Grade of ann: 6 of 100" in own and f"+{won}*  ={drawn}*" in own
-    assert "0 of the 20 games" in own and "Games are listed by id" in own
+    assert "Grade of ann: 6 of 100" in own and "+1*  =2*" in own
+    assert "0 of the 20 games" in own and "Play 8 more games against JackBach" in own
+    assert "{Game drawn by mutual agreement}" in await ann.ask("smoves ann 2")
     refused = await ann.ask("grade bob")
     assert "only your own" in refused and "8.25" not in own + refused
     assert "Only a registered player" in await (await school.server.guest()).ask("grade bob")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ics.cli import roster
+from ics.app.passwords import hash_generated
 from ics.course.classlist import ListedStudent
 from ics.course.enrolment import plan_import
 from ics.store.roster import Register
@@ -173,14 +173,12 @@ def test_nothing_is_imported_if_the_passwords_cannot_be_written(tmp_path):
 
 
 async def test_a_name_registered_during_the_import_stops_all_of_it(school, monkeypatch):
-    hashed = roster._hashed
-
-    def slowly(passwords):
+    async def slowly(passwords):
         add = [sys.executable, "-m", "ics", "user", "add", "Bob", "--password-stdin"]
         subprocess.run([*add, *school.options], input=b"secret", check=True, capture_output=True)
-        return hashed(passwords)
+        return await hash_generated(passwords)
 
-    monkeypatch.setattr(roster, "_hashed", slowly)
+    monkeypatch.setattr("ics.app.staff.hash_generated", slowly)
     assert (await school.run("roster", "import", school.file("id\nann\nbob")))[0] == 1
     assert "disregard" in school.said and "run the command again" in school.said
     assert await school.server.store.accounts.handles() == ["Bob"]

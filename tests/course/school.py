@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import io
 import json
+import random
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import chess
 
 from ics.cli.main import main
-from ics.core.record import GameRecord, Side
+from ics.core.record import GameRecord, Ply, Side
 from ics.core.terms import POOL_TERMS, Terms
 from ics.rules.outcome import Ending, Outcome
 
@@ -19,6 +21,7 @@ OUTCOMES = {
     "=": Outcome(Ending.AGREED_DRAW),
     "a": Outcome(Ending.AGREED_ABORT),
 }
+GAMES_PER_OPPONENT = 5
 FIRST_ID = 1001  # clear of the games that the test's server plays itself
 
 
@@ -55,8 +58,13 @@ class School:
     async def login(self, name, password):
         return await self.server._enter(await self.server.connect(), [name, password], ())
 
-    async def games(self, name, opponent, results, *, engine="Mine 1", pool=False, **terms):
-        """Stores a game, a minute apart, for each of `name`'s results. Returns their ids."""
+    async def games(
+        self, name, opponent, results, *, engine="Mine 1", pool=False, plies=20, seed=None, **terms
+    ):
+        """Stores a game, a minute apart, for each of `name`'s results. Returns their ids.
+
+        Each has other moves, unless they are given a `seed`.
+        """
         server, first = self.server, self.next_id
         logins = [await server.store.accounts.login(each) for each in (name, opponent)]
         accounts = [await server.store.accounts.find(login.id) for login in logins]
@@ -69,6 +77,7 @@ class School:
             sides[color].engine = engine
             clocks = dict.fromkeys(chess.COLORS, 0)
             record = GameRecord(self.next_id, terms, sides, server.clock.wall() - 30, clocks)
+            record.plies = random_plies(terms, plies, random.Random(seed or self.next_id))
             outcome = OUTCOMES[result if color else {"+": "-", "-": "+"}.get(result, result)]
             server.hall.ledger.revise(record)
             server.hall.results.settle(record, outcome, seats, lambda: None)
@@ -77,7 +86,22 @@ class School:
         return list(range(first, self.next_id))
 
     async def pool_games(self, name, results):
-        """Against a newcomer of its own, so that only the results decide the rating."""
-        partner = "Foe" + "".join(chr(ord("a") + int(digit)) for digit in str(self.next_id))
-        await self.server.register(partner)
-        await self.games(name, partner, results, pool=True)
+        """Against newcomers of its own, so that only the results decide the rating."""
+        for start in range(0, len(results), GAMES_PER_OPPONENT):
+            partner = "Foe" + "".join(chr(ord("a") + int(digit)) for digit in str(self.next_id))
+            await self.server.register(partner)
+            await self.games(name, partner, results[start:][:GAMES_PER_OPPONENT], pool=True)
+
+
+def random_plies(terms, count, rng):
+    board = terms.variant.board(terms.fen)
+    while len(board.move_stack) < count:
+        if moves := list(board.legal_moves):
+            board.push(rng.choice(moves))
+        else:
+            board.pop()
+    return [Ply(move, 0, 0) for move in board.move_stack]
+
+
+def spelt(moment):
+    return datetime.fromtimestamp(moment, UTC).isoformat()

@@ -1,6 +1,9 @@
 import csv
 import io
+import re
+import zipfile
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,15 +40,112 @@ SAVED = {
 }
 
 
-def read(folder, data):
-    path = folder / "class.csv"
-    path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return read_class_list(str(path), 10)
+# As each system saves its list, with the course id and the other ids that must come of it.
+SYSTEMS = {
+    "canvas with split names": (
+        "LastName,FirstName,ID,SIS User ID,SIS Login ID,Section,Team (101),Current Score\n"
+        "    Points Possible,,,,,,10.00,(read only)\n"
+        "Doe,Jane,51,0042,jdoe2,CS 211-A,10.00,100\nStudent,Test,53,,8c1f0e,CS 211-A,,\n",
+        "jdoe2",
+        {"canvas_id": "51", "student_number": "0042", "login": "jdoe2", "section": "CS 211-A"},
+    ),
+    "canvas without the right to see SIS ids": (
+        "Student,ID,Section\nJane Doe,51,A\n",
+        "51",
+        {"canvas_id": "51", "section": "A"},
+    ),
+    "moodle's participants": (
+        '"First name","Last name","Email address",Groups\nJane,Doe,jd@example.edu,"A, B"\n',
+        "jd@example.edu",
+        {"email": "jd@example.edu"},
+    ),
+    "moodle's grades, with no id numbers": (
+        '"First name","Last name","ID number",Institution,"Email address","Quiz: Team (Real)"\n'
+        "Jane,Doe,,,jd@example.edu,-\n",
+        "jd@example.edu",
+        {"email": "jd@example.edu"},
+    ),
+    "blackboard": (
+        '"Last Name","First Name","Username","Student ID","Team [Total Pts: 10 Score] |81"\n'
+        '"Doe","Jane","jdoe2","0042","Needs Grading"\n',
+        "jdoe2",
+        {"student_number": "0042", "login": "jdoe2"},
+    ),
+    "gradescope": (
+        "First Name,Last Name,SID,Email,Role\nJane,Doe,0042,jd@example.edu,Student\n"
+        "Tom,Asst,,ta@example.edu,TA\n",
+        "0042",
+        {"student_number": "0042", "email": "jd@example.edu"},
+    ),
+    "google classroom": (
+        "Last Name,First Name,Email Address,Team\nDate,,,1 May 2027\nPoints,,,100\n"
+        "Class average,,,90\nDoe,Jane,jd@example.edu,90\n",
+        "jd@example.edu",
+        {"email": "jd@example.edu"},
+    ),
+    "github classroom": (
+        '"identifier","github_username","github_id","name"\n"jdoe2","octo-j","771","Jane Doe"\n',
+        "jdoe2",
+        {"github": "octo-j"},
+    ),
+}
+
+
+def read(data, note=lambda _: None):
+    return read_class_list(
+        "class.csv", data if isinstance(data, bytes) else data.encode(), 10, note
+    )
+
+
+def as_xlsx(text):
+    """With numbers as a spreadsheet keeps them, and a sheet of notes first."""
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Spring term"])
+    sheet = book.create_sheet("Class")
+    for row in csv.reader(io.StringIO(text)):
+        sheet.append([float(c) if re.fullmatch(r"[1-9][0-9.]*", c) else c for c in row])
+    book.save(file)
+    return file.getvalue()
+
+
+def as_ods(text):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = ("".join(map(cell.format, row)) for row in csv.reader(io.StringIO(text)))
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="A">{table}</table:table>')
+    return file.getvalue()
+
+
+def test_a_small_workbook_that_claims_a_vast_sheet_is_refused():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD1000000"] = "id", "ann"
+    book.save(file)
+    with pytest.raises(UserError, match="over 1,000,000 cells"):
+        read(file.getvalue())
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_systems_list_is_read_with_the_ids_that_it_needs_back(system):
+    text, course_id, others = SYSTEMS[system]
+    (entry,) = read(text)
+    assert (entry.course_id, entry.details) == (course_id, {"name": "Jane Doe", **others})
+    assert read(as_xlsx(text)) == read(as_ods(text)) == [entry]
+
+
+@pytest.mark.parametrize("mark", ["n/a", "N/A", "-", "EX", "Needs Grading", "Missing"])
+def test_a_mark_for_no_score_gives_no_points_and_a_note(mark):
+    notes = []
+    entries = read(f"id,manual\nann,{mark}\nbob,3\n", notes.append)
+    assert [entry.details["manual"] for entry in entries] == [None, 3]
+    assert notes == ["No manual points, since the cell has a mark for no score: line 2."]
 
 
 @pytest.mark.parametrize("form", SAVED)
-def test_a_list_reads_the_same_however_it_was_saved(tmp_path, form):
-    entries = read(tmp_path, SAVED[form])
+def test_a_list_reads_the_same_however_it_was_saved(form):
+    entries = read(SAVED[form])
     assert [(e.course_id, e.details["name"], e.details["manual"]) for e in entries] == WANTED
 
 
@@ -63,30 +163,32 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, form):
         ("id\n1.23457E+11\n", "line 2: a spreadsheet has rounded the id"),
         ("id\nAnn Lee\n", "line 2: 'Ann Lee' is not an id"),
         ("id,team,Team\nann,a,b\n", "two columns are called team"),
-        ("name,email\nAnn,a@example.edu\n", "no header line with a column handle, username or id"),
+        ("name,team\nAnn,Rooks\n", "no header line with a column handle, username, id or email"),
         ("", "no header line"),
         ("id\n", "lists 0 students"),
-        (b"PK\x03\x04....", r"a workbook \(.xlsx.*CSV UTF-8"),
+        (b"PK\x03\x04....", r"no .xlsx, .xls or .ods that can be read"),
+        (b"%PDF-1.7", "is a PDF"),
+        ("id,deadline\nann,soon\n", "line 2: .*soon"),
         pytest.param("id\n" + "a\n" * 5001, "1 to 5000", id="too many"),
         pytest.param("id\n" + "a" * 5_000_000, "over 5 MB", id="too large"),
     ],
 )
-def test_a_bad_list_is_refused_by_line_and_cause(tmp_path, data, complaint):
+def test_a_bad_list_is_refused_by_line_and_cause(data, complaint):
     with pytest.raises(UserError, match=complaint):
-        read(tmp_path, data)
+        read(data)
 
 
 @pytest.mark.parametrize("cell", ["-", "--", "\N{EM DASH}", "?", "N/A", "#N/A", "TBD", "Solo"])
-def test_a_placeholder_is_no_team(tmp_path, cell):
-    entries = read(tmp_path, f"id,team\nann,{cell}\nbob,Nags\n")
+def test_a_placeholder_is_no_team(cell):
+    entries = read(f"id,team\nann,{cell}\nbob,Nags\n")
     assert [entry.details["team"] for entry in entries] == ["", "Nags"]
 
 
 @pytest.mark.parametrize(
     "data", ["id,name\nann,Ann\nsum,Sue Um\nTotal,2", "Last name,id\nLee,ann\nMean,sum\n"]
 )
-def test_the_last_student_is_not_taken_for_a_total(tmp_path, data):
-    assert [entry.course_id for entry in read(tmp_path, data)] == ["ann", "sum"]
+def test_the_last_student_is_not_taken_for_a_total(data):
+    assert [entry.course_id for entry in read(data)] == ["ann", "sum"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -94,15 +196,14 @@ def test_the_last_student_is_not_taken_for_a_total(tmp_path, data):
     names=st.lists(st.text('ab,;|"é李', max_size=8), min_size=1, max_size=5),
     separator=st.sampled_from(",;\t"),
 )
-def test_any_name_survives_any_separator(tmp_path_factory, names, separator):
+def test_any_name_survives_any_separator(names, separator):
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([("id", "name"), *enumerate(names)])
-    entries = read(tmp_path_factory.getbasetemp(), text.getvalue())
+    entries = read(text.getvalue())
     assert [entry.details["name"] for entry in entries] == names
 
 
-def test_what_is_passed_over_is_named(tmp_path):
-    path, notes = tmp_path / "list.csv", []
-    path.write_text("id,Group,Status\nann,1,Enrolled\nbob,1,Dropped\ncyd,2,Wait List\ndee")
-    assert [e.course_id for e in read_class_list(str(path), 10, notes.append)] == ["ann", "dee"]
+def test_what_is_passed_over_is_named():
+    notes, text = [], "id,Group,Status\nann,1,Enrolled\nbob,1,Dropped\ncyd,2,Wait List\ndee"
+    assert [entry.course_id for entry in read(text, notes.append)] == ["ann", "dee"]
     assert notes == ["Columns that are not read: Group.", "Left out for their status: line 3, 4."]

@@ -13,6 +13,7 @@ from engine.protocols.uci import Uci
 from engine.protocols.xboard import Xboard
 from ics.client import wire
 from ics.commands.registry import ALIASES, COMMANDS
+from ics.course import classlist
 from ics.drivers import process as child
 from ics.drivers import uci, xboard
 from ics.drivers.failures import BrokeTheRules
@@ -241,6 +242,17 @@ def submission(data):
             assert not any(name.startswith("/") or ".." in name.split("/") for name in files)
 
 
+def class_list(data):
+    """Any text is refused with a cause, or gives students whose ids differ."""
+    titles = " ".join(classlist.TITLES.values()).split()
+    cells = [*NUMBERS, *titles, *',,,,;\t"', "n/a", "2027-05-01", "Points Possible", "Team (1)"]
+    text = "\n".join(lines_from(data, ["id,", "ann,", "007,", ","], cells))
+    for each in (b"id,manual,deadline\n" + text.encode(), text.encode(), b"id\n" + data):
+        with contextlib.suppress(UserError):
+            ids = [entry.course_id for entry in classlist.read_class_list("list", each, 10)]
+            assert len(set(map(classlist.id_key, ids))) == len(ids)
+
+
 TARGETS = {"commands": Commands} | {
     target.__name__: lambda target=target: contextlib.nullcontext(target)
     for target in (
@@ -252,5 +264,6 @@ TARGETS = {"commands": Commands} | {
         server_lines,
         forwarded_for,
         submission,
+        class_list,
     )
 }

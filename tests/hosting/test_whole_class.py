@@ -13,7 +13,7 @@ from tests.course.school import School
 from tests.hosting.conftest import zipped_kit
 from tests.outside import program
 from tests.waiting import until
-from tests.web.test_browser import QUIET, Browser
+from tests.web.browser import QUIET, Browser
 
 STUDENTS = {"Pia": "python", "Jan": "java", "Cyd": "cpp"}
 RUBRIC = "[course]\nhosted_only = true\nlast_games = 1\npool_games = 1"

@@ -24,7 +24,7 @@ class Web:
         response = await self.session.request(
             method, self.url + path, allow_redirects=False, **options
         )
-        response.page = await response.text()
+        response.page = await response.text(errors="replace")
         return response
 
     async def get(self, path):
