@@ -42,12 +42,15 @@ def tally(changes: Sequence[Change], listed: int) -> str:
 def describe(change: Change, *, with_new_values: bool = False) -> str:
     before, after = roster_row(change.before or change.after), roster_row(change.after)
     were = [
-        f"{column} was {as_text(old) or 'blank'}"
-        + f" and is {as_text(after[column]) or 'blank'}" * with_new_values
+        f"{column} was {_spelt(old)}" + f" and is {_spelt(after[column])}" * with_new_values
         for column, old in before.items()
         if old != after[column]
     ]
     return f"{kind_of(change)}: {', '.join(were)}" if were else kind_of(change)
+
+
+def _spelt(cell: object) -> str:
+    return as_text(figure(cell) if isinstance(cell, float) else cell) or "blank"
 
 
 def grade_row(grade: Grade) -> Row:

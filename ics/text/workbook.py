@@ -34,7 +34,7 @@ def _text(cell: object) -> str:
 
 
 def _convert() -> None:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook
 
     if sys.platform != "win32":
         import resource
@@ -43,7 +43,11 @@ def _convert() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB * 2**20,) * 2)
     book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
     sheets, cells = [], 0
-    for sheet in map(book.get_sheet_by_name, book.sheet_names):
+    for name in book.sheet_names:
+        try:
+            sheet = book.get_sheet_by_name(name)
+        except CalamineError as error:
+            sys.exit(TOO_LARGE if "limit" in str(error) else 1)
         last_row, last_column = sheet.end or (0, 0)
         if (cells := cells + (last_row + 1) * (last_column + 1)) > MOST_CELLS:
             sys.exit(TOO_LARGE)

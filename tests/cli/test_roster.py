@@ -199,3 +199,8 @@ def test_every_id_gets_a_valid_handle_of_its_own():
     logins = [name.lower() for name in handles] + [c.login_key for c in changes if c.login_key]
     assert len(set(logins)) == len(logins)
     assert not {"jackbach", "guest", "guestabcd", "g"}.intersection(logins)
+
+
+async def test_a_list_past_the_limit_is_refused(school):
+    assert (await school.run("roster", "import", school.file("id\n" + "a" * 5_000_000)))[0] == 1
+    assert "over 5 MB" in school.said

@@ -170,7 +170,7 @@ def test_a_list_reads_the_same_however_it_was_saved(form):
         (b"%PDF-1.7", "is a PDF"),
         ("id,deadline\nann,soon\n", "line 2: .*soon"),
         pytest.param("id\n" + "a\n" * 5001, "1 to 5000", id="too many"),
-        pytest.param("id\n" + "a" * 5_000_000, "over 5 MB", id="too large"),
+        pytest.param("id\n" + "a" * 1_000_000, "far too long", id="too long"),
     ],
 )
 def test_a_bad_list_is_refused_by_line_and_cause(data, complaint):

@@ -19,7 +19,7 @@ async def test_an_old_term_keeps_its_roster_and_rubric_and_a_new_one_starts_afre
     assert [row["total"] for row in autumn.values()] == [38, 38, 1]
 
     school.server.clock.ms += 1000
-    prof = await school.server.register("Prof", admin=True)
+    prof = await school.server.store.accounts.find(await school.server.register("Prof", admin=True))
     ended = await school.server.running.services.staff(prof).begin_term("Spring")
     school.configure("[course]\npool_games = 2\nbots = { BachChoy = 5 }")
     again = await school.enrol("id\nann\ndee")

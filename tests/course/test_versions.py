@@ -13,7 +13,7 @@ async def test_a_new_version_widens_the_deviation_and_is_listed(school, web):
     await school.games("Ann", "BachChoy", "+", pool=True, engine="<Mine> 2")
     assert account.rating(Category.POOL).rd > 2 * settled
 
-    rows = [line.split() for line in (await ann.ask("finger")).splitlines() if "Mine" in line]
+    rows = [line.split() for line in (await ann.ask("finger")).splitlines()[-3:] if "Mine" in line]
     assert [(games, score, name) for games, score, _, name, _ in rows] == [
         ("1", "1", "<Mine>"),
         ("30", "15", "Mine"),

@@ -25,7 +25,7 @@ async def upload(browser, text, preview):
     await browser.press("See what would change")
     await expect(browser.page.locator(".notice")).to_contain_text(preview)
     await browser.press("Confirm")
-    await expect(browser.page.get_by_role("status")).to_contain_text("is imported")
+    await expect(browser.page.locator(".receipt")).to_contain_text("is imported")
 
 
 async def download(browser, role, name):
@@ -41,7 +41,7 @@ async def edit(browser, handle, fields):
     for label, value in fields.items():
         await browser.page.get_by_label(label).fill(value)
     await browser.press("Save")
-    await expect(browser.page.get_by_role("status")).to_contain_text(f"{handle} is changed")
+    await expect(browser.page.locator(".receipt")).to_contain_text(f"{handle} is changed")
 
 
 def an_hour_on(server):
@@ -82,7 +82,7 @@ async def test_from_a_class_list_to_a_canvas_file_and_a_second_term(house, brows
     await page.get_by_role("link", name="Void").click()
     await page.get_by_label("Reason").fill("Not their engine")
     await browser.press("Void it")
-    await expect(page.get_by_role("status")).to_contain_text("is void")
+    await expect(page.locator(".receipt")).to_contain_text("is void")
 
     await browser.open("/grades")
     await page.get_by_label("As at").fill(deadline)
@@ -103,7 +103,7 @@ async def test_from_a_class_list_to_a_canvas_file_and_a_second_term(house, brows
     await browser.open("/staff")
     await page.get_by_label("The new term").fill("Spring")
     await browser.press("Begin it")
-    await expect(page.get_by_role("status")).to_contain_text("A new term has begun")
+    await expect(page.locator(".receipt")).to_contain_text("A new term has begun")
     header, points, _, _, cyd, *_ = CANVAS.splitlines()
     spring = "\n".join([header, points, cyd, '"Eng, Eve",56,0095,eve5,CS 211-A,,'])
     await upload(browser, spring, "1 enrolled again, 1 new")

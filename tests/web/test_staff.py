@@ -13,7 +13,7 @@ from tests.store.postgres import on_both
 
 ADMINS_ONLY = {"link", "term", "postnews", "removenews", "appoint", "dismiss"}
 ADMINS_ONLY |= {"ban", "unban", "mute", "unmute", "pausepool", "resumepool"}
-FIELDS = dict.fromkeys(("student", "account", "assistant", "player"), "ann")
+FIELDS = dict.fromkeys(("student", "assistant", "player"), "ann") | {"account": "bob"}
 FIELDS |= {"id": "new", "game": "1001", "item": "1", "reason": "why", "news": "hi", "term": "B"}
 
 
