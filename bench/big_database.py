@@ -76,7 +76,7 @@ PAGES = [
 ]
 
 
-def build(folder: Path, players: int, games: int) -> None:
+def build(folder: Path, players: int, games: int, students: int = STUDENTS) -> None:
     """Under another name until it is whole, so that an interrupted build is not taken for one."""
     draft = folder.with_suffix(".part")
     shutil.rmtree(draft, ignore_errors=True)
@@ -92,7 +92,7 @@ def build(folder: Path, players: int, games: int) -> None:
             UPDATE accounts SET computer = 1, password_hash = NULL WHERE house;
             INSERT INTO roster (account_id, course_id, name, email, team, manual, enrolled)
             SELECT id, handle, handle, '', '', NULL, 1 FROM accounts
-                WHERE id BETWEEN 2 AND {STUDENTS + 1};
+                WHERE id BETWEEN 2 AND {students + 1};
         """)
         played = play(accounts, games)
         while batch := list(itertools.islice(played, BATCH)):

@@ -1,5 +1,6 @@
 """Writes PGN."""
 
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ics.rules.variants import Variant
 from ics.text.reports import printable
 
 WIDTH = 79
+FRACTIONS = [f".{ms:03}".rstrip("0").rstrip(".") for ms in range(1000)]
 ROSTER = {"Event": "?", "Site": "?", "Date": "?", "Round": "-", "White": "?", "Black": "?"}
 TERMINATIONS = {
     **dict.fromkeys((Ending.TIME, Ending.TIME_AGAINST_NO_MATERIAL), "time forfeit"),
@@ -28,33 +30,34 @@ class PgnWriter:
             self._tags["Variant"] = variant.pgn_name
         if fen:
             self._tags |= {"SetUp": "1", "FEN": fen}
-        self._lines = [""]
+        self._lines: list[str] = []
+        self._line = ""
 
     def add_move(self, after: Diagram, comment: str = "") -> None:
         if not after.turn:
             self._write(f"{after.move_number}.")
-        elif self._lines[-1][-1:] in ("", "}"):
+        elif self._line[-1:] in ("", "}"):
             self._write(f"{after.move_number - 1}...")
         self._write(after.san or "")
-        self._comment(comment)
+        if comment:
+            self._write(_braced(comment))
 
     def finish(self, result: str, reason: str = "") -> str:
-        self._comment(reason)
+        if reason:
+            self._write(_braced(reason))
         self._write(result)
         tags = self._tags | {"Result": result}
         lines = [f'[{name} "{_quoted(value)}"]' for name, value in tags.items()]
-        return "\n".join([*lines, "", *self._lines])
-
-    def _comment(self, text: str) -> None:
-        # It stays on one line, since a line that began with its % would be skipped.
-        if text:
-            self._write("{" + printable(text).replace("{", "(").replace("}", ")") + "}")
+        return "\n".join([*lines, "", *self._lines, self._line])
 
     def _write(self, token: str) -> None:
-        if self._lines[-1] and len(self._lines[-1]) + len(token) >= WIDTH:
-            self._lines.append(token)
+        if not (line := self._line):
+            self._line = token
+        elif len(line) + len(token) < WIDTH:
+            self._line = f"{line} {token}"
         else:
-            self._lines[-1] = f"{self._lines[-1]} {token}".lstrip()
+            self._lines.append(line)
+            self._line = token
 
 
 def termination(outcome: Outcome | None) -> str:
@@ -64,9 +67,18 @@ def termination(outcome: Outcome | None) -> str:
 
 def time_comment(command: str, ms: int) -> str:
     """Such as [%clk 0:02:59.25]."""
-    minutes, rest = divmod(max(0, ms), 60_000)
-    seconds = f"{rest / 1000:06.3f}".rstrip("0").rstrip(".")
-    return f"[%{command} {minutes // 60}:{minutes % 60:02}:{seconds}]"
+    seconds, rest = divmod(ms, 1000) if ms > 0 else (0, 0)
+    return f"[%{command} {_whole_seconds(seconds)}{FRACTIONS[rest]}]"
+
+
+@functools.lru_cache(maxsize=4096)
+def _whole_seconds(seconds: int) -> str:
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def _braced(comment: str) -> str:
+    """On one line, since a line that began with its % would be skipped."""
+    return "{" + printable(comment).replace("{", "(").replace("}", ")") + "}"
 
 
 def _quoted(tag: str) -> str:

@@ -82,8 +82,9 @@ class Archive:
             own = select(history.c.game_id).where(history.c.account_id == account_id)
             query = query.where(games.c.id.in_(own))
         async with self._database.read() as connection, connection.stream(query) as result:
-            async for row in result.mappings():
-                yield rows.game_record(row)
+            async for batch in result.mappings().partitions(100):
+                for row in batch:
+                    yield rows.game_record(row)
 
     async def head_to_head(self, account: Account, other: Account) -> Counter[tuple[bool, float]]:
         """How often `account` made each score against `other`, by (colour, score)."""

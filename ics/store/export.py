@@ -9,17 +9,21 @@ from ics.core.terms import Origin
 from ics.rules.pgn import PgnWriter, termination, time_comment
 from ics.runtime.workload import paced
 
+PLIES_AT_ONCE = 10
+
 
 async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
     """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
     terms, position = record.terms, record.terms.start()
     writer = PgnWriter(terms.variant, terms.fen, _tags(record, site, engines))
     result = record.outcome.result if record.outcome else "*"
-    async for ply in paced(record.plies.copy()):
-        position.push(ply.move)
-        clock = f"{time_comment('clk', ply.clock)} " if terms.timed else ""
-        # In one comment, since some readers keep only one a move.
-        writer.add_move(position.diagram, f" {clock}{time_comment('emt', ply.spent)} ")
+    plies, timed = record.plies.copy(), terms.timed
+    async for start in paced(range(0, len(plies), PLIES_AT_ONCE)):
+        for move, spent, left in plies[start : start + PLIES_AT_ONCE]:
+            position.push(move)
+            clock = f"{time_comment('clk', left)} " if timed else ""
+            # In one comment, since some readers keep only one a move.
+            writer.add_move(position.diagram, f" {clock}{time_comment('emt', spent)} ")
     return writer.finish(result)
 
 

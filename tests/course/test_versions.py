@@ -6,7 +6,7 @@ from ics.rules.variants import Category
 async def test_a_new_version_widens_the_deviation_and_is_listed(school, web):
     server = school.server
     await server.register("Ann")
-    ann = await server.login("Ann")
+    ann = await server.login("Ann", "style 1")
     account = server.hall.presence.get("Ann").account
     await school.games("Ann", "BachChoy", "+-" * 15, pool=True, engine="Mine 1")
     settled = account.rating(Category.POOL).rd

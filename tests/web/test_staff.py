@@ -80,7 +80,7 @@ async def test_an_assistant_runs_the_course_and_not_the_server(school, stranger)
         assert (await assistant.post_form("/staff", do="reset", account=name)).status == 403
     for path, status in (("/staff/server", 403), ("/staff/audit", 403), ("/staff/fairplay", 200)):
         assert (await assistant.get(path)).status == status
-    prompt = await school.server.login("Tess")
+    prompt = await school.server.login("Tess", "style 1")
     assert "Only an administrator" in await prompt.ask("ban ann")
     assert "manual was blank and is 3" in await prompt.ask("setstudent bob manual 3")
 
