@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ics.errors import UserError
 from ics.rules.outcome import Ending, Outcome, Status
-from ics.rules.position import Diagram
 from ics.rules.variants import Variant
 from ics.text.reports import printable
 
@@ -30,34 +29,32 @@ class PgnWriter:
             self._tags["Variant"] = variant.pgn_name
         if fen:
             self._tags |= {"SetUp": "1", "FEN": fen}
-        self._lines: list[str] = []
-        self._line = ""
+        self._words: list[str] = []
+        self._ply = variant.board(fen).ply() if fen else 0
+        self._numbering = True  # Black's move has a number only at the start and after a comment
 
-    def add_move(self, after: Diagram, comment: str = "") -> None:
-        if not after.turn:
-            self._write(f"{after.move_number}.")
-        elif self._line[-1:] in ("", "}"):
-            self._write(f"{after.move_number - 1}...")
-        self._write(after.san or "")
+    def add_move(self, san: str, comment: str = "") -> None:
+        words, ply = self._words, self._ply
+        if not ply & 1:
+            words.append(f"{ply // 2 + 1}.")
+        elif self._numbering:
+            words.append(f"{ply // 2 + 1}...")
+        words.append(san)
         if comment:
-            self._write(_braced(comment))
+            words.append(_braced(comment))
+        self._ply, self._numbering = ply + 1, bool(comment)
 
     def finish(self, result: str, reason: str = "") -> str:
-        if reason:
-            self._write(_braced(reason))
-        self._write(result)
         tags = self._tags | {"Result": result}
-        lines = [f'[{name} "{_quoted(value)}"]' for name, value in tags.items()]
-        return "\n".join([*lines, "", *self._lines, self._line])
-
-    def _write(self, token: str) -> None:
-        if not (line := self._line):
-            self._line = token
-        elif len(line) + len(token) < WIDTH:
-            self._line = f"{line} {token}"
-        else:
-            self._lines.append(line)
-            self._line = token
+        lines = [*(f'[{name} "{_quoted(value)}"]' for name, value in tags.items()), ""]
+        line, *words = [*self._words, *[_braced(reason)] * bool(reason), result]
+        for word in words:
+            if len(line) + len(word) < WIDTH:
+                line = f"{line} {word}"
+            else:
+                lines.append(line)
+                line = word
+        return "\n".join([*lines, line])
 
 
 def termination(outcome: Outcome | None) -> str:
@@ -67,8 +64,8 @@ def termination(outcome: Outcome | None) -> str:
 
 def time_comment(command: str, ms: int) -> str:
     """Such as [%clk 0:02:59.25]."""
-    seconds, rest = divmod(ms, 1000) if ms > 0 else (0, 0)
-    return f"[%{command} {_whole_seconds(seconds)}{FRACTIONS[rest]}]"
+    ms = ms if ms > 0 else 0
+    return f"[%{command} {_whole_seconds(ms // 1000)}{FRACTIONS[ms % 1000]}]"
 
 
 @functools.lru_cache(maxsize=4096)

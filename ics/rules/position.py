@@ -1,6 +1,6 @@
 """A board with its history, refereed by python-chess."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 
 import chess
@@ -11,6 +11,7 @@ from ics.rules.variants import Variant
 
 BLACK_VALUES = dict.fromkeys("-PNBRQKk", 0) | {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
 WHITE_VALUES = {letter.swapcase(): value for letter, value in BLACK_VALUES.items()}
+LETTERS = {None: "-"} | {kind: chess.piece_symbol(kind) for kind in chess.PIECE_TYPES}
 QUIET_PLIES_TO_DRAW = 100
 CHECKPOINT_PLIES = QUIET_PLIES_TO_DRAW  # so that no repetition reaches back past two
 
@@ -181,6 +182,14 @@ class GamePosition:
         self.diagram = Diagram(
             squares, turn, castling, file, quiet, number, material, move, san, key, seen
         )
+
+
+def in_san(board: chess.Board, moves: Iterable[chess.Move], orthodox: bool) -> Iterator[str]:
+    """Plays legal moves and names each, in half the time that a `GamePosition` would take."""
+    for move in moves:
+        piece, taken = board.piece_type_at(move.from_square), board.piece_type_at(move.to_square)
+        san = orthodox and plain_moves.play(board, move, LETTERS[piece], LETTERS[taken])
+        yield san or board.san_and_push(move)
 
 
 def _squares(board: chess.Board) -> str:

@@ -48,7 +48,7 @@ class Scoresheet:
         usual_start = self.variant.usual and self.position.fen == chess.STARTING_FEN
         writer = PgnWriter(self.variant, None if usual_start else self.position.fen, self.tags)
         for diagram, comment in self._moves:
-            writer.add_move(diagram, comment)
+            writer.add_move(diagram.san or "", comment)
         return writer.finish(result, reason)
 
 

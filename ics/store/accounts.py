@@ -145,7 +145,7 @@ class Accounts:
     async def sanctioned(self) -> Sequence[tuple[str, bool, bool]]:
         """Each handle, and whether it is banned and muted."""
         async with self._database.read() as connection:
-            return (await connection.execute(SANCTIONED)).tuples().all()
+            return list(await connection.execute(SANCTIONED))
 
     async def listing(self) -> Sequence[RowMapping]:
         async with self._database.read() as connection:

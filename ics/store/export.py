@@ -7,6 +7,7 @@ import chess
 from ics.core.record import GameRecord
 from ics.core.terms import Origin
 from ics.rules.pgn import PgnWriter, termination, time_comment
+from ics.rules.position import in_san
 from ics.runtime.workload import paced
 
 PLIES_AT_ONCE = 10
@@ -14,16 +15,16 @@ PLIES_AT_ONCE = 10
 
 async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
     """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
-    terms, position = record.terms, record.terms.start()
+    terms = record.terms
     writer = PgnWriter(terms.variant, terms.fen, _tags(record, site, engines))
     result = record.outcome.result if record.outcome else "*"
     plies, timed = record.plies.copy(), terms.timed
+    names = in_san(terms.variant.board(terms.fen), (p.move for p in plies), terms.variant.orthodox)
     async for start in paced(range(0, len(plies), PLIES_AT_ONCE)):
-        for move, spent, left in plies[start : start + PLIES_AT_ONCE]:
-            position.push(move)
+        for _, spent, left in plies[start : start + PLIES_AT_ONCE]:
             clock = f"{time_comment('clk', left)} " if timed else ""
             # In one comment, since some readers keep only one a move.
-            writer.add_move(position.diagram, f" {clock}{time_comment('emt', spent)} ")
+            writer.add_move(next(names), f" {clock}{time_comment('emt', spent)} ")
     return writer.finish(result)
 
 
