@@ -11,6 +11,7 @@ async def totals(school, *options):
 
 
 async def test_an_old_term_keeps_its_roster_and_rubric_and_a_new_one_starts_afresh(school):
+    await school.server.restart(course={"pool_games": 2})  # the term keeps the server's rubric
     school.configure("[course]\npool_games = 2")
     await school.enrol("id,team,manual\nann,Rooks,4\nbob,Rooks,\ncyd,,1")
     await school.games("ann", "BachChoy", "++")

@@ -5,7 +5,7 @@ import pytest
 
 from ics.core.terms import Terms
 from ics.rules.outcome import Ending
-from ics.rules.position import GamePosition
+from ics.rules.position import GamePosition, in_san
 from ics.rules.variants import CHESS, VARIANTS
 
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
@@ -35,6 +35,10 @@ def test_random_games_with_takebacks_agree_with_python_chess(variant):
             assert position.board.fen(en_passant="fen") == board.fen(en_passant="fen")
             check_diagram(position.diagram, board, quiet[-1])
         endings.add(outcome.ending)
+        again = board.root()
+        assert list(in_san(board.root(), board.move_stack, variant.orthodox)) == [
+            again.san_and_push(move) for move in board.move_stack
+        ]
         if outcome.ending is Ending.REPETITION:
             assert board.is_repetition(3)
         elif outcome.ending is Ending.HUNDRED_PLIES:

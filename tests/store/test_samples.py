@@ -122,3 +122,14 @@ async def test_its_games_go_on_and_new_things_get_new_numbers(club):
     await boss.ask("postnews More news.", "message Bob And a third.")
     assert [item.id for item in await club.store.news.latest(9)] == [1, 2]
     assert "And a third." in await (await club.login("Bob")).ask("messages 3")
+
+
+@pytest.mark.parametrize("club", SAMPLES[1:], indirect=True, ids=lambda sample: sample.stem)
+async def test_its_hosted_engines_terms_and_rulings_are_whole(club):
+    versions, cyd = club.store.versions, await club.store.accounts.named("Cyd")
+    (version,) = await versions.of(cyd.id)
+    assert (await versions.source(version), await versions.built(version)) == (b"source", b"built")
+    assert await versions.wishes() == {cyd.id: (True, "BachChoy", 1)}
+    assert await versions.game_log(cyd.id, 10) == "Out of memory."
+    assert (await club.store.roster.terms())[-1].name == "Spring"
+    assert await club.sql("SELECT reason FROM rulings WHERE void") == [("The power failed.",)]

@@ -50,9 +50,20 @@ async def take_the_course(server):
             await server.settle()
 
 
+async def hand_in(server, owner):
+    versions = server.store.versions
+    await versions.add(owner.id, "5a" * 32, "Toy", "./toy", b"source", server.clock.wall())
+    (version,) = await versions.of(owner.id)
+    await versions.finish(version, b"built", "It plays.", computer=False)
+    await versions.wish(owner.id, paused=True, bot="BachChoy", games=2)
+    await versions.note_game(owner.id, 10, 1, "Out of memory.", "BachChoy")
+
+
 async def use(server):
     await server.start(bots=True)
     boss = await server.login("Boss", admin=True)
+    staff = server.running.services.staff(await server.store.accounts.named("Boss"))
+    await staff.begin_term("Spring")
     ann, bob = await server.login("Ann"), await server.login("Bob")
     cyd = await server.login("Cyd", computer=True)
     await server.register("Troll")
@@ -60,6 +71,9 @@ async def use(server):
     await take_the_course(server)
     await boss.ask("starttournament roundrobin Ann Cyd")
     await play_on(server, max)
+    await hand_in(server, await server.store.accounts.named("Cyd"))
+    await staff.rule(4, "The power failed.", void=True)
+    await staff.rule(4, "", void=False)
 
     await boss.ask("ban Troll rudeness", "postnews Club night is on Friday.")
     await ann.ask("set 1 Grüße aus Köln", "set time 5", "alias gg say good game", "jsave %07 Ann 1")
