@@ -23,6 +23,7 @@ from server_speed import load
 from ics.core.record import GameRecord
 from ics.store.archive import Archive
 from ics.store.database import open_database
+from ics.store.rows import game_record
 
 STUDENTS, GAMES, EXPORTED = 1000, 200_000, 5000
 PROBE = ["--games", "1", "--think", "0.005", "--seconds", "5"]
@@ -73,7 +74,11 @@ def export(folder: Path) -> Figures:
     async def reference() -> float:
         async with open_database(folder) as database:
             began = time.perf_counter()
-            written = [by_python_chess(each) async for each in Archive(database).finished()]
+            written = [
+                by_python_chess(game_record(row))
+                async for batch in Archive(database).finished()
+                for row in batch
+            ]
             return len(written) / (time.perf_counter() - began)
 
     start_up, _ = shell(folder, "user", "list")

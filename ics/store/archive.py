@@ -75,16 +75,18 @@ class Archive:
         found = await self._numbered(_history_of(account, games).where(history.c.number == number))
         return found[0].record if found else None
 
-    async def finished(self, account_id: int | None = None) -> AsyncGenerator[GameRecord, None]:
-        """Every finished game, or one player's, in the order that they began."""
+    async def finished(self, account_id: int | None = None) -> AsyncGenerator[list[rows.Row], None]:
+        """Every finished game, or one player's, in the order that they began, in batches.
+
+        They come as rows, which cost far less than records to send to another process.
+        """
         query = select(games).where(games.c.status == Status.FINISHED.value).order_by(games.c.id)
         if account_id is not None:
             own = select(history.c.game_id).where(history.c.account_id == account_id)
             query = query.where(games.c.id.in_(own))
         async with self._database.read() as connection, connection.stream(query) as result:
             async for batch in result.mappings().partitions(100):
-                for row in batch:
-                    yield rows.game_record(row)
+                yield list(map(dict, batch))
 
     async def head_to_head(self, account: Account, other: Account) -> Counter[tuple[bool, float]]:
         """How often `account` made each score against `other`, by (colour, score)."""

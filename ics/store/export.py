@@ -1,5 +1,6 @@
 """Stored games as PGN."""
 
+import asyncio
 from datetime import UTC, datetime
 
 import chess
@@ -9,6 +10,7 @@ from ics.core.terms import Origin
 from ics.rules.pgn import PgnWriter, termination, time_comment
 from ics.rules.position import in_san
 from ics.runtime.workload import paced
+from ics.store.rows import Row, game_record
 
 PLIES_AT_ONCE = 10
 
@@ -26,6 +28,15 @@ async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
             # In one comment, since some readers keep only one a move.
             writer.add_move(next(names), f" {clock}{time_comment('emt', spent)} ")
     return writer.finish(result)
+
+
+def batch_to_pgn(batch: list[Row], site: str) -> list[str]:
+    """For a process that has no event loop."""
+
+    async def write() -> list[str]:
+        return [await to_pgn(game_record(row), site) for row in batch]
+
+    return asyncio.run(write())
 
 
 def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:

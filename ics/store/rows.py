@@ -59,19 +59,19 @@ def game_row(record: GameRecord) -> Row:
     return row
 
 
-def game_record(row: RowMapping) -> GameRecord:
+def game_record(row: RowMapping | Row) -> GameRecord:
     record = game_heading(row)
     record.plies += plies(row)
     return record
 
 
-def plies(row: RowMapping) -> Iterator[Ply]:
+def plies(row: RowMapping | Row) -> Iterator[Ply]:
     """There are none in a row of `listed_games`."""
     moves, spent, clocks = (row.get(name, "").split() for name in ("moves", "spent", "clocks"))
     return map(Ply._make, zip(map(_move, moves), map(int, spent), map(int, clocks), strict=True))
 
 
-def game_heading(row: RowMapping) -> GameRecord:
+def game_heading(row: RowMapping | Row) -> GameRecord:
     """The game without its moves."""
     origin = Origin(row["origin"])
     terms = Terms(

@@ -157,11 +157,16 @@ history = Table(
     Column("by_hand", Boolean, nullable=False, server_default=false()),
     Column("early", Boolean, nullable=False, server_default=false()),  # see rows.ended_early
     Column("void", Boolean),  # none if it never has been
-    Index("ix_history_curve", "account_id", "category", "played"),
-    # It has all that is asked about a pair, so that a tally of their games reads no row.
+    # These have all that grades ask of most games, since a player's rows lie far apart.
+    Index(
+        "ix_history_curve",
+        *("account_id", "category", "played", "ended_at", "hosted", "void"),
+        *("opponent_id", "opponent_rating", "score", "early", "engine"),
+    ),
     Index(
         "ix_history_opponent",
         *("account_id", "opponent_id", "number", "white", "score", "series", "category"),
+        *("ended_at", "hosted", "void"),
     ),
 )
 

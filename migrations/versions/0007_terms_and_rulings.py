@@ -11,6 +11,11 @@ FLAGS = {
     "games": ["white_by_hand", "black_by_hand", "void"],
     "history": ["by_hand", "early"],
 }
+INDEXES = {
+    "ix_history_curve": "category played ended_at hosted void opponent_id opponent_rating score "
+    "early engine",
+    "ix_history_opponent": "opponent_id number white score series category ended_at hosted void",
+}
 FILL_IN = (
     """UPDATE history SET opponent_rating = (
         SELECT CASE WHEN history.white THEN black_rating ELSE white_rating END
@@ -67,3 +72,6 @@ def upgrade() -> None:
     op.create_index(op.f("ix_rulings_game_id"), "rulings", ["game_id"])
     for statement in FILL_IN:
         op.execute(statement)
+    for name, columns in INDEXES.items():
+        op.drop_index(name, "history")
+        op.create_index(name, "history", ["account_id", *columns.split()])

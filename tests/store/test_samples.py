@@ -9,6 +9,7 @@ import pytest
 
 from ics.rules.variants import Category
 from ics.store.database import DATABASE_FILE
+from ics.store.rows import game_record
 from tests.cli.shell import shell
 from tests.course.school import School
 from tests.harness import PASSWORD, last_board
@@ -38,7 +39,8 @@ async def club(request, unstarted, capsys):
 async def test_its_results_and_ratings_are_whole(club):
     games = [
         (r.white.name, r.black.name, r.terms.category, r.outcome.result, r.replay().plies)
-        async for r in club.store.archive.finished()
+        async for batch in club.store.archive.finished()
+        for r in map(game_record, batch)
     ]
     assert games == [
         ("Ann", "Bob", "blitz", "0-1", 4),

@@ -246,7 +246,9 @@ async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path):
                 await revived.login(name)
             event = await play_on(revived, max)
             assert (event.standings(), event.forfeits) == (whole.standings(), whole.forfeits)
-            assert len([game async for game in revived.store.archive.finished()]) == 4
+            assert (
+                len([row async for rows in revived.store.archive.finished() for row in rows]) == 4
+            )
             assert not revived.hall.adjournments.all() and not live(revived)
 
 
