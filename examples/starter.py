@@ -9,6 +9,8 @@ import time
 
 import chess
 
+from ics.client import report_search
+
 NAME = "Starter"
 
 PIECE_VALUES = {
@@ -64,4 +66,5 @@ def compute_move(
         board.pop()
         if score > best_score:
             best_move, best_score = move, score
+    report_search(best_score, depth=1, nodes=len(moves))  # a review sets this beside Bach's score
     return best_move

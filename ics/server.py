@@ -26,6 +26,7 @@ from ics.errors import UserError
 from ics.hosting.jobs import check_confinement
 from ics.hosting.runner import LocalRunner, Runner
 from ics.hosting.service import Hosting
+from ics.rules import eco
 from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
@@ -66,6 +67,7 @@ async def running(
     clock, tls = time_source or real_time, tls_context(settings.tls)
     thinker, runner = thinker or _thinker_for(settings), _runner_for(settings)
     programs = {name: _program_of(name, bot) for name, bot in settings.house_bots.items()}
+    eco.catalogue()  # which takes too long to be left to the first request
     async with contextlib.AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings, serving=True))
         writer = Writer(store.database)
@@ -101,6 +103,8 @@ async def running(
         )
         web_port = await website.listen(port, tls_port) if settings.web.enabled else None
         services.web_port = web_port
+        stack.push_async_callback(store.explorer.close)
+        stack.push_async_callback(services.reviewer.close)
         house = asyncio.create_task(_open_the_house(services, thinker, bots, programs, stack))
         stack.push_async_callback(_cancel, house)
         if hosting.enabled:
@@ -170,6 +174,8 @@ async def _open_the_house(
         await thinker.prepare(skill)
         scheduler.skills.add(skill)
         services.scheduler = scheduler
+        if skill is Skill.LOSING_CHESS:
+            services.reviewer.use(scheduler)
         for account in [each for each, skills in needs.items() if skills <= scheduler.skills]:
             del needs[account]
             bot = bots[account]
@@ -191,6 +197,7 @@ def _declare_gauges(
         "Requests to think that wait for a thread",
         lambda: services.scheduler.waiting if services.scheduler else 0,
     )
+    gauge("reviews", "Games that wait for a review", lambda: len(services.reviewer))
     gauge("hosting_slots", "Slots for hosted engines", lambda: services.hosting.runner.slots)
     gauge("hosting_turns", "Hosted engines in a slot", lambda: len(services.hosting.turns.current))
     gauge("bot_threads", "Threads to think on, a cluster's included", lambda: thinker.places(True))

@@ -124,6 +124,7 @@ class PoolSettings(Section):
 class EngineSettings(Section):
     threads: Annotated[int, Field(ge=0, le=256)] = 0
     hash_mb: Annotated[int, Field(ge=1, le=65_536)] = 32
+    review_games: bool = True
     book: OptionalPath = None
     tablebases: list[Annotated[Path, BeforeValidator(_beside_the_file)]] = []
 

@@ -31,6 +31,7 @@ def make_settings(folder, *, bots=False, **sections):
     sections["server"] = {"port": 0, "data": folder} | sections.get("server", {})
     sections["web"] = {"port": 0} | sections.get("web", {})
     sections["pool"] = {"house_games": 0} | sections.get("pool", {})
+    sections["engine"] = {"review_games": False} | sections.get("engine", {})
     # Time stands still here, so no allowance would ever refill.
     sections["limits"] = {"commands_at_once": 10**6, "work_seconds": 86_400} | sections.get(
         "limits", {}

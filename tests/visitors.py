@@ -14,6 +14,7 @@ from tests.web.clients import Web
 PAGES = ["/", "/games", "/games/1", "/play", "/rankings", "/players/Ann", "/grades", "/grades/Bob"]
 PAGES += ["/tournaments", "/tournaments/1", "/api/games/1/pgn", "/api/games/1/evaluation"]
 PAGES += ["/staff", "/staff/fairplay", "/staff/games", "/staff/server", "/staff/audit"]
+PAGES += ["/api/games/1/review", "/players/Ann/report", "/analysis", "/api/explorer"]
 PAGES += ["/grades.csv?format=canvas", "/password"]
 PAGES += ["/metrics", "/static/icon.svg", "/nothing", "/logout"]
 ENDING_OR_ASKING = {"quit", "shutdown", "password", "resetpassword", "addplayer", "kick", "ban"}

@@ -41,5 +41,6 @@ Move chooseMove(Board& board, Timer& timer) {
             bestScore = score;
         }
     }
+    reportSearch(bestScore, 1, moves.size());  // a review sets this beside Bach's score
     return best;
 }

@@ -28,4 +28,7 @@ struct Timer {
 // Says something to the opponent and to everyone who watches the game.
 void kibitz(std::string text);
 
+// Keeps this with the move: centipawns for your side, or 100,000 less the moves to mate.
+void reportSearch(int score, int depth, long long nodes);
+
 Move chooseMove(Board& board, Timer& timer);

@@ -66,6 +66,11 @@ void kibitz(std::string text) {
     say("info string kibitz " + text);
 }
 
+void reportSearch(int score, int depth, long long nodes) {
+    using std::to_string;
+    say("info depth " + to_string(depth) + " nodes " + to_string(nodes) + " score cp " + to_string(score));
+}
+
 int main() {
     std::cout.rdbuf(std::cerr.rdbuf());  // so that nothing which player.cpp prints is taken for a move
     Board board;

@@ -47,6 +47,7 @@ public class Player {
                 bestScore = score;
             }
         }
+        Uci.reportSearch(bestScore, 1, moves.size()); // a review sets this beside Bach's score
         return best;
     }
 }

@@ -11,6 +11,11 @@ public class Uci {
         OUT.println("info string kibitz " + text.toString().replaceAll("\\s+", " "));
     }
 
+    /** Keeps this with the move: centipawns for your side, or 100,000 less the moves to mate. */
+    public static void reportSearch(int score, int depth, long nodes) {
+        OUT.println("info depth " + depth + " nodes " + nodes + " score cp " + score);
+    }
+
     public static void main(String[] arguments) throws InterruptedException {
         System.setOut(System.err); // so that nothing which Player prints is taken for a move
         Thread.setDefaultUncaughtExceptionHandler((thread, error) -> {

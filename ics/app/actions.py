@@ -17,6 +17,7 @@ from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.offer import Offer, OfferKind, Seek
 from ics.core.player import Player
+from ics.core.record import Thought
 from ics.core.terms import Origin
 from ics.errors import UserError
 from ics.rules.notation import IllegalMove, Spelling, read_move
@@ -127,9 +128,14 @@ class Actions:
         move = read_move(board, spelling, promote_to=promote_to, strict_case=strict_case)
         self.hall.games.move(game, move, claimed)
 
-    def resign(self) -> None:
+    def note_thought(self, thought: Thought) -> None:
+        """For the move that the player is about to make."""
+        record = self.to_move().record
+        record.thoughts[len(record.plies)] = thought
+
+    def resign(self, ending: Ending = Ending.RESIGNATION) -> None:
         game = self.playing()
-        self.hall.games.end(game, Outcome(Ending.RESIGNATION, game.color_of(self.player)))
+        self.hall.games.end(game, Outcome(ending, game.color_of(self.player)))
 
     def ask(self, kind: OfferKind, plies: int = 0) -> None:
         """Offers a draw or the like, or agrees to the same offer from the opponent."""

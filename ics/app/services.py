@@ -12,6 +12,7 @@ from ics.core.hall import Hall
 from ics.course.grades import Gradebook
 from ics.course.upkeep import Upkeep
 from ics.hosting.service import Hosting
+from ics.review.service import Reviewer
 from ics.runtime.workload import Workload
 from ics.store.store import Store
 from ics.store.writer import Writer
@@ -31,6 +32,7 @@ class Services:
     """None until the engine is ready."""
     web_port: int | None = None
     gradebook: Gradebook = field(init=False)
+    reviewer: Reviewer = field(init=False)
     upkeep: Upkeep = field(init=False)
     logins: Logins = field(init=False)
     workload: Workload = field(init=False)
@@ -40,6 +42,7 @@ class Services:
         self.logins = Logins(self.store.accounts, self.hall, self.hall.settings.limits)
         self.workload = Workload(self.hall.now, self.hall.events, self.metrics.refusals.inc)
         self.gradebook = Gradebook(self.store, self.hall.settings.course)
+        self.reviewer = Reviewer(self.hall, self.store)
         self.upkeep = Upkeep(self.hall, self.store)
 
     def staff(self, member: Account) -> Staff:

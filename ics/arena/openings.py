@@ -1,24 +1,19 @@
 """The positions from which pairs of games start."""
 
-import io
 import itertools
 import random
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import chess
-import chess.pgn
 
 from ics.errors import UserError
+from ics.rules.pgn_files import PGN_START, numbered_lines, read_game, split_games
 from ics.rules.scoresheet import playable, read_start
 from ics.rules.variants import CHESS, START_NUMBERS, Variant
 from ics.text.files import read_text
 
 LARGEST_FILE_MB = 200
-PGN_START = re.compile(r'\[\w+\s+"|1\.\s*[a-hN]')
-
-Entry = tuple[int, str]  # text, and the number of the line on which it starts
 
 
 def _lines(name: str) -> list[str]:
@@ -93,16 +88,9 @@ def chess_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board
             yield board
 
 
-class StrictBoardBuilder(chess.pgn.BoardBuilder):
-    def handle_error(self, error: Exception) -> None:
-        raise error
-
-
-def read_game(text: str, variant: Variant) -> chess.Board:
-    """A game that names no variant is of the one that is being played."""
-    tags = "" if "[Variant " in text else f'[Variant "{variant.pgn_name}"]\n'
-    board = chess.pgn.read_game(io.StringIO(tags + text), Visitor=StrictBoardBuilder)
-    if board is None or not (board.move_stack or "[FEN " in text):
+def read_opening(text: str, variant: Variant) -> chess.Board:
+    board = read_game(text, variant).end().board()
+    if not (board.move_stack or "[FEN " in text):
         raise ValueError("expected a FEN, an EPD position or PGN moves")
     playable(board, variant)
     opening = variant.board(board.root().fen())  # in losing chess, with no right to castle
@@ -111,28 +99,11 @@ def read_game(text: str, variant: Variant) -> chess.Board:
     return opening
 
 
-def in_aside(game: str) -> bool:
-    return game.count("{") > game.count("}") or game.count("(") > game.count(")")
-
-
-def split_games(lines: list[Entry]) -> Iterator[Entry]:
-    """Games, whether or not they have tags and blank lines between them."""
-    start, game, has_moves = lines[0][0], "", False
-    for number, line in lines:
-        if has_moves and PGN_START.match(line) and (line[0] == "[" or not in_aside(game)):
-            yield start, game
-            start, game, has_moves = number, "", False
-        game += line + "\n"
-        has_moves = has_moves or not line.startswith("[")
-    yield start, game
-
-
 def file_openings(
     path: Path, count: int, rng: random.Random | None, variant: Variant = CHESS
 ) -> list[chess.Board]:
     """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
-    lines = enumerate(map(str.strip, read_text(path, LARGEST_FILE_MB).split("\n")), 1)
-    found = [(number, line) for number, line in lines if line and line[0] not in "#%;"]
+    found = numbered_lines(read_text(path, LARGEST_FILE_MB))
     if not found:
         raise UserError(f"{path} holds no openings")
     if is_pgn := any(PGN_START.match(line) for _, line in found):
@@ -140,7 +111,7 @@ def file_openings(
     boards = []
     for number, entry in rng.sample(found, min(count, len(found))) if rng else found[:count]:
         try:
-            boards.append(read_game(entry, variant) if is_pgn else read_start(entry, variant))
+            boards.append(read_opening(entry, variant) if is_pgn else read_start(entry, variant))
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {str(error)[:200]}") from None
     return boards

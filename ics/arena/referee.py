@@ -9,16 +9,16 @@ import chess
 from ics.arena.entrants import Entrant
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
-from ics.drivers.protocol import MATE, describe_thought
+from ics.drivers.protocol import describe_thought
 from ics.rules.clock import GameClock
 from ics.rules.outcome import Ending, Outcome
+from ics.rules.scores import FORCED
 from ics.rules.scoresheet import Scoresheet
 from ics.rules.variants import variant_of
 
 # Adjudication: both engines must agree, for so many plies running.
 HOPELESS_SCORE, HOPELESS_PLIES = 1000, 8
 DEAD_SCORE, DEAD_PLIES, DEAD_FROM_MOVE = 10, 16, 40
-FORCED_WIN = MATE - 1000
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def adjudication(board: chess.Board, scores: list[int | None]) -> Outcome | None
 
     # In losing chess any estimate can turn in one move, so only a forced win counts.
     estimates_hold = not variant_of(board).losing
-    hopeless = HOPELESS_SCORE if estimates_hold else FORCED_WIN
+    hopeless = HOPELESS_SCORE if estimates_hold else FORCED
     if agreed(HOPELESS_PLIES, hopeless, float("inf")):
         return Outcome(Ending.ADJUDICATED_LOSS, chess.BLACK)
     if agreed(HOPELESS_PLIES, float("-inf"), -hopeless):

@@ -10,9 +10,12 @@ from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.errors import UserError
 from ics.rules.position import GamePosition
+from ics.rules.scores import MATE, mate_score
+from ics.runtime.workload import paced
 
 QUEUE_MS = 10_000  # how long a search gives way to the house bots' moves
 OPENING_PLIES = 10  # so early a position is in many games, and tells nobody anything
+UNFINISHED = "The engine does not help with a game that its players have yet to finish."
 
 
 def request_for(position: GamePosition) -> Request:
@@ -24,6 +27,13 @@ def request_for(position: GamePosition) -> Request:
         chess960=position.board.chess960,
         variant=position.variant.rules,
     )
+
+
+def score_of(answer: Answer) -> int:
+    """For the side to move, as ics.rules.scores describes."""
+    if answer.mate is None:
+        return answer.score
+    return mate_score(answer.mate) if answer.mate else MATE * (1 if answer.score > 0 else -1)
 
 
 async def advise(hall: Hall, scheduler: Scheduler | None, request: Request) -> Answer | None:
@@ -66,3 +76,12 @@ def positions_in_play(hall: Hall, besides: Game | None = None) -> set[Hashable]:
 def check_not_in_play(hall: Hall, position: GamePosition, besides: Game | None = None) -> None:
     if position.diagram.key in positions_in_play(hall, besides):
         raise UserError("The engine does not help with a position that is being played right now.")
+
+
+async def check_not_stored(hall: Hall, name: str, position: GamePosition) -> None:
+    """Refuses the position of one of that player's adjourned games."""
+    stored = hall.adjournments
+    async for record in paced(stored.of(name)):
+        own = stored.position_of(record) if record in stored else None
+        if own and own.plies > OPENING_PLIES and own.diagram.key == position.diagram.key:
+            raise UserError(UNFINISHED)

@@ -39,6 +39,7 @@ class Job:
 class Scheduler:
     def __init__(self, hall: Hall, thinker: Thinker) -> None:
         self._deep, self._quick = Lane(hall, thinker, deep=True), Lane(hall, thinker, deep=False)
+        self._thinker = thinker
         self.skills: set[Skill] = set()
         """Those that are ready. A request for another would stall its lane while it compiled."""
         self.advising = 0
@@ -47,6 +48,11 @@ class Scheduler:
     @property
     def waiting(self) -> int:
         return len(self._deep) + len(self._quick)
+
+    @property
+    def places(self) -> int:
+        """For searches at full strength."""
+        return self._thinker.places(deep=True)
 
     def submit(self, job: Job) -> None:
         self._lane(job).submit(job)

@@ -26,6 +26,8 @@ SUBCOMMANDS = {
     "connect": "play on a server with your own engine",
     "play": "play a game in the terminal, with no server",
     "arena": "play engines against each other and rate them",
+    "review": "mark the mistakes in the games of a PGN file",
+    "suite": "score an engine on a file of test positions",
     "solve": "prove a position won, drawn or lost",
     "roster": "import a class list",
     "grades": "print the grades of the class",

@@ -8,9 +8,10 @@ import chess
 
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
-from ics.drivers.protocol import Limits, Reply, describe_score
+from ics.drivers.protocol import Limits, Reply
 from ics.rules.notation import AmbiguousMove, CaptureDue, IllegalMove, parse_move
 from ics.rules.outcome import Ending, Outcome
+from ics.rules.scores import describe_score
 from ics.rules.scoresheet import Scoresheet
 from ics.text.reports import printable
 

@@ -14,6 +14,7 @@ from ics.drivers.failures import EngineFailure
 from ics.drivers.protocol import Limits, Reply, TimeLeft
 from ics.errors import UserError
 from ics.rules.pgn import time_comment
+from ics.rules.scores import describe_score
 from ics.rules.scoresheet import Scoresheet
 
 TRIES = 3  # at one position, before resigning
@@ -129,7 +130,8 @@ class OnlineGame:
                 self.say(failure.explain("The engine", board.fen()))
                 self.say("Starting it again." if tries_left else "Resigning.")
         self.gave_up = True
-        self.link.send("resign")
+        if await self.link.send(f"forfeit {failure.ending}"):  # an older server does not know it
+            self.link.send("resign")
 
     def _send(self, board: chess.Board, reply: Reply) -> None:
         self._answered_after = time.monotonic() - self._turn_began
@@ -137,6 +139,10 @@ class OnlineGame:
         for command in commands:
             if command.startswith(SMALL_TALK):  # first, as the move may end the game
                 self.link.send(command)
+        if reply.move and reply.score is not None:
+            self.link.send(
+                f"thought {describe_score(reply.score)} {reply.depth or 0} {reply.nodes or 0}"
+            )
         # As in XBoard, Chess960 castling is O-O or O-O-O, and any other move is two squares.
         self.link.send_move(board.xboard(reply.move) if reply.move else "resign")
         for command in commands:

@@ -49,6 +49,12 @@ class Caller(Actions):
     last_told: str | None = None
     last_channel: int | None = None
 
+    @property
+    def site_address(self) -> str:
+        """Empty if there is no website."""
+        port = self.services.web_port
+        return self.hall.settings.web.url or (f"http://HOST:{port}" if port else "")
+
     def remember(self, *fields: str) -> None:
         self.hall.ledger.remember(self.account, *fields)
 

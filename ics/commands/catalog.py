@@ -14,6 +14,7 @@ TOPICS = {
     "ics.commands.watching": "Watching",
     "ics.commands.past_games": "Past games",
     "ics.commands.examining": "Examining",
+    "ics.commands.reviews": "Reviews",
     "ics.commands.people": "Players",
     "ics.commands.rankings": "Rankings",
     "ics.commands.tournaments": "Tournaments",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import chess
 
 from engine import Answer
-from ics.bots.analysis import OPENING_PLIES, advise, check_not_in_play, request_for
+from ics.bots.analysis import UNFINISHED, advise, check_not_in_play, check_not_stored, request_for
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
 from ics.commands.proposal import read_proposal
@@ -174,18 +174,16 @@ async def _consult(caller: Caller, seconds: int) -> tuple[chess.Board, Answer]:
 
 
 async def _position_to_analyze(caller: Caller) -> Examination:
-    stored = caller.hall.adjournments
-    own = [stored.position_of(r) async for r in paced(stored.of(caller.player.name)) if r in stored]
+    if examined := caller.player.examining:
+        await check_not_stored(caller.hall, caller.player.name, examined.position)
     if caller.player.games:
         raise UserError("The engine does not help during a game.")
     examination, hall = caller.examining(), caller.hall
     position = examination.position
     if not any(position.board.legal_moves):
         raise UserError("There is no legal move in this position.")
-    if examination.source.status in (Status.ADJOURNED, Status.INTERRUPTED) or any(
-        game.plies > OPENING_PLIES and game.diagram.key == position.diagram.key for game in own
-    ):
-        raise UserError("The engine does not help with a game that its players have yet to finish.")
+    if examination.source.status in (Status.ADJOURNED, Status.INTERRUPTED):
+        raise UserError(UNFINISHED)
     check_not_in_play(hall, position)
     return examination
 

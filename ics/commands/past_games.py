@@ -37,14 +37,14 @@ async def history(caller: Caller, name: str | None = None) -> Reply:
     if not entries:
         return f"{account.name} has no history games."
     lines = [f"History for {account.name}:", f"{'':18}Opponent      Type         ECO End Date"]
-    for number, record in entries:
+    async for number, record in paced(entries):
         color = record.color_of(account.name)
         own, other = record.sides[color], record.sides[not color]
         sign = SIGNS[record.outcome.score(color)] if record.outcome else "="
         lines.append(
             f"{number:2}: {sign} {own.points or 0:4} {'W' if color else 'B'} {other.points or 0:4} "
-            f"{other.name:<13} {wording.type_box(record.terms)} --- {wording.end_code(record):<3} "
-            f"{wording.date(record.ended_at or record.started_at)}"
+            f"{other.name:<13} {wording.type_box(record.terms)} {_eco(record)} "
+            f"{wording.end_code(record):<3} {wording.date(record.ended_at or record.started_at)}"
         )
         if record.terms.category is Category.POOL and caller.variables.style == 1:
             lines[-1] += " 211"  # which explains the rating; programs expect nothing here
@@ -77,7 +77,7 @@ async def stored(caller: Caller, name: str | None = None) -> Reply:
             f"{number:2}: {'W' if record.color_of(owner) else 'B'} {opponent:<14} "
             f"{'Y' if caller.hall.presence.get(opponent) else 'N'} "
             f"{wording.type_box(record.terms)} {diagram.material[0]:2}-{diagram.material[1]:<2} "
-            f"{'W' if diagram.turn else 'B'}{diagram.move_number:<3} --- "
+            f"{'W' if diagram.turn else 'B'}{diagram.move_number:<3} {_eco(record)} "
             f"{wording.date(record.ended_at or record.started_at)}"
         )
     return lines
@@ -125,8 +125,7 @@ async def link(caller: Caller, game: Rest = Rest("")) -> Reply:
     By default it is the game that you are playing. Name another as for "smoves".
     """
     record = caller.player.game.record if caller.player.game and not game else None
-    number, port = (record or await find_game(caller, game)).id, caller.services.web_port
-    site = caller.hall.settings.web.url or (port and f"http://HOST:{port}")
+    number, site = (record or await find_game(caller, game)).id, caller.site_address
     return f"The game's id is {number}." + (f" See {site}/games/{number}" if site else "")
 
 
@@ -141,10 +140,10 @@ async def journal(caller: Caller, name: str | None = None) -> Reply:
         f"Journal for {account.name}:",
         "     White         Rating  Black         Rating  Type         ECO End Result",
     ]
-    for slot, record in entries:
+    async for slot, record in paced(entries):
         sides = (f"{s.name:<13} {s.points or 0:<7}" for s in (record.white, record.black))
         lines.append(
-            f"%{slot:02}: {' '.join(sides)} {wording.type_box(record.terms)} --- "
+            f"%{slot:02}: {' '.join(sides)} {wording.type_box(record.terms)} {_eco(record)} "
             f"{wording.end_code(record):<3} {record.outcome.result if record.outcome else '*'}"
         )
     return lines
@@ -246,3 +245,7 @@ def _slot(word: str) -> int:
     if not re.fullmatch(r"%?[0-9]{1,2}", word) or int(word.lstrip("%")) not in SLOTS:
         raise BadArguments("A journal's slots are %01 to %99.")
     return int(word.lstrip("%"))
+
+
+def _eco(record: GameRecord) -> str:
+    return opening.eco if (opening := record.opening()) else "---"

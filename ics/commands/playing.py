@@ -1,6 +1,7 @@
 """What a player can do during a game, besides move."""
 
 import asyncio
+import re
 
 import chess
 
@@ -11,8 +12,10 @@ from ics.commands.registry import BadArguments, command
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown
 from ics.core.offer import OfferKind
+from ics.core.record import Thought
 from ics.errors import UserError
-from ics.rules.outcome import Ending, Outcome
+from ics.rules.outcome import ENGINE_FAILURES, Ending, Outcome
+from ics.rules.scores import read_score
 from ics.text.handles import complete
 
 PROMOTIONS = {
@@ -37,6 +40,29 @@ async def resign(caller: Caller, name: str | None = None) -> Reply:
     outcome, committed = Outcome(Ending.RESIGNATION, record.color_of(me.name)), asyncio.Event()
     await decide_stored(caller, record, outcome, committed)
     return await once_stored(caller, committed, "You have resigned the game.")
+
+
+@command(in_full=True, usage="|".join(ENGINE_FAILURES))
+def forfeit(caller: Caller, cause: str) -> None:
+    """Resign for an engine that has failed, so that the game's record says how."""
+    if cause.lower() not in ENGINE_FAILURES:
+        raise BadArguments(f'"{cause}" is not a way for an engine to fail.')
+    caller.resign(Ending(cause.lower()))
+
+
+@command(in_full=True)
+def thought(caller: Caller, score: str, depth: int = 0, nodes: str = "0") -> None:
+    """Keep your engine's opinion with the move that you are about to make.
+
+    SCORE is for your side: in pawns, or moves to mate. Nobody sees it until the
+    game is over; then its review has it. "connect" sends it for you.
+
+        thought +0.35 7 120000
+        thought -M3
+    """
+    if (value := read_score(score)) is None or not re.fullmatch("[0-9]{1,15}", nodes):
+        raise BadArguments("SCORE is like +0.35 or -M3, and NODES is a whole number.")
+    caller.note_thought(Thought(value, depth, int(nodes)))
 
 
 @command(code=34)

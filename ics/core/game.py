@@ -121,6 +121,8 @@ class Game:
     def take_back(self, plies: int) -> None:
         self.position.take_back(plies)
         del self.record.plies[self.position.plies :]
+        for index in range(self.position.plies, self.position.plies + plies + 1):
+            self.record.thoughts.pop(index, None)
         self.turn = self.position.board.turn
         self.clock.banked.update(clocks_after(self.terms, self.record.plies, self.turn))
         played = len(self.record.plies)

@@ -7,6 +7,7 @@ import chess
 
 from ics.core.ratings import shown_rating
 from ics.core.terms import Terms
+from ics.rules.eco import Opening, opening_of
 from ics.rules.outcome import Outcome, Status
 from ics.rules.position import GamePosition
 
@@ -17,6 +18,15 @@ class Ply(NamedTuple):
     """Milliseconds of thought."""
     clock: int = 0
     """The mover's milliseconds afterwards, increment included."""
+
+
+class Thought(NamedTuple):
+    """What a player's engine says of the search behind a move."""
+
+    score: int
+    """For the mover, as ics.rules.scores describes."""
+    depth: int = 0
+    nodes: int = 0
 
 
 @dataclass(slots=True)
@@ -52,11 +62,16 @@ class GameRecord:
     unread_plies: int = 0
     """A list of stored games only counts their plies, and leaves them in the database."""
     void: bool = False
+    thoughts: dict[int, Thought] = field(default_factory=dict)
+    """By the index of the ply. Nobody is shown them until the game is over."""
+    first_moves: str = ""
+    """In UCI, for a game in such a list: enough to name the opening."""
 
     def copy(self) -> "GameRecord":
         """One that later changes to this game do not reach."""
         sides = {color: replace(side) for color, side in self.sides.items()}
-        return replace(self, sides=sides, clocks=self.clocks.copy(), plies=self.plies.copy())
+        plies, thoughts = self.plies.copy(), self.thoughts.copy()
+        return replace(self, sides=sides, clocks=self.clocks.copy(), plies=plies, thoughts=thoughts)
 
     @property
     def length(self) -> int:
@@ -98,6 +113,11 @@ class GameRecord:
 
     def reason(self, outcome: Outcome) -> str:
         return self.terms.variant.reason(outcome, (self.white.name, self.black.name))
+
+    def opening(self) -> Opening | None:
+        listed = map(chess.Move.from_uci, self.first_moves.split())
+        played = (ply.move for ply in self.plies)
+        return opening_of(self.terms.start(), listed if self.first_moves else played)
 
     def replay(self) -> GamePosition:
         return self.terms.start(ply.move for ply in self.plies)

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from statistics import fmean, median, quantiles
 from typing import NamedTuple
 
 from ics.course.grades import Gradebook, Scope, in_section, teams_of
@@ -16,6 +17,11 @@ from ics.text.typed import counted
 
 LATEST = 1000  # of each student's rated games
 ONE_SIDED_GAMES, ONE_SIDED_SHARE = 4, 0.9
+FEWEST_PLIES, FEWEST_GAMES, FEWEST_STUDENTS = 30, 3, 5  # for accuracy and move times to tell much
+FAR_ABOVE, LEAST_SPREAD = (
+    3,
+    3,
+)  # standard deviations, and the least that one is taken to be
 KNOWN_ENGINES = re.compile(
     r"stockfish|(?<![a-z])(lc0|leela|komodo|houdini|rybka|ethereal|berserk|koivisto|rubichess|"
     r"caissa|obsidian|viridithas|crafty|fruit|glaurung|gnu ?chess|phalanx|sjeng|fairy-?max|"
@@ -26,7 +32,9 @@ KINDS = {
     "known engine": "The client names the engine, so another name proves nothing.",
     "no engine": "A client other than connect may not name its engine.",
     "by hand": "A person took over from the engine.",
-    "early ending": "Won or drawn before move 10, and not by mate. An engine that fails resigns.",
+    "high accuracy": "The best engine of a class is bound to be the most accurate.",
+    "human timing": "Slow and very uneven, as a person's are. So are some engines'.",
+    "early ending": "Won or drawn before move 10, and not by mate. An engine that fails does so.",
     "one-sided pair": "A much stronger engine does this too.",
     "teammates": "Pool games between teammates, which count for no place.",
     "repeated game": "The same moves again. Two engines with no randomness repeat themselves.",
@@ -47,11 +55,18 @@ async def findings(store: Store, rubric: CourseSettings, scope: Scope) -> list[F
     teams, house = await teams_of(students, ()), await store.coursework.house()
     until = min(filter(None, (term.ended_at, scope.at, Window().until)))
     window = Window(max(term.started_at, scope.since or 0), until)
-    found: dict[int, list[Finding]] = {key: [] for key in in_section(students, scope.section)}
+    found: dict[int, list[Finding]] = {}
+    accuracies: dict[int, dict[int, float]] = {}
     first_seen: dict[tuple[int, bool], tuple[int, str]] = {}
-    async for games in store.coursework.evidence(found, window, LATEST):
+    async for games in store.coursework.evidence(students, window, LATEST):
         student = students[key := games[0].account_id]
         listed, pairs = defaultdict[tuple[str, str], list[int]](list), defaultdict(list)
+        full, uneven = [game for game in games if game.moves.count(" ") >= FEWEST_PLIES], []
+        accuracies[key] = {game.game_id: game.accuracy for game in full if game.accuracy}
+        async for game in paced(full):
+            uneven += [game.game_id] * _timed_like_a_person(game)
+        if len(uneven) >= max(FEWEST_GAMES, len(full) / 4):
+            listed["human timing", f"in {len(uneven)} of {counted(len(full), 'game')}"] = uneven
         async for game in paced(games):
             for heading in _marks(game, teams[key], house):
                 listed[heading].append(game.game_id)
@@ -64,9 +79,36 @@ async def findings(store: Store, rubric: CourseSettings, scope: Scope) -> list[F
                 whose = "" if by == student.handle else f", by {by}"
                 listed["repeated game", f"the moves of game {first}{whose}"].append(game.game_id)
         listed |= dict(_one_sided(pairs.values()))
-        in_order = sorted(listed.items(), key=lambda item: list(KINDS).index(item[0][0]))
-        found[key] = [Finding(student, *heading, ids) for heading, ids in in_order]
-    return [finding for own in found.values() for finding in own]
+        found[key] = [Finding(student, *heading, ids) for heading, ids in listed.items()]
+    means = {
+        k: fmean(own.values())
+        async for k, own in paced(accuracies.items())
+        if len(own) >= FEWEST_GAMES
+    }
+    for key, detail in _far_above(means):
+        found[key].append(Finding(students[key], "high accuracy", detail, list(accuracies[key])))
+    return [
+        finding
+        async for key in paced(in_section(students, scope.section))
+        for finding in sorted(found.get(key, ()), key=lambda each: list(KINDS).index(each.kind))
+    ]
+
+
+def _far_above(means: Mapping[int, float]) -> Iterator[tuple[int, str]]:
+    """By the median and the median deviation, which a few cheats cannot move."""
+    if len(means) >= FEWEST_STUDENTS:
+        usual = median(means.values())
+        spread = max(1.48 * median(abs(mean - usual) for mean in means.values()), LEAST_SPREAD)
+        for key, mean in means.items():
+            if mean >= min(usual + FAR_ABOVE * spread, max(97, usual + LEAST_SPREAD)):
+                yield key, f"{mean:.0f}%, where the class's median is {usual:.0f}%"
+
+
+def _timed_like_a_person(game: Evidence) -> bool:
+    """An engine answers at once, or spends much the same on one move as on the next."""
+    own = [int(ms) for ms in game.spent.split(maxsplit=200)[2 + (not game.white) : 200 : 2]]
+    quickest, *_, slowest = quantiles(own, n=10)
+    return quickest >= 500 and slowest >= 5 * quickest
 
 
 def _marks(

@@ -9,7 +9,7 @@ from ics.rules.outcome import Ending
 class EngineFailure(UserError):
     """The message goes on from "the engine", and `output` is the last that the engine wrote."""
 
-    ending: Ending
+    ending = Ending.CRASH
 
     def __init__(self, message: str, output: Iterable[str] = ()) -> None:
         super().__init__(message)
@@ -28,7 +28,7 @@ class UnknownVariant(UserError):
 
 
 class Crashed(EngineFailure):
-    ending = Ending.CRASH
+    pass
 
 
 class Hung(EngineFailure):

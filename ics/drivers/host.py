@@ -144,6 +144,8 @@ def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
                 sys.stderr.flush()
                 while outbox.commands:
                     print("info string tellics", outbox.commands.pop(0), file=answers)
+                while outbox.info:
+                    print("info", outbox.info.pop(), file=answers)
                 print("bestmove", move, file=answers)
 
 

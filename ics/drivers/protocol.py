@@ -9,10 +9,9 @@ from ics.drivers.failures import BrokeTheRules
 from ics.drivers.process import EngineProcess
 from ics.errors import UserError
 from ics.rules.notation import parse_move
+from ics.rules.scores import describe_score
 from ics.rules.variants import CHESS, Variant
 from ics.text.reports import printable
-
-MATE = 100_000  # a mate in N moves scores MATE - N
 
 
 @dataclass(frozen=True)
@@ -43,6 +42,7 @@ class Reply:
     score: int | None = None  # centipawns, for the side that moves
     depth: int | None = None
     seconds: float = 0
+    nodes: int | None = None
     commands: list[str] = field(default_factory=list)  # for the server, if there is one
 
 
@@ -115,13 +115,6 @@ class EngineProtocol(ABC):
         except UserError:
             played = printable(text[:80]) or "nothing"
             raise BrokeTheRules(f"played {played}, which is not a legal move") from None
-
-
-def describe_score(score: int) -> str:
-    """Pawns, as in +0.35, or moves to mate, as in -M4."""
-    if abs(score) > MATE - 1000:
-        return f"{'+' if score > 0 else '-'}M{abs(MATE - abs(score))}"
-    return f"{score / 100:+.2f}"
 
 
 def describe_thought(reply: Reply) -> str:

@@ -4,7 +4,8 @@ import re
 
 import chess
 
-from ics.drivers.protocol import MATE, DeclaredOption, EngineProtocol, Limits, Reply
+from ics.drivers.protocol import DeclaredOption, EngineProtocol, Limits, Reply
+from ics.rules.scores import mate_score
 from ics.rules.variants import Variant
 
 OPTION = re.compile(r"option\s+name\s+(\S.*?)(?<=\S)\s+type\s+(\w+)")
@@ -12,6 +13,7 @@ RANGE = re.compile(r"\smin\s+(-?\d{1,20})\s+max\s+(-?\d{1,20})\b")
 CHOICE = re.compile(r"\svar\s+(\S+)")
 SCORE = re.compile(r"\sscore\s+(cp|mate)\s+([-+]?\d{1,9})")
 DEPTH = re.compile(r"\sdepth\s+(\d{1,9})")
+NODES = re.compile(r"\snodes\s+(\d{1,15})")
 SIDE_LINE = re.compile(r"\smultipv\s+(?!1\b)")
 # UCI has no way to address a server, so we borrow XBoard's word for it.
 COMMAND = re.compile(r"info string (?:tellics |(?=kibitz |whisper ))(.+)")
@@ -109,6 +111,8 @@ class UciProtocol(EngineProtocol):
 def note_progress(reply: Reply, info: str) -> None:
     if score := SCORE.search(info):
         number = int(score[2])
-        reply.score = number if score[1] == "cp" else (MATE if number > 0 else -MATE) - number
+        reply.score = number if score[1] == "cp" else mate_score(number)
         if depth := DEPTH.search(info):
             reply.depth = int(depth[1])
+    if nodes := NODES.search(info):
+        reply.nodes = int(nodes[1])

@@ -21,7 +21,7 @@ FEATURE_WAIT = 2  # seconds, as the protocol says, for an engine that has not sa
 FEATURE = re.compile(r'\b(\w+)=(?:"([^"]*)"|(\S+))')
 OPTION = re.compile(r"(.+?) -(\w+)(?: -?\d+ (-?\d{1,20}) (-?\d{1,20})$)?")
 MOVE = re.compile(r"(?:move|My move is ?:)\s+(\S+)")
-THINKING = re.compile(r"(\d{1,9})[.&]?\s+([-+]?\d{1,9})\s+\d+\s+\d+")
+THINKING = re.compile(r"(\d{1,9})[.&]?\s+([-+]?\d{1,9})\s+\d+\s+(\d{1,15})")
 RESIGNATION = re.compile(r"(?:tellics )?resign$|(?:1-0|0-1) \{.*resign", re.IGNORECASE)
 SPEECH = {"tellics": "", "tellall": "kibitz ", "tellothers": "whisper ", "tellopponent": "say "}
 # Settings that XBoard has commands for, under the names that they have in UCI.
@@ -174,7 +174,7 @@ class XBoardProtocol(EngineProtocol):
                 self._game = None
                 return reply
             if thinking := THINKING.match(line):
-                reply.depth, reply.score = int(thinking[1]), int(thinking[2])
+                reply.depth, reply.score, reply.nodes = map(int, thinking.groups())
                 if self._depth_limit and reply.depth > self._depth_limit:  # it ignores `sd`
                     self._depth_limit = None
                     self.hurry()

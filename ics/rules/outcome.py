@@ -29,7 +29,7 @@ class Ending(StrEnum):
     STALEMATE_WITH_FEWER_PIECES = "stalemate_with_fewer_pieces"
     WINNING_STALEMATE = "winning_stalemate"
     VARIANT_LOSS = "variant_loss"  # by a rule of the variant's own, which has the words for it
-    # An engine's forfeits, where no server is between it and the referee.
+    # An engine's forfeits.
     CRASH = "crash"
     HANG = "hang"
     ILLEGAL_MOVE = "illegal_move"
@@ -67,6 +67,7 @@ class Wording(NamedTuple):
     """Where the two differ."""
 
 
+ENGINE_FAILURES = (Ending.CRASH, Ending.HANG, Ending.ILLEGAL_MOVE)
 LOSSES = {
     Ending.CHECKMATE: Wording("Mat", "{side} checkmated", "{side} is checkmated"),
     Ending.RESIGNATION: Wording("Res", "{side} resigns"),

@@ -1,7 +1,7 @@
 """Writes PGN."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ics.errors import UserError
@@ -43,6 +43,15 @@ class PgnWriter:
         if comment:
             words.append(_braced(comment))
         self._ply, self._numbering = ply + 1, bool(comment)
+
+    def add_variation(self, line: Sequence[str]) -> None:
+        """Another way to play, in place of the last move."""
+        words: list[str] = []
+        for ply, san in enumerate(line, self._ply - 1):
+            numbered = not (ply & 1 and words)
+            words += [f"{ply // 2 + 1}{'...' if ply & 1 else '.'}"] * numbered + [san]
+        self._words += ["(", *words, ")"]
+        self._numbering = True
 
     def finish(self, result: str, reason: str = "") -> str:
         tags = self._tags | {"Result": result}

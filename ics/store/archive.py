@@ -119,6 +119,7 @@ class Archive:
         async for row in paced(result.mappings()):
             found.append(Numbered(row["number"], record := rows.game_heading(row)))
             record.plies = [ply async for ply in paced(rows.plies(row))]
+            record.thoughts = {index: each async for index, each in paced(rows.thoughts(row))}
         return found
 
 

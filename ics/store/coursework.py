@@ -16,7 +16,8 @@ from ics.store import rows
 from ics.store.accounts import HOUSE
 from ics.store.careers import SCORES, TALLY
 from ics.store.database import Database
-from ics.store.tables import SKIP, accounts, games, history, rulings
+from ics.store.reviews import OWN_ACCURACY
+from ics.store.tables import SKIP, accounts, games, history, reviews, rulings
 
 ROWS_AT_ONCE = 6000  # the database's thread holds Python's lock while it hands them over
 Query = Select[*tuple[Any, ...]]
@@ -75,6 +76,9 @@ class Evidence(NamedTuple):
     by_hand: bool
     early: bool
     category: str
+    white: bool
+    accuracy: float | None
+    spent: str
     moves: str
 
 
@@ -188,9 +192,10 @@ def _evidence() -> Query:
         return and_(table.c.category.is_not(None), _counts(table))
 
     opponent = case((history.c.white, games.c.black_name), else_=games.c.white_name)
-    facts = history.c["score", "engine", "by_hand", "early", "category"]
-    columns = [history.c.game_id, history.c.opponent_id, opponent, *facts, games.c.moves]
-    query = _latest(columns, wanted).join(games, games.c.id == history.c.game_id)
+    facts = history.c["score", "engine", "by_hand", "early", "category", "white"]
+    columns = [history.c.game_id, history.c.opponent_id, opponent, *facts, OWN_ACCURACY]
+    query = _latest([*columns, games.c.spent, games.c.moves], wanted)
+    query = query.join(games, games.c.id == history.c.game_id).outerjoin(reviews)
     return query.order_by(accounts.c.id, history.c.number)
 
 

@@ -18,7 +18,7 @@ PLIES_AT_ONCE = 10
 async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
     """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
     terms = record.terms
-    writer = PgnWriter(terms.variant, terms.fen, _tags(record, site, engines))
+    writer = PgnWriter(terms.variant, terms.fen, tags_of(record, site, engines))
     result = record.outcome.result if record.outcome else "*"
     plies, timed = record.plies.copy(), terms.timed
     names = in_san(terms.variant.board(terms.fen), (p.move for p in plies), terms.variant.orthodox)
@@ -39,7 +39,7 @@ def batch_to_pgn(batch: list[Row], site: str) -> list[str]:
     return asyncio.run(write())
 
 
-def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
+def tags_of(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
     terms, outcome = record.terms, record.outcome
     started = datetime.fromtimestamp(record.started_at, UTC)
     kind = {Origin.POOL: "211 pool", Origin.TOURNAMENT: "tournament"}.get(terms.origin)
@@ -54,6 +54,8 @@ def _tags(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
     }
     if record.id:
         tags["GameId"] = str(record.id)
+    if opening := record.opening():
+        tags |= {"ECO": opening.eco, "Opening": opening.name}
     if record.void:
         tags["Void"] = "1"
     for color, side in record.sides.items():

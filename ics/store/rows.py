@@ -10,7 +10,7 @@ from sqlalchemy import RowMapping
 
 from ics.core.account import Account, Lists, Preferences, Series
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
-from ics.core.record import GameRecord, Ply, Side
+from ics.core.record import GameRecord, Ply, Side, Thought
 from ics.core.results import HistoryEntry
 from ics.core.terms import Origin, Terms
 from ics.rules.outcome import Ending, Outcome
@@ -45,6 +45,7 @@ def game_row(record: GameRecord) -> Row:
         "spent": " ".join([str(ply.spent) for ply in record.plies]),
         "clocks": " ".join([str(ply.clock) for ply in record.plies]),
         "void": record.void,
+        "thoughts": " ".join([f"{i}:{s}:{d}:{n}" for i, (s, d, n) in record.thoughts.items()]),
     }
     for color, side in record.sides.items():
         prefix = chess.COLOR_NAMES[color]
@@ -62,6 +63,7 @@ def game_row(record: GameRecord) -> Row:
 def game_record(row: RowMapping | Row) -> GameRecord:
     record = game_heading(row)
     record.plies += plies(row)
+    record.thoughts |= thoughts(row)
     return record
 
 
@@ -69,6 +71,12 @@ def plies(row: RowMapping | Row) -> Iterator[Ply]:
     """There are none in a row of `listed_games`."""
     moves, spent, clocks = (row.get(name, "").split() for name in ("moves", "spent", "clocks"))
     return map(Ply._make, zip(map(_move, moves), map(int, spent), map(int, clocks), strict=True))
+
+
+def thoughts(row: RowMapping | Row) -> Iterator[tuple[int, Thought]]:
+    for word in row.get("thoughts", "").split():
+        index, *numbers = map(int, word.split(":"))
+        yield index, Thought(*numbers)
 
 
 def game_heading(row: RowMapping | Row) -> GameRecord:
@@ -100,6 +108,7 @@ def game_heading(row: RowMapping | Row) -> GameRecord:
         row["ended_at"],
         row.get("plies", 0),
         row["void"],
+        first_moves=row.get("first_moves", ""),
     )
 
 

@@ -13,8 +13,10 @@ from ics.store.bookings import Bookings
 from ics.store.careers import Careers
 from ics.store.coursework import Coursework
 from ics.store.database import Database, open_database
+from ics.store.explorer import Explorer
 from ics.store.messages import Bulletin, Messages
 from ics.store.rankings import Rankings
+from ics.store.reviews import Reviews
 from ics.store.roster import Roster
 from ics.store.rulings import Rulings
 from ics.store.versions import Versions
@@ -30,6 +32,8 @@ class Store:
         self.rankings = Rankings(database)
         self.roster = Roster(database)
         self.coursework = Coursework(database)
+        self.explorer = Explorer(database)
+        self.reviews = Reviews(database)
         self.rulings = Rulings(database)
         self.versions = Versions(database)
         self.messages = Messages(database)

@@ -21,6 +21,8 @@ from sqlalchemy import (
     literal,
 )
 
+from ics.rules.eco import LONGEST_LINE
+
 metadata = MetaData(
     naming_convention={
         "pk": "pk_%(table_name)s",
@@ -114,14 +116,41 @@ games = Table(
         )
     ),
     Column("void", Boolean, nullable=False, server_default=false()),
+    # A word for each ply that has one: its index, score, depth and nodes, with colons between.
+    Column("thoughts", Text, nullable=False, server_default=""),
     Index("ix_games_status", "status", "id"),
 )
 
-# What a list of games reads. One game's moves can be 150 KB, so they are only counted.
+# What a list of games reads. One game's moves can be 150 KB, so most are only counted.
 _spaces = func.length(games.c.moves) - func.length(func.replace(games.c.moves, " ", ""))
 listed_games = (
-    *(column for column in games.c if column.name not in ("moves", "spent", "clocks")),
+    *(column for column in games.c if column.name not in ("moves", "spent", "clocks", "thoughts")),
+    func.substr(games.c.moves, 1, 6 * LONGEST_LINE).label("first_moves"),
     case((games.c.moves == "", 0), else_=_spaces + 1).label("plies"),
+)
+
+# See ics.store.reviews.
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("game_id", ForeignKey("games.id"), primary_key=True),
+    Column("white_accuracy", Double),
+    Column("black_accuracy", Double),
+    Column("faults", JSON, nullable=False),
+    Column("evaluations", Text, nullable=False),
+)
+
+# See ics.store.explorer.
+explorer = Table(
+    "explorer",
+    metadata,
+    Column("position", BigInteger, primary_key=True, autoincrement=False),
+    Column("move", Text, primary_key=True),
+    *(Column(name, Integer, nullable=False) for name in ("white", "draws", "black", "last_game")),
+    sqlite_with_rowid=False,
+)
+unexplored = Table(
+    "unexplored", metadata, Column("game_id", ForeignKey("games.id"), primary_key=True)
 )
 
 # See ics.store.movelog.

@@ -17,12 +17,13 @@ from sqlalchemy import Connection, Executable, Table, bindparam, exists, select
 from ics.core.account import Account
 from ics.core.record import GameRecord
 from ics.core.results import HistoryEntry
+from ics.rules.outcome import Status
 from ics.runtime.workload import paced
 from ics.store import rows
 from ics.store.database import Database, Unavailable
 from ics.store.movelog import LogPage, MoveLog
 from ics.store.rows import Row
-from ics.store.tables import accounts, audit, games, history, move_log, ratings
+from ics.store.tables import accounts, audit, games, history, move_log, ratings, unexplored
 
 log = logging.getLogger(__name__)
 
@@ -258,12 +259,14 @@ class Writer:
 
 async def _statements(group: Group) -> list[tuple[Table | Executable, list[Row]]]:
     """Each with its rows. A table stands for putting whole rows into it."""
-    changed, entries, latest = [], [], {}
+    changed, entries, latest, finished = [], [], {}, []
     for account in (each for each, names in group.accounts.items() if "ratings" in names):
         for category, rating in account.ratings.items():  # first, as a result's is later
             latest[account.id, category] = rows.rating_row(account.id or 0, category, rating)
     async for change, record in paced(zip(group.changes, group.records, strict=True)):
         changed.append(rows.game_row(record))
+        if change.then and record.status is Status.FINISHED:
+            finished.append({"game_id": record.id})
         for entry in change.entries:
             entries.append(rows.history_row(record, entry))
             if entry.rating and (key := entry.account.id):
@@ -277,6 +280,7 @@ async def _statements(group: Group) -> list[tuple[Table | Executable, list[Row]]
     statements: tuple[tuple[Table | Executable, list[Row]], ...] = (
         (games, changed),
         (history, entries),
+        (unexplored.insert(), finished),
         (ratings, list(latest.values())),
         *((UPDATE_ACCOUNT, alike) for alike in by_columns.values()),
         (audit.insert(), group.audit_entries),

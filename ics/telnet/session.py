@@ -187,7 +187,7 @@ class Session:
 
     def _moved(self, identifier: int | None, began: float) -> None:
         self._misplayed = False
-        self._commands.left += 1  # for the commands that go with quick games
+        self._commands.left += 2  # for the commands that go with quick games
         self._write(identifier, MOVED, b"")
         self._caller.services.metrics.move_seconds.observe(time.perf_counter() - began)
 

@@ -148,12 +148,6 @@ async def pgn(request: web.Request) -> web.Response:
     return web.Response(text=text, content_type="application/x-chess-pgn", headers=attachment)
 
 
-@routes.get("/api/games/{id}/evaluation")
-async def evaluation(request: web.Request) -> web.Response:
-    site = request.app[SITE]
-    return success(**site.evaluations.of(await site.record(request.match_info["id"])))
-
-
 @routes.get("/api/games")
 async def list_games(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request)

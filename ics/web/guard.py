@@ -14,6 +14,7 @@ from aiohttp.typedefs import Handler
 
 from ics.core.player import Player
 from ics.errors import Busy, Forbidden, UserError
+from ics.review.service import NotOver
 from ics.runtime.rate_limits import network_of
 from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
@@ -172,6 +173,8 @@ def _explain(request: web.Request, error: Exception) -> tuple[HTTPStatus, str]:
             return HTTPStatus.SERVICE_UNAVAILABLE, str(error)
         case Refusal():
             return error.status, str(error)
+        case NotOver():
+            return HTTPStatus.CONFLICT, str(error)
         case Forbidden():
             return HTTPStatus.FORBIDDEN, str(error)
         case UserError():

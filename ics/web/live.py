@@ -13,8 +13,10 @@ from ics.bots.analysis import advise, check_not_in_play, request_for
 from ics.core.events import Voice
 from ics.core.game import Game
 from ics.errors import Busy, UserError
+from ics.rules.position import GamePosition
 from ics.runtime.workload import admit, charge_to, never_refuse, pause
 from ics.text.typed import LONGEST_LINE, user_text
+from ics.web.analysis import best_lines, position_named
 from ics.web.game_feed import GameFeed, Steps, game_message
 from ics.web.messages import InGame, Message
 from ics.web.refusals import parse
@@ -67,7 +69,7 @@ async def live(request: web.Request) -> web.WebSocketResponse:
             if session and session.feed and session.feed.game_id == steps.record.id:
                 session.feed.repeat_remarks(sender, session.account)
         page = PageHandler(request, session, sender, record.id if record else None)
-        stack.callback(page.drop_hint)
+        stack.callback(page.stop_advising)
         del record, game, steps  # a page may stay open for days
         async for frame in socket:
             sender.heard_from = True
@@ -98,7 +100,7 @@ class PageHandler:
         self._sender, self._game_id = sender, game_id
         self._site = request.app[SITE]
         self._hall = self._site.hall
-        self._hinting: asyncio.Task[None] | None = None
+        self._advising: asyncio.Task[None] | None = None
 
     async def obey(self, text: str | None) -> None:
         session = self._session
@@ -119,6 +121,9 @@ class PageHandler:
                 raise UserError("The server does not know this page. Allow cookies, and reload it.")
             if not (a_move or self._session.commands.spend(self._hall.now())):
                 raise UserError("That was too many commands at once, and it was not run.")
+            if message.do == "analyse":  # for which nobody need be in the hall
+                self._analyse(message, self._session)
+                return
             actions = self._session.actions(take_over=message.do == "take over")
             actions.player.active_at = self._hall.now()
             # An old tab must not act in a newer game.
@@ -141,12 +146,28 @@ class PageHandler:
         if game.terms.rated or game.terms.binding or not game.opponent_of(actions.player).house:
             raise UserError("Hints are for unrated games against a house bot.")
         actions.to_move()
-        self.drop_hint()
-        self._hinting = asyncio.create_task(self._hint(game))
+        self.stop_advising()
+        self._advising = asyncio.create_task(self._hint(game))
 
-    def drop_hint(self) -> None:
-        if self._hinting:
-            self._hinting.cancel()
+    def _analyse(self, message: Message, session: BrowserSession) -> None:
+        """In place of any earlier analysis. Without a position, it only stops that."""
+
+        async def send_lines(position: GamePosition) -> None:
+            try:
+                name = session.account.name if session.account else None
+                async for lines in best_lines(self._site, position, name):
+                    self._sender.send(encode(lines))
+            except UserError as refusal:
+                self._refuse(refusal)
+
+        self.stop_advising()
+        if message.fen:
+            position = position_named(message.variant, message.fen)
+            self._advising = asyncio.create_task(send_lines(position))
+
+    def stop_advising(self) -> None:
+        if self._advising:
+            self._advising.cancel()
 
     async def _hint(self, game: Game) -> None:
         position, asked_about = game.position, game.position.diagram

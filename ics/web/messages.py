@@ -16,7 +16,7 @@ from ics.web.refusals import Body
 InGame = Literal["move", "resign", "draw", "abort", "takeback", "hint"]
 Numbered = Literal["unseek", "take seek", "accept", "decline", "withdraw"]
 Other = Literal[
-    "arrive", "take over", "kibitz", "challenge", "seek", "rematch", "pool", "leave pool"
+    "arrive", "take over", "kibitz", "challenge", "seek", "rematch", "pool", "leave pool", "analyse"
 ]
 Whole = Annotated[int, Field(ge=0, lt=10**9)]
 

@@ -48,7 +48,7 @@ async def game(request: web.Request) -> web.Response:
     site = request.app[SITE]
     record = await site.record(request.match_info["id"])
     session = await site.sessions.of(request)
-    return _with_a_session(request, session, await render(request, session, "game", record=record))
+    return with_a_session(request, session, await render(request, session, "game", record=record))
 
 
 @routes.get("/play")
@@ -59,7 +59,7 @@ async def play(request: web.Request) -> web.Response:
     session = await site.sessions.of(request)
     chosen = request.query.get("opponent", "")
     response = await render(request, session, "play", bots=dict(bots), chosen=chosen)
-    return _with_a_session(request, session, response)
+    return with_a_session(request, session, response)
 
 
 @routes.get("/rankings")
@@ -112,7 +112,7 @@ def _bots_to_meet(settings: Settings, name: str) -> list[str]:
     return [other for other, bot in bots.items() if other != name and own.intersection(bot.plays)]
 
 
-def _with_a_session(
+def with_a_session(
     request: web.Request, session: BrowserSession | None, page: web.Response
 ) -> web.Response:
     """A stranger gets a cookie only on the pages where they could play or talk."""

@@ -1,5 +1,6 @@
 """What every handler has to work with."""
 
+import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -13,7 +14,6 @@ from ics.core.record import GameRecord
 from ics.rules.variants import Category
 from ics.runtime.workload import Budget
 from ics.text.typed import whole_number
-from ics.web.evaluations import Evaluations
 from ics.web.lobby import LobbyFeed, lobby_feeds
 from ics.web.proxies import TrustedProxies
 from ics.web.refusals import Refusal
@@ -36,7 +36,7 @@ class Site:
         self.settings = services.hall.settings
         self.seats = Seats(services)
         self.sessions = BrowserSessions(services)
-        self.evaluations = Evaluations(services)
+        self.reading_pgn = asyncio.Semaphore()
         self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
         self.senders: set[WebSocketSender] = set()
         self.pages = ConnectionLimiter(most_pages, self.settings.limits.connections_per_address)

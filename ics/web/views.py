@@ -10,7 +10,7 @@ from ics.core.game import Game
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating, shown_rating
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
-from ics.rules.outcome import Ending, Outcome, Status
+from ics.rules.outcome import ENGINE_FAILURES, Ending, Outcome, Status
 from ics.store.bookings import Booking
 from ics.store.rankings import Standing
 
@@ -19,7 +19,7 @@ Json = dict[str, Any]
 # The API's word for each way to lose. Draws are all "draw", and `ending` tells them apart.
 LOSS_STATUSES = {
     Ending.CHECKMATE: "checkmate",
-    Ending.RESIGNATION: "resigned",
+    **dict.fromkeys((Ending.RESIGNATION, *ENGINE_FAILURES), "resigned"),
     Ending.TIME: "timeout",
     Ending.NO_SHOW: "timeout",
     Ending.DISCONNECTION: "abandoned",

@@ -13,11 +13,13 @@ from ics.app.ports import opening
 from ics.app.services import Services
 from ics.runtime.rate_limits import is_loopback
 from ics.web import (
+    analysis,
     api,
     engine_pages,
     grade_pages,
     live,
     pages,
+    review_pages,
     signing_in,
     staff_forms,
     staff_pages,
@@ -35,7 +37,7 @@ log = logging.getLogger(__name__)
 CLOSING_SECONDS = 1.0
 ROUTES = (
     *(api, live, pages, tournament_pages, engine_pages, signing_in, static_files),
-    *(grade_pages, staff_pages, staff_forms),
+    *(grade_pages, staff_pages, staff_forms, review_pages, analysis),
 )
 
 
@@ -91,7 +93,6 @@ class Website:
         for sender in list(senders):
             sender.cut_off()
         await self._runner.cleanup()
-        await self.site.evaluations.close()
         await self.site.seats.close()
 
 

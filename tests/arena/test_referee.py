@@ -6,8 +6,9 @@ import pytest
 from ics.arena.entrants import Entrant, parse_clock
 from ics.arena.referee import MatchRules, Referee
 from ics.drivers.program import Program
-from ics.drivers.protocol import MATE, Limits, Reply
+from ics.drivers.protocol import Limits, Reply
 from ics.errors import UserError
+from ics.rules.scores import MATE
 from ics.rules.scoresheet import Scoresheet
 from ics.rules.variants import CHESS
 from tests.variants import ANTICHESS, SUICIDE

@@ -11,9 +11,10 @@ from ics.drivers import xboard as xboard_module
 from ics.drivers.driver import Driver
 from ics.drivers.failures import BrokeTheRules, Crashed, Hung
 from ics.drivers.program import Program
-from ics.drivers.protocol import MATE, Limits, TimeLeft
+from ics.drivers.protocol import Limits, TimeLeft
 from ics.errors import UserError
 from ics.rules.notation import IllegalMove, parse_move
+from ics.rules.scores import MATE
 from tests.drivers import engines
 from tests.outside import program
 

@@ -45,7 +45,10 @@ class Browser:
         await expect(self.page.locator("#moves button")).to_have_text(sans.split())
 
     async def _middle(self, name):
-        box, square = await self.page.locator("cg-board").bounding_box(), chess.parse_square(name)
+        box, square = (
+            await self.page.locator("cg-board:visible").bounding_box(),
+            chess.parse_square(name),
+        )
         file, row = chess.square_file(square), 7 - chess.square_rank(square)
         if await self.page.locator(".orientation-black").count():
             file, row = 7 - file, 7 - row

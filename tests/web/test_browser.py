@@ -182,3 +182,12 @@ async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house
     await browser.log_in("Ann")
     await browser.moves("O-O Kd8")
     await browser.status("Your move")
+
+
+async def test_a_position_of_the_analysis_board_is_played_on_against_a_bot(house, browser):
+    await browser.open("/analysis?fen=4k3/4p3/8/8/8/8/8/R3K3 b - - 0 1")
+    await browser.page.get_by_role("link", name="Play on against a bot").click()
+    await browser.press("Play BachChoy")
+    await browser.status("Your move")
+    await browser.click("e7", "e5")
+    await expect(browser.page.locator("#moves button").first).to_have_text("e5")

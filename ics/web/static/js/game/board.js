@@ -58,9 +58,9 @@ export class Board {
     this.#ground.cancelPremove();
   }
 
-  point(uci) {
+  point(uci, brush = "blue") {
     const [orig, dest] = squaresOf(uci);
-    this.#ground.setAutoShapes([{ orig, dest, brush: "blue" }]);
+    this.#ground.setAutoShapes([{ orig, dest, brush }]);
   }
 
   #moved(from, to, { premove }) {

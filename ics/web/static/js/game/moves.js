@@ -5,8 +5,9 @@ import { turnOf } from "./board.js";
 
 const list = byId("moves");
 
-export function showMoves(steps, at, goTo) {
-  fill(list, steps.map((step) => step.san), () => rows(steps, goTo));
+/** `reviewed` has the moves of the game's review, if there is one yet. */
+export function showMoves(steps, reviewed, at, goTo) {
+  fill(list, [steps.map((step) => step.san), reviewed.length], () => rows(steps, reviewed, goTo));
   list.querySelector("[aria-current]")?.removeAttribute("aria-current");
   const current = list.querySelectorAll("button")[at - 1];
   current?.setAttribute("aria-current", "step");
@@ -14,7 +15,7 @@ export function showMoves(steps, at, goTo) {
   list.scrollTop = current ? current.offsetTop - list.clientHeight / 2 : 0;
 }
 
-function rows(steps, goTo) {
+function rows(steps, reviewed, goTo) {
   const made = [];
   for (let ply = 1; ply < steps.length; ply++) {
     const before = steps[ply - 1];
@@ -22,6 +23,9 @@ function rows(steps, goTo) {
       made.push(make("li", {}, make("small", {}, before.fen.split(" ")[5])));
     }
     const move = button(steps[ply].san, () => goTo(ply), `.${turnOf(before)}`);
+    const { judgement, seconds } = reviewed[ply - 1] ?? {};
+    if (judgement) move.classList.add((move.title = judgement));
+    if (seconds) move.dataset.time = `${seconds.toFixed(seconds < 10 ? 1 : 0)}s`;
     move.tabIndex = -1; // the arrow keys do it, and there may be hundreds
     made.at(-1).append(move);
   }

@@ -3,10 +3,12 @@
 import { byId } from "../dom.js";
 import { showActions } from "../game/actions.js";
 import { Board, turnOf } from "../game/board.js";
+import { bindControls } from "../game/controls.js";
 import { showMoves } from "../game/moves.js";
-import { Review, resultText } from "../game/review.js";
+import { Review } from "../game/review.js";
 import { opposite, showSeats } from "../game/seats.js";
 import { listen, onEntry, showTalk } from "../game/talk.js";
+import { resultText } from "../scores.js";
 import { connect, toast } from "../site.js";
 
 const id = Number(byId("game").dataset.id);
@@ -32,9 +34,9 @@ function show() {
   showActions(socket, game, me, color);
   showTalk(live());
   showStatus(color);
-  review.show(game, at);
+  review.show(game, at, board);
   byId("typed-move").hidden = !color;
-  showMoves(game.steps, at, goTo);
+  showMoves(game.steps, review.moves, at, goTo);
 }
 
 function showStatus(color) {
@@ -63,10 +65,11 @@ function comeBack() {
 
 socket.on("game", (update) => {
   const following = !game || at === game.halfMoves || playingColor();
+  const asked = !game && Number(location.hash.slice(1)); // as in a link from a report
   const steps = [...(game?.steps.slice(0, update.first) ?? []), ...update.steps];
   if (update.halfMoves < game?.halfMoves) board.forgetPremove();
   game = { ...update, steps, received: performance.now() };
-  goTo(following ? game.halfMoves : at);
+  goTo(asked ? asked : following ? game.halfMoves : at);
   comeBack();
 });
 socket.on("me", (update) => {
@@ -86,24 +89,16 @@ socket.on("hint", ({ uci, san }) => {
 listen(socket);
 onEntry(byId("typed-move"), (text) => socket.send("move", { text }));
 
-const controls = {
+bindControls({
   first: ["Home", () => goTo(0)],
   back: ["ArrowLeft", () => goTo(at - 1)],
   forward: ["ArrowRight", () => goTo(at + 1)],
   last: ["End", () => goTo(Infinity)],
   flip: ["f", () => ((flipped = !flipped), show())],
   blindfold: ["b", toggleBlindfold],
-};
+  "next-mistake": ["m", () => review.nextMistake()],
+});
 
 function toggleBlindfold() {
   byId("blindfold").ariaPressed = byId("board").classList.toggle("blindfold");
 }
-
-for (const [name, [, act]] of Object.entries(controls)) byId(name).onclick = act;
-addEventListener("keydown", (event) => {
-  if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey) return;
-  const control = Object.values(controls).find(([key]) => key === event.key);
-  if (!control) return;
-  event.preventDefault();
-  control[1]();
-});

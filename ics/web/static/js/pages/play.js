@@ -140,4 +140,8 @@ form.addEventListener("submit", (event) => {
   propose();
 });
 byId("enter-pool")?.addEventListener("click", () => socket.send("pool"));
+const asked = new URLSearchParams(location.search); // by the analysis board
+for (const name of ["variant", "fen", "color"]) {
+  if (asked.has(name)) fields[name].value = asked.get(name);
+}
 updateForm();

@@ -1,0 +1,1 @@
+"""Reviews of finished games, and what they show of an engine's faults."""

@@ -1,0 +1,28 @@
+"""Winning chances, from 0 to 1, and what a move that gives some away is called."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, harmonic_mean
+
+from ics.rules.scores import FORCED
+
+INACCURACY, MISTAKE, BLUNDER = 0.05, 0.10, 0.15
+JUDGEMENTS = {"blunder": BLUNDER, "mistake": MISTAKE, "inaccuracy": INACCURACY}
+CENTIPAWNS = 270  # the lead that gives 73%
+HALVING_LOSS, LEAST_ACCURACY = 0.16, 5
+
+
+def chances(score: int) -> float:
+    if abs(score) > FORCED:
+        return float(score > 0)
+    return 1 / (1 + math.exp(-score / CENTIPAWNS))
+
+
+def judgement(loss: float) -> str | None:
+    return next((name for name, least in JUDGEMENTS.items() if loss >= least), None)
+
+
+def accuracy(losses: Sequence[float]) -> float | None:
+    """Up to 100. The harmonic mean keeps a blunder from vanishing among many easy moves."""
+    each = [max(LEAST_ACCURACY, 100 * 0.5 ** (loss / HALVING_LOSS)) for loss in losses]
+    return round((fmean(each) + harmonic_mean(each)) / 2, 1) if each else None

@@ -1,0 +1,194 @@
+// The analysis board: both sides' moves with their variations, Bach's lines, and the explorer.
+
+import { setUp } from "../analysis/setup.js";
+import * as tree from "../analysis/tree.js";
+import { button, byId, make } from "../dom.js";
+import { Board, turnOf } from "../game/board.js";
+import { bindControls } from "../game/controls.js";
+import { opposite } from "../game/seats.js";
+import { onEntry } from "../game/talk.js";
+import { shortVerdict } from "../scores.js";
+import { connect, toast } from "../site.js";
+
+const SETTLE_MS = 120; // so that positions which are only stepped through cost the server nothing
+const COUNTING_MS = 2000;
+const LONGEST_TEXT = 8000; // the server's limit on a request
+
+const socket = connect({}, (text) => showLines([make("li.muted", {}, text)]));
+const board = new Board((uci) => play((move) => move.uci === uci), show);
+let [root, node, tags, variant] = [null, null, {}, "chess"];
+let orientation = "white";
+let settling;
+
+async function ask(path, options) {
+  const response = await fetch(path, options).catch(() => null);
+  const answer = await response?.json().catch(() => null);
+  if (!answer?.success) throw new Error(answer?.error ?? "The server cannot be reached just now.");
+  return answer;
+}
+
+const about = (path, { fen }) => ask(`/api/${path}?${new URLSearchParams({ variant, fen })}`);
+const chosenOption = () => byId("variant").querySelector(`[value="${variant}"]`);
+
+function showFault(text) {
+  Object.assign(byId("fault"), { textContent: text, hidden: !text });
+  if (text) byId("fault").scrollIntoView({ block: "nearest" });
+}
+
+/** Resolves to whether the text was a FEN or a game. */
+async function load(text, ply = Infinity) {
+  // Comments are not shown, and may be most of the text.
+  const bare = text.replace(/\{[^}]*\}/g, " ").split(/\n\s*\n(?=\[Event )/)[0];
+  const body = JSON.stringify({ text: bare, variant: byId("variant").value });
+  try {
+    if (body.length > LONGEST_TEXT) throw new Error(`Without comments, a game can have ${LONGEST_TEXT} characters.`);
+    const answer = await ask("/api/analysis", { method: "POST", body });
+    const nodes = [];
+    for (const { parent, ...move } of answer.nodes) nodes.push(tree.grow(nodes[parent], move));
+    [root, tags] = [nodes[0], answer.tags];
+    byId("variant").value = variant = answer.variant;
+    showFault("");
+    goTo(tree.forward(root, ply));
+    return true;
+  } catch (error) {
+    showFault(error.message);
+    return false;
+  }
+}
+
+/** Resolves once the node has its legal `moves`. */
+async function describe(target) {
+  if (!target.moves) {
+    const { moves, opening, outcome } = await about("position", target);
+    Object.assign(target, { moves, opening, outcome });
+    if (target === node) show();
+  }
+  return target;
+}
+
+async function play(matches) {
+  const from = await describe(node);
+  const move = from.moves.find(matches);
+  if (!move) return toast("That is not a legal move here.");
+  goTo(tree.grow(from, move));
+  describe(node).catch(() => {}); // at once, for a quick next move; `consult` reports a failure
+}
+
+function goTo(target) {
+  if (!target) return;
+  node = target;
+  show();
+  showLines([]);
+  byId("explorer").replaceChildren();
+  clearTimeout(settling);
+  settling = setTimeout(consult, SETTLE_MS);
+}
+
+function consult() {
+  const wanted = node;
+  analyse();
+  describe(wanted).then(() => explore(wanted)).catch((error) => toast(error.message));
+}
+
+function analyse() {
+  if (node) socket.send("analyse", byId("engine").checked ? { variant, fen: node.fen } : {});
+}
+
+function show() {
+  const legalMoves = node.moves?.map((move) => move.uci) ?? [];
+  board.show(node, orientation, turnOf(node), { legalMoves });
+  const { opening } = tree.ancestry(node).find((each) => each.opening) ?? {};
+  byId("opening").textContent = node.outcome ?? (opening ? `${opening.eco} ${opening.name}` : "");
+  const list = byId("tree");
+  list.replaceChildren(...tree.asButtons(root, node, goTo));
+  list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
+  byId("prune").disabled = node === root;
+  byId("promote").disabled = tree.ancestry(node).every((each) => !each.parent || each.parent.children[0] === each);
+  const opponent = chosenOption().dataset.bot;
+  byId("play-on").hidden = !opponent || Boolean(node.outcome);
+  byId("play-on").href = `/play?${new URLSearchParams({ opponent, variant, fen: node.fen, color: turnOf(node) })}`;
+}
+
+function showLines(items, depth) {
+  byId("lines").replaceChildren(...items);
+  byId("depth").textContent = depth ? `Depth ${depth}` : "";
+}
+
+async function explore(wanted) {
+  if (wanted !== node) return;
+  const { moves, complete } = await about("explorer", wanted);
+  if (wanted !== node) return;
+  const note = (text) => make("tr", {}, make("td.muted", { colSpan: 3 }, text));
+  const rows = moves.map(({ uci, san, gameID, ...results }) => {
+    const games = results.white + results.draws + results.black;
+    const shares = Object.entries(results).filter(([, count]) => count).map(([kind, count]) => {
+      const share = make(`span.${kind}`, { title: `${count}` }, `${Math.round((100 * count) / games)}%`);
+      share.style.flexGrow = count;
+      return share;
+    });
+    return make(
+      "tr",
+      {},
+      make("td", {}, button(san, () => play((move) => move.uci === uci), ".quiet.small")),
+      make("td.number", {}, make("a", { href: `/games/${gameID}`, title: "The latest" }, `${games}`)),
+      make("td", {}, make("div.shares", {}, ...shares)),
+    );
+  });
+  if (!complete) setTimeout(() => explore(wanted).catch(() => {}), COUNTING_MS);
+  const footer = complete ? (rows.length ? [] : [note("No game on this server.")]) : [note("Still counting…")];
+  byId("explorer").replaceChildren(...rows, ...footer);
+}
+
+function copy(text) {
+  byId("text").value = text;
+  byId("text").select();
+  // Without HTTPS there is no clipboard, and the text is left selected instead.
+  navigator.clipboard?.writeText(text).then(() => toast("Copied."), () => {});
+}
+
+function pgn() {
+  const { Variant, SetUp, FEN, ...others } = tags;
+  const tag = chosenOption().dataset.tag;
+  const usual = !tag && root.fen.startsWith("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq");
+  const start = usual ? {} : { SetUp: "1", FEN: root.fen };
+  return tree.asPgn(root, { Event: "Analysis", Result: "*", ...others, ...(tag && { Variant: tag }), ...start });
+}
+
+socket.on("open", analyse);
+socket.on("lines", ({ fen, depth, lines }) => {
+  if (fen !== node.fen || !byId("engine").checked) return;
+  const item = ({ score, uci, sans }) =>
+    make("li", {}, button([shortVerdict(score), ...sans].join(" "), () => play((move) => move.uci === uci), ".quiet"));
+  showLines(lines.map(item), depth);
+  board.point(lines[0].uci, "paleBlue");
+});
+bindControls({
+  first: ["Home", () => goTo(root)],
+  back: ["ArrowLeft", () => goTo(node.parent)],
+  forward: ["ArrowRight", () => goTo(node.children[0])],
+  last: ["End", () => goTo(tree.forward(node))],
+  flip: ["f", () => ((orientation = opposite(orientation)), show())],
+});
+const bare = (san) => san.replace(/[x+#=!?]/g, "").replaceAll("0", "O");
+onEntry(byId("typed-move"), (text) => play(({ san, uci }) => uci === text || bare(san) === bare(text)));
+byId("engine").onchange = () => goTo(node);
+byId("promote").onclick = () => (tree.promote(node), show());
+byId("prune").onclick = () => goTo(tree.prune(node));
+byId("paste").onsubmit = (event) => (event.preventDefault(), load(byId("text").value));
+byId("variant").onchange = () => root?.children.length || load("");
+byId("set-up").onclick = () => setUp(node.fen, orientation, load);
+byId("copy-fen").onclick = () => copy(node.fen);
+byId("copy-pgn").onclick = () => copy(pgn());
+byId("copy-board").onclick = () => copy(tree.asDiagram(node));
+
+const asked = new URLSearchParams(location.search);
+if (asked.has("variant")) byId("variant").value = asked.get("variant");
+const game = asked.has("game") && (await fetch(`/api/games/${Number(asked.get("game"))}/pgn`));
+const ply = location.hash ? Number(location.hash.slice(1)) : Infinity;
+if (!(await load(game?.ok ? await game.text() : (asked.get("fen") ?? ""), ply))) {
+  const fault = byId("fault").textContent;
+  byId("variant").value = "chess";
+  await load("");
+  showFault(fault);
+}
+if (game && !game.ok) showFault("That game could not be fetched.");
