@@ -83,11 +83,13 @@ async def explore(request: web.Request) -> web.Response:
 async def read_pasted(request: web.Request) -> web.Response:
     body = parse(Pasted, await request.read())
     async with taking_a_turn(request.app[SITE].reading_pgn):
-        variant, tags, nodes = await asyncio.to_thread(_read, body.text, find_variant(body.variant))
+        variant, tags, nodes = await asyncio.to_thread(
+            read_pasted_text, body.text, find_variant(body.variant)
+        )
     return success(variant=variant.name, tags=tags, nodes=nodes)
 
 
-def _read(text: str, variant: Variant) -> tuple[Variant, dict[str, str], list[Json]]:
+def read_pasted_text(text: str, variant: Variant) -> tuple[Variant, dict[str, str], list[Json]]:
     """A FEN, or the first game of some PGN: its positions, each after its `parent`."""
     lines, game = numbered_lines(text.lstrip("\ufeff").replace("\r", "\n")), None
     words = lines[0][1].replace(";", " ").split() if lines else []

@@ -1,6 +1,7 @@
 """What earns a place, and what the staff are shown."""
 
 import json
+import random
 
 
 async def places(school):
@@ -56,3 +57,21 @@ async def test_each_kind_of_evidence_is_listed_with_its_games(school):
     assert rows[-1]["detail"] == f"the moves of game {first}"
     await school.run("void", str(bare[0]), "--reason", "played by hand")
     assert ("ann", "no engine") not in (await found())[0]
+
+
+async def test_accuracy_far_above_the_class_and_a_persons_timing_are_listed(school):
+    accuracies = {"ann": 96, "bob": 71, "cyd": 74, "dee": 68, "eve": 77, "fay": 40}
+    await school.enrol("\n".join(["id", *accuracies]))
+    rng, games = random.Random(1), {}
+    for name, accuracy in accuracies.items():
+        games[name] = await school.games(name, "BachChoy", "+-+", plies=60)
+        for game in games[name]:
+            await school.server.store.reviews.add(game, [(0, ())], [accuracy] * 2, [])
+            spread = 1.2 if name == "bob" else 0.2
+            spent = " ".join(str(600 + int(rng.lognormvariate(8, spread))) for _ in range(60))
+            await school.server.sql(f"UPDATE games SET spent = '{spent}' WHERE id = {game}")
+    found = json.loads((await school.run("fairplay", "--format", "json"))[1])
+    assert [(row["id"], row["kind"], row["games"]) for row in found] == [
+        ("ann", "high accuracy", games["ann"]),
+        ("bob", "human timing", games["bob"]),
+    ]

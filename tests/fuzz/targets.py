@@ -11,6 +11,7 @@ import chess
 
 from engine.protocols.uci import Uci
 from engine.protocols.xboard import Xboard
+from ics.cli.review import record_of
 from ics.client import wire
 from ics.commands.registry import ALIASES, COMMANDS
 from ics.course import classlist
@@ -20,10 +21,14 @@ from ics.drivers.failures import BrokeTheRules
 from ics.drivers.protocol import Limits
 from ics.errors import UserError
 from ics.hosting.archive import read_submission, to_zip
+from ics.review.suite import read_problem
+from ics.rules.pgn_files import numbered_lines, read_game, split_games
+from ics.rules.scores import describe_score, read_score
 from ics.rules.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
 from ics.telnet.decoder import Decoder, InputLine
 from ics.text.typed import LONGEST_LINE
+from ics.web.analysis import read_pasted_text
 from ics.web.proxies import TrustedProxies
 from tests.harness import FOOLS_MATE, TestServer
 from tests.telnet.hostile import BOARD
@@ -253,6 +258,24 @@ def class_list(data):
             assert len(set(map(classlist.id_key, ids))) == len(ids)
 
 
+def game_files(data):
+    """PGN, EPD and an engine's score are each read, or refused with a cause."""
+    words = [*FENS, "e4", "e5", "Nf3", "--", "O-O", "(", ")", "{", "}", "*", "$4", "1...", ";", '"']
+    words += ['"]', "Antichess", "suicide", "Chess960", "bm", "am", "{[%clk 0:00:01]}", *NUMBERS]
+    starts = ["1.", '[FEN "', '[Variant "', '[TimeControl "1+', *FENS]
+    for text in "\n".join(lines_from(data, starts, words)), data.decode(errors="replace"):
+        with contextlib.suppress(UserError):
+            read_pasted_text(text, CHESS)
+        for _, game in split_games(numbered_lines(text) or [(1, "*")]):
+            with contextlib.suppress(ValueError):
+                record_of(read_game(game)).replay()
+        for line in text.splitlines():
+            with contextlib.suppress(ValueError):
+                assert read_problem(line, CHESS).wanted
+            if (score := read_score(line)) is not None:
+                assert describe_score(read_score(describe_score(score))) == describe_score(score)
+
+
 TARGETS = {"commands": Commands} | {
     target.__name__: lambda target=target: contextlib.nullcontext(target)
     for target in (
@@ -265,5 +288,6 @@ TARGETS = {"commands": Commands} | {
         forwarded_for,
         submission,
         class_list,
+        game_files,
     )
 }

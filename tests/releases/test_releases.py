@@ -5,7 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from ics.commands import catalog
+from ics.commands.registry import COMMANDS
 from ics.config import load_settings
+from ics.core.account import Account
+from ics.errors import UserError
 from ics.server import running
 from tests.doubles import ScriptedThinker
 from tests.releases.surface import surface
@@ -28,6 +32,22 @@ def test_nothing_that_it_offered_has_a_new_required_argument(release):
     for line in required:
         owner = line.partition("(")[0] if ": " in line else f"{line.rsplit(' ', 2)[0]} --help"
         assert owner not in offered, line
+
+
+def test_an_abbreviation_means_the_command_that_it_meant(release):
+    catalog.load()
+    offered = (release / "surface.txt").read_text().splitlines()
+    words = [line.removeprefix("fics% ") for line in offered if line.startswith("fics% ")]
+    player, changed = Account("Ann", 1), []
+    names = [w for w in words if w in COMMANDS and COMMANDS[w].rank.is_shown_to(player)]
+    for name in (name for name in names if not COMMANDS[name].in_full):
+        for short in (name[:length] for length in range(1, len(name))):
+            if short not in words and sum(other.startswith(short) for other in names) == 1:
+                try:
+                    changed += [short] * (catalog.find(short, player).name != name)
+                except UserError:
+                    changed.append(short)
+    assert changed == []
 
 
 def leaves(table, place=()):

@@ -1,5 +1,6 @@
 """Reviews on a server, by the real engine."""
 
+import asyncio
 import io
 
 import chess
@@ -28,7 +29,7 @@ async def reviewed(server, web, game=1):
 
 @on_both
 async def test_one_review_is_made_once_and_serves_every_reader(server, web):
-    ann, _ = await lose_a_queen(server)
+    await lose_a_queen(server)
     assert not (await web.api("/games/1/review"))["complete"]
     review = await reviewed(server, web)
     assert review["complete"] and review["opening"]["eco"] == "C20"
@@ -116,10 +117,8 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     await server.start_game(ann, bob, moves="d4 d5")
     await server.advance(200)
 
-    async def all_reviewed():
-        return await server.sql("SELECT count(*) FROM reviews") == [(6,)]
-
-    await until(all_reviewed)
+    while await server.sql("SELECT count(*) FROM reviews") != [(6,)]:
+        await asyncio.sleep(0.05)
     report = await bob.ask("report Ann")
     assert "0.5 from 5 reviewed games" in report and "Short mates allowed" not in report
     for line in ("Pieces hung: 2.0", "illegal moves: 1.0", "trouble: 1.0", "positions drawn: 0.5"):

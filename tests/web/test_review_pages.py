@@ -2,11 +2,13 @@
 
 from playwright.async_api import expect
 
+from tests.review.conftest import CountingThinker
 from tests.review.test_reviews import HUNG_QUEEN
 
 
-async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(server, browser):
-    page = browser.page
+async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(unstarted, browser):
+    unstarted.thinker = CountingThinker()
+    server, page = await unstarted.start(), browser.page
     ann, bob = await server.start_game(await server.login("Ann", "style 12", "set engine Toy"))
     for number, move in enumerate(HUNG_QUEEN.split()):
         await (bob.ask(move) if number % 2 else ann.ask("thought +1.00 1 30", move))
