@@ -83,7 +83,7 @@ def uptime(caller: Caller) -> Reply:
     ]
 
 
-@command(code=63)
+@command(code=63, aliases=["li"])
 def limits(caller: Caller) -> Reply:
     """Show the server's limits."""
     limit, play = caller.hall.settings.limits, caller.hall.settings.play

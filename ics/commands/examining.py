@@ -25,7 +25,9 @@ from ics.text.typed import counted
 LONGEST_ANALYSIS = 10  # seconds
 
 
-@command(code=36, aliases=["ex"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | [VARIANT] [fen FEN]")
+@command(
+    code=36, aliases=["ex", "e"], usage="[NAME] [NUMBER | %SLOT | OPPONENT] | [VARIANT] [fen FEN]"
+)
 async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     """Open a past game, named as for "smoves"; by itself, a scratch board.
 
@@ -63,7 +65,7 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     return board
 
 
-@command(code=42, aliases=["fo"])
+@command(code=42, aliases=["fo", "for"])
 async def forward(caller: Caller, half_moves: int = 1) -> Reply:
     """Step forward in the game that you are examining. Enter does it too."""
     examination, stepped = caller.examining(), 0
@@ -104,7 +106,7 @@ def backward(caller: Caller, half_moves: int = 1) -> Reply:
     return None
 
 
-@command(code=105)
+@command(code=105, aliases=["rev"])
 def revert(caller: Caller) -> None:
     """Leave a variation, for the position in the game at which it began."""
     examination = caller.examining()

@@ -94,7 +94,7 @@ def adjourn(caller: Caller) -> None:
     caller.ask(OfferKind.ADJOURN)
 
 
-@command(code=131)
+@command(code=131, aliases=["ta", "tak", "take"])
 def takeback(caller: Caller, half_moves: int | None = None) -> None:
     """Ask to take back moves, and the time that they took.
 

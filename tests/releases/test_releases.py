@@ -47,7 +47,7 @@ def test_an_abbreviation_means_the_command_that_it_meant(release):
                     changed += [short] * (catalog.find(short, player).name != name)
                 except UserError:
                     changed.append(short)
-    assert changed == []
+    assert not " ".join(changed)
 
 
 def leaves(table, place=()):

@@ -37,7 +37,7 @@ async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(unstar
     await browser.press("Make this the main line")
     await browser.press("Copy PGN")
     await browser.press("Load")
-    await expect(page.locator("#tree [aria-current]")).to_have_text("Nf6")
+    await expect(page.locator("#tree [aria-current]")).to_have_text("3... Nf6")
     await expect(page.locator(".variation button").first).to_have_text("3. Qxe5+")
     await browser.press("Copy the board")
     assert "5 · · · · ♟ · · ♕" in await page.locator("#text").input_value()
