@@ -13,7 +13,8 @@ from urllib.parse import quote
 
 from ics.cli.password import read_password
 from ics.client.http import DEFAULT_URL, call_api
-from ics.drivers.folder import MANIFEST, EngineFolder, list_files
+from ics.drivers.files import list_files
+from ics.drivers.folder import MANIFEST, EngineFolder
 from ics.errors import UserError
 from ics.hosting.archive import LARGEST_MB, LARGEST_UNPACKED_MB, read_submission, to_zip
 from ics.text.files import read_bytes

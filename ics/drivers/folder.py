@@ -1,9 +1,8 @@
-"""An engine's folder: its engine.toml, its files, and building it when they have changed."""
+"""An engine's folder: its engine.toml, and building it when its files have changed."""
 
 import contextlib
 import hashlib
 import json
-import os
 import subprocess
 import sys
 import tomllib
@@ -11,13 +10,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from ics.drivers.files import list_files
 from ics.errors import UserError, suggestion
 from ics.text.files import as_text, read_bytes
 from ics.text.reports import printable
 
 MANIFEST, STAMP = "engine.toml", ".built"
-LONGEST_COMMAND, LONGEST_LABEL, MOST_FILES = 1000, 30, 2000
-CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "venv", "node_modules"}
+LONGEST_COMMAND, LONGEST_LABEL = 1000, 30
 
 
 @dataclass(frozen=True)
@@ -49,11 +48,6 @@ def read_manifest(where: str, raw: bytes) -> Manifest:
         raise UserError(f'{where} needs a command to run, such as run = "./engine"')
     labels = {key: printable(table.get(key, "")).strip() for key in ("name", "version")}
     return Manifest(**table | labels)
-
-
-def is_clutter(name: str) -> bool:
-    """A file or folder that tools and systems leave about, and that is no part of an engine."""
-    return name.startswith(".") or name.lower() in CLUTTER
 
 
 def digest(files: Mapping[str, bytes]) -> str:
@@ -104,20 +98,6 @@ class EngineFolder:
             return state, set(made)
         except (OSError, ValueError, TypeError):
             return "", set()
-
-
-def list_files(folder: Path) -> dict[str, Path]:
-    """By their names within it. Games that `connect` or `arena` saved there are left out."""
-    files: dict[str, Path] = {}
-    for place, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not is_clutter(name)]
-        paths = (Path(place, name) for name in names if not is_clutter(name))
-        for path in (each for each in paths if each.is_file()):
-            if not (path.suffix == ".pgn" and path.parent == folder):
-                files[path.relative_to(folder).as_posix()] = path
-        if len(files) > MOST_FILES:
-            raise UserError(f"{folder} has over {MOST_FILES} files; is it the engine's folder?")
-    return files
 
 
 def _state(files: Mapping[str, Path]) -> str:

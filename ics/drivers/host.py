@@ -16,7 +16,7 @@ from typing import NoReturn, TextIO
 import chess
 
 from ics.drivers import outbox
-from ics.drivers.folder import list_files
+from ics.drivers.files import list_files
 from ics.errors import UserError
 from ics.rules.variants import CHESS, VARIANTS, Variant
 

@@ -9,7 +9,8 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ics.drivers.folder import MANIFEST, MOST_FILES, Manifest, is_clutter, read_manifest
+from ics.drivers.files import MOST_FILES, is_clutter
+from ics.drivers.folder import MANIFEST, Manifest, read_manifest
 from ics.drivers.starters import KITS, kit_files
 from ics.errors import UserError
 
