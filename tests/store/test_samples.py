@@ -127,7 +127,7 @@ async def test_its_games_go_on_and_new_things_get_new_numbers(club):
 
 
 @pytest.mark.parametrize("club", SAMPLES[1:], indirect=True, ids=lambda sample: sample.stem)
-async def test_its_hosted_engines_terms_and_rulings_are_whole(club):
+async def test_its_hosted_engines_terms_rulings_and_reviews_are_whole(club):
     versions, cyd = club.store.versions, await club.store.accounts.named("Cyd")
     (version,) = await versions.of(cyd.id)
     assert (await versions.source(version), await versions.built(version)) == (b"source", b"built")
@@ -135,3 +135,4 @@ async def test_its_hosted_engines_terms_and_rulings_are_whole(club):
     assert await versions.game_log(cyd.id, 10) == "Out of memory."
     assert (await club.store.roster.terms())[-1].name == "Spring"
     assert await club.sql("SELECT reason FROM rulings WHERE void") == [("The power failed.",)]
+    assert (await club.store.reviews.evaluations(1))[3] == (900, ("d8h4",))

@@ -10,8 +10,10 @@ import tempfile
 from pathlib import Path
 
 import aiohttp
+import chess
 
 from ics.cli.main import main as chess_ics
+from ics.store.reviews import Fault
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD, TestServer
 from tests.tournaments.test_director import play_on
@@ -59,6 +61,14 @@ async def hand_in(server, owner):
     await versions.note_game(owner.id, 10, 1, "Out of memory.", "BachChoy")
 
 
+async def review(server):
+    """The first game, a fool's mate, with scores given here so that no engine need be compiled."""
+    scores = [(20, ("e2e4",)), (60, ("e7e5",)), (-70, ("b1c3",)), (900, ("d8h4",)), (-900, ())]
+    before = "rnbqkbnr/pppp1ppp/8/4p3/8/5P2/PPPPP1PP/RNBQKBNR w KQkq - 0 2"
+    fault = Fault(chess.WHITE, "mate allowed", 2, 0.4, before, "g2g4", ["b1c3"])
+    await server.store.reviews.add(1, scores, [35.0, 100.0], [fault])
+
+
 async def use(server):
     await server.start(bots=True)
     boss = await server.login("Boss", admin=True)
@@ -69,6 +79,8 @@ async def use(server):
     await server.register("Troll")
     await play_games(server, ann, bob)
     await take_the_course(server)
+    await review(server)
+    await server.store.explorer.catch_up()
     await boss.ask("starttournament roundrobin Ann Cyd")
     await play_on(server, max)
     await hand_in(server, await server.store.accounts.named("Cyd"))
