@@ -59,7 +59,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ('[server]\nname = "<b>"', "server.name is 1 to 60 letters"),
         ("[poll]", 'there is no setting poll. Did you mean "pool"?'),
         ("[bots.Newt]\nlevle = 3", 'there is no setting bots.Newt.levle. Did you mean "level"?'),
-        ("[bots.Newt]\nrating = 900", "bots.Newt.level must be given"),
+        ("[bots.Newt]\nrating = 900", "bots.Newt: level must be given"),
         ("[bots.R2D2]\nlevel = 3", "bots.R2D2: A handle is 3 to 17 letters"),
         (
             "[bots.JSBach]\nlevel = 21",

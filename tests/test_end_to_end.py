@@ -21,7 +21,7 @@ async def test_a_pool_game_is_played_watched_and_still_there_after_a_restart(ser
     await server.restart()
     dee = await server.guest()
     assert (
-        f" 1: + 1500 B 1500 {white.name}           [ br  3   2] --- Mat Fri Dec 25, 05:10 UTC 2026"
+        f" 1: + 1500 B 1500 {white.name}           [ br  3   2] A00 Mat Fri Dec 25, 05:10 UTC 2026"
     ) in await dee.ask(f"history {black.name}")
     assert re.search(r"211 +1662 +290\.3 +1 +0 +0 +1\n", await dee.ask(f"finger {black.name}"))
     assert re.search(r"211 +1338 +290\.3 +0 +1 +0 +1\n", await dee.ask(f"finger {white.name}"))

@@ -36,6 +36,7 @@ COUNT = text(
     "ON CONFLICT (position, move) DO UPDATE SET last_game = excluded.last_game, "
     + ", ".join(f"{name} = explorer.{name} + excluded.{name}" for name in RESULTS.values())
 )
+COUNTED = unexplored.delete().where(unexplored.c.game_id.in_(bindparam("games")))
 MOVES = select(*explorer.c["move", "white", "draws", "black", "last_game"]).filter_by(
     position=bindparam("key")
 )
@@ -97,9 +98,8 @@ class Explorer:
                 rows[key, uci] = {"position": key, "move": uci, "last_game": game_id}
                 rows[key, uci] |= {name: counts[key, uci, name] for name in RESULTS.values()}
         if batch:
-            done = unexplored.delete().where(unexplored.c.game_id.in_([row.id for row in batch]))
             async with self._database.write() as connection:
-                await connection.execute(done)
+                await connection.execute(COUNTED, {"games": [row.id for row in batch]})
                 if rows:
                     await connection.execute(COUNT, list(rows.values()))
         return bool(batch)

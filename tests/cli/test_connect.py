@@ -241,7 +241,7 @@ async def test_an_engine_that_hangs_is_restarted_in_time(server, connect):
 async def test_an_engine_that_keeps_failing_resigns_and_is_checked_again(server, connect):
     bot = await connect(vice="return 'e2e5'")
     (await challenge(server, bot)).send("g4")
-    await bot.expect(r"Lost against Ann: \{Bot resigns\}")
+    await bot.expect(r"Lost against Ann: \{Bot forfeits by illegal move\}")
     await bot.expect("failed 3 times in one position")
     await bot.expect("FEN: rnbqkbnr/pppp1ppp/8/4p3/6P1/5P2/PPPPP2P/RNBQKBNR b KQkq - 0 2")
     await bot.expect("passed 6 test positions")

@@ -22,12 +22,13 @@ async def try_login(server, name, password):
 
 
 async def test_each_is_refused_to_others(server, admin):
-    names = [name for name, command in COMMANDS.items() if command.rank is Rank.ADMIN]
+    who = {Rank.ADMIN: "an administrator", Rank.STAFF: "an administrator or an assistant"}
+    names = {name: who[command.rank] for name, command in COMMANDS.items() if command.rank in who}
     assert {"addplayer", "resetpassword", "kick", "ban", "mute", "announce"} <= set(names)
     assert {"postnews", "adjudicate", "pausepool", "shutdown"} <= set(names)
     for client in (await server.login("Ann"), await server.guest()):
-        for name in names:
-            assert f'Only an administrator can use "{name}".' in await client.ask(f"{name} Ann")
+        for name, allowed in names.items():
+            assert f'Only {allowed} can use "{name}".' in await client.ask(f"{name} Ann")
         assert "shutdown" not in await client.ask("help")
     assert await deeds(admin) == []
 

@@ -138,7 +138,7 @@ async def test_an_adjourned_game_waits_for_resume(server):
     assert await ann.ask("stored") == (
         "Stored games for Ann:\n"
         "    C Opponent       On Type          Str  M    ECO Date\n"
-        " 1: W Bob            Y [ br  3   2] 39-39 W2   --- Fri Dec 25, 05:10 UTC 2026\nfics% "
+        " 1: W Bob            Y [ br  3   2] 39-39 W2   C20 Fri Dec 25, 05:10 UTC 2026\nfics% "
     )
     assert "{Game adjourned by mutual agreement} *" in await ann.ask("smoves Ann Bob")
     await ann.ask("resume")

@@ -67,8 +67,8 @@ async def test_the_journal_keeps_games_by_slot(server, ann):
     await server.restart()
     ann = await server.login("Ann")
     assert (await ann.ask("journal")).splitlines()[2:4] == [
-        "%01: Ann           1338    Bob           1662    [ br  3   2] --- Res 1-0",
-        "%07: Ann           1500    Bob           1500    [ br  3   2] --- Mat 0-1",
+        "%01: Ann           1338    Bob           1662    [ br  3   2] C40 Res 1-0",
+        "%07: Ann           1500    Bob           1500    [ br  3   2] A00 Mat 0-1",
     ]
     assert "Qh4#" in await ann.ask("smoves Ann %07")
     assert "%07" not in (await ann.ask("jkill %07", "journal")).partition("Journal for")[2]

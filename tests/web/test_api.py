@@ -313,8 +313,9 @@ async def test_a_finished_game_is_evaluated_once_and_from_whites_side(house, web
     while not (answer := await web.api(f"{table.path}/evaluation"))["complete"]:
         pass
     assert answer["scores"] == [{"cp": 40}, {"cp": -40}] * 2 + [{"result": "0-1"}]
+    house.thinker.requests.clear()
     assert await web.api(f"{table.path}/evaluation") == answer
-    assert len(house.thinker.requests) == 4
+    assert house.thinker.requests == []
 
 
 async def test_only_listed_sites_may_call_from_a_page(unstarted, web):
