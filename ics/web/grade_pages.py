@@ -25,7 +25,7 @@ from ics.web.uploads import download_rows
 routes = web.RouteTableDef()
 
 BARS_TO_FULL_MARKS, MOST_BARS = 10, 15
-FILTERS = (*Scope._fields, "find", "unstarted", "sort")
+FILTERS = (*Scope._fields, "find", "unstarted", "sort", "limit")
 
 
 class Distribution(NamedTuple):

@@ -30,7 +30,8 @@ async def test_every_page_is_served_with_its_policy_and_nothing_from_elsewhere(h
         assert "default-src 'self'" in response.headers["Content-Security-Policy"]
         if response.content_type == "text/html":
             links = map(html.unescape, re.findall(r'(?:href|src)="([^"#?][^"]*)"', response.page))
-            unseen |= {link for link in links if "?next" not in link} - seen
+            # The link to the annotated PGN is hidden until the review is ready.
+            unseen |= {link for link in links if not re.search(r"\?next|review\.pgn", link)} - seen
     assert all(path.startswith("/") and not path.startswith("//") for path in seen)
     assert {"/players/Bob", "/rankings/wild", "/tournaments", "/static/css/site.css"} <= seen
 
@@ -153,7 +154,8 @@ async def test_a_grade_is_shown_only_to_its_student_and_to_administrators(house,
     everyone = await boss.get("/grades")
     assert "<b>Jane</b>" in words(everyone) and "Richard" in words(everyone)
     first, second = [(await boss.get(f"/grades?limit=1&page={n}")).page for n in (1, 2)]
-    assert "Jane" in first and "?page=2" in first and "Jane" not in second and "/grades/" in second
+    assert "Jane" in first and "?limit=1&amp;page=2" in first
+    assert "Jane" not in second and "/grades/" in second
     assert "Jane" not in (await richard.get("/grades")).page
     for visitor, status in [(richard, 403), (outsider, 403), (nobody, 303)]:
         assert (await visitor.get("/grades/jdoe")).status == status

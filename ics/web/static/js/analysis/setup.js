@@ -17,6 +17,7 @@ function reveal(shown) {
 /** `load` gets the FEN, and resolves to whether the position was accepted. */
 export function setUp(fen, orientation, load) {
   reveal(true);
+  scrollTo(0, 0);
   board?.destroy();
   board = ground(byId("setup-board"), {
     fen,

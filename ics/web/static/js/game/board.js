@@ -59,6 +59,7 @@ export class Board {
   }
 
   point(uci, brush = "blue") {
+    if (byId("board").hidden) return; // it has no size to draw in
     const [orig, dest] = squaresOf(uci);
     this.#ground.setAutoShapes([{ orig, dest, brush }]);
   }

@@ -174,9 +174,12 @@ onEntry(byId("typed-move"), (text) => play(({ san, uci }) => uci === text || bar
 byId("engine").onchange = () => goTo(node);
 byId("promote").onclick = () => (tree.promote(node), show());
 byId("prune").onclick = () => goTo(tree.prune(node));
-byId("paste").onsubmit = (event) => (event.preventDefault(), load(byId("text").value));
+byId("paste").onsubmit = async (event) => {
+  event.preventDefault();
+  if (await load(byId("text").value)) scrollTo(0, 0);
+};
 byId("variant").onchange = () => root?.children.length || load("");
-byId("set-up").onclick = () => setUp(node.fen, orientation, load);
+byId("set-up").onclick = () => (show(), setUp(node.fen, orientation, load)); // `show` removes the arrow
 byId("copy-fen").onclick = () => copy(node.fen);
 byId("copy-pgn").onclick = () => copy(pgn());
 byId("copy-board").onclick = () => copy(tree.asDiagram(node));
