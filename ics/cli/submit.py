@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 120  # for a server that is restarting
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("path", type=Path, metavar="PATH", help="your engine's folder, a zip, or one .py file")
+    add("path", type=Path, metavar="PATH", help="your engine's folder, a zip, or a kit's one file")
     add("--url", default=DEFAULT_URL, help="the server's web address (default: %(default)s)")
     add("--user", required=True, metavar="NAME", help="your handle or course id")
 
@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
 
     answer = ask(f"?file={quote(name)}", data)
     number = answer["version"]["number"]
-    print(f"Handed in as version {number} ({answer['version']['hash'][:8]}).", flush=True)
+    how = "as" if answer["version"]["status"] == "waiting" else "again: these are the files of"
+    print(f"Handed in {how} version {number} ({answer['version']['hash'][:8]}).", flush=True)
     heard_at = time.monotonic()
     while answer["version"]["status"] == "waiting":
         if fault := answer["fault"]:

@@ -66,7 +66,7 @@ async def report(caller: Caller, name: str | None = None) -> Reply:
 
 
 def _report_lines(name: str, found: Report, site: str, *, hide_engine: bool) -> Iterator[Part]:
-    yield f"Report on {name}: {found.score:g} from {counted(found.games, 'reviewed game')}."
+    yield f"Report on {name}: scored {found.score:g} in {counted(found.games, 'reviewed game')}."
     if found.engine and not hide_engine:
         yield Label("Engine: ", found.engine)
     if found.waiting:
@@ -80,7 +80,7 @@ def _report_lines(name: str, found: Report, site: str, *, hide_engine: bool) -> 
         advice = f'{item.cause.advice} See "{item.cause.section}" in {GUIDE}.'
         yield from textwrap.wrap(advice, 78, initial_indent="  ", subsequent_indent="  ")
         for each in item.examples[:EXAMPLES]:
-            good = " ".join(each.fault.good[:3])
+            good = " or ".join(each.fault.good[:3])
             yield f"    game #{each.game_id}, {each.move} (better: {good})"
     if site:
         yield ""

@@ -68,6 +68,11 @@ class Hosting:
         if not (reader is owner or reader.staff or (reader.team and reader.team == owner.team)):
             raise Forbidden("only its owner, their team and the staff can see an engine")
 
+    def teammates_of(self, owner: Account) -> list[str]:
+        """The handles of those who have an engine."""
+        others = (entry.account for entry in self.entries.values() if entry.account is not owner)
+        return [other.name for other in others if owner.team and other.team == owner.team]
+
     @contextlib.contextmanager
     def receiving(self, account: Account) -> Iterator[None]:
         """One upload at a time for each account, since each is held in memory."""
@@ -154,7 +159,8 @@ class Hosting:
         if turn:
             game = turn.games.get(owner.name)
             rival = game and game.record.opponent_of(owner.name).name
-            return f"playing {rival}" if game else "about to play"
+            then = ", and will then pause" if entry and entry.paused else ""
+            return (f"playing {rival}" if game else "about to play") + then
         if not self.enabled or not entry:
             return "not playing: " + ("no version stands" if self.enabled else OFF)
         if obstacle := self.turns.obstacle(entry):

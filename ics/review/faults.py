@@ -34,7 +34,8 @@ STARTER, FURTHER = "From the starter to BachChoy", "From BachChoy to JackBach"
 CAUSES = {
     "failure": Cause(
         "Crashes, hangs and illegal moves",
-        "Run the engine on the position, and read what it prints.",
+        "Run the engine on the position, and read what it prints. "
+        "A hosted engine's log of each game is on its Engine page.",
         "The function",
     ),
     "time": Cause(

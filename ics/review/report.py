@@ -12,6 +12,7 @@ from ics.runtime.workload import paced
 from ics.store.reviews import Fault, OwnGame
 
 GUIDE = "docs/authors/write-an-engine.md"
+FREQUENT = 0.1  # of the games
 
 
 class Example(NamedTuple):
@@ -21,9 +22,9 @@ class Example(NamedTuple):
 
     @property
     def move(self) -> str:
-        """Such as "12... Qxb2", or only the number where no move was made."""
+        """Such as "12... Qxb2", or "12... no move"."""
         _, turn, *_, number = self.fault.fen.split()
-        return f"{number}{'.' if turn == 'w' else '...'} {self.fault.played}".strip()
+        return f"{number}{'.' if turn == 'w' else '...'} {self.fault.played or 'no move'}"
 
     def arrows(self) -> list[str]:
         """In UCI: a good move, and then any that was played."""
@@ -58,7 +59,7 @@ class Report(NamedTuple):
     score: float
     accuracy: float | None
     items: list[Item]
-    """The costliest first."""
+    """The costliest first, but for frequent crashes, which hide what else could be won."""
 
 
 async def report_on(
@@ -82,11 +83,14 @@ async def report_on(
     for item in items.values():
         item.examples.sort(key=lambda example: -example.fault.cost)
     accuracies = [game.accuracy for game in reviewed if game.accuracy is not None]
+    in_order = sorted(items.values(), key=lambda item: -item.points)
+    if len(items["failure"].games) > FREQUENT * len(reviewed):
+        in_order.sort(key=lambda item: item is not items["failure"])
     return Report(
         engine,
         len(reviewed),
         len(games) - len(reviewed),
         sum(game.score for game in reviewed),
         fmean(accuracies) if accuracies else None,
-        sorted((item for item in items.values() if item.times), key=lambda item: -item.points),
+        [item for item in in_order if item.times],
     )

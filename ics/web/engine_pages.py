@@ -12,7 +12,7 @@ from ics.errors import Busy, Forbidden, UserError
 from ics.hosting.archive import LARGEST_MB, to_zip
 from ics.hosting.collection import write_collection
 from ics.runtime.workload import never_refuse
-from ics.store.versions import Version
+from ics.store.versions import BuildStatus, Version
 from ics.text.moments import read_moment
 from ics.text.typed import whole_number
 from ics.web import views
@@ -57,6 +57,8 @@ async def _page(request: web.Request, error: str = "") -> web.Response:
         HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK,
         owner=owner,
         error=error,
+        same=whole_number(request.query.get("same", "")),
+        teammates=hosting.teammates_of(owner),
         staff=user.staff,
         news=await site.store.news.latest(NEWS_ON_A_PAGE),
         state=hosting.state_of(owner),
@@ -73,12 +75,13 @@ async def _page(request: web.Request, error: str = "") -> web.Response:
 async def upload(request: web.Request) -> web.Response:
     user, _ = await _user_and_owner(request)
     try:
-        await _hand_in(request, user)
+        version = await _hand_in(request, user)
     except (Busy, Forbidden):
         raise
     except UserError as refusal:
         return await _page(request, f"Nothing was handed in: {refusal}.")
-    return go_to("/engine")
+    known = version.status == BuildStatus.ACCEPTED
+    return go_to(f"/engine?same={version.number}" if known else "/engine")
 
 
 @routes.post("/engines/{name}")

@@ -88,12 +88,19 @@ def _seat_claimed(request: web.Request, body: bytes) -> Player | None:
 
 def _who_pays(request: web.Request) -> tuple[Budget, Player | None]:
     """A player if the request shows one, so that others at their address cost them nothing."""
-    site = request.app[SITE]
+    site, kind = request.app[SITE], _budgeted_apart(request)
     if (session := site.sessions.remembered(request)) and session.account:
-        name = session.account.name
-        return site.budget_of("player", name), session.seated
-    kind = "monitoring" if request.path in MONITORING else "address"
-    return site.budget_of(kind, network_of(site.address_of(request))), None
+        return site.budget_of(kind or "player", session.account.name), session.seated
+    return site.budget_of(kind or "address", network_of(site.address_of(request))), None
+
+
+def _budgeted_apart(request: web.Request) -> str | None:
+    """Pages must not use up what a hand-in needs, or the style of the page that refuses them."""
+    if request.method == "POST" and request.path in UPLOADS:
+        return "uploads"
+    if request.path.startswith("/static/"):
+        return "static"
+    return "monitoring" if request.path in MONITORING else None
 
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:

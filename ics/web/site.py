@@ -49,7 +49,7 @@ class Site:
         return self.proxies.client_of(request.remote or "?", forwarded_for)
 
     def budget_of(self, kind: str, name: str) -> Budget:
-        """That of a "player", or the larger one of an "address" or of "monitoring" from one."""
+        """That of a "player", or a larger one of any other kind, such as an "address"."""
         shares = 1 if kind == "player" else 2
         budget = self._budgets.setdefault(
             (kind, name), Budget(shares * self.settings.limits.work_seconds)

@@ -44,6 +44,8 @@ async def test_only_the_owner_the_team_and_the_staff_see_an_engine(host, strange
         for path in ("/engines", "/engines.zip"):
             status = (await browser.session.get(browser.url + path)).status
             assert status == (200 if name == "Tia" else 403), name
+    assert 'href="/engines/Ann"' in (await browsers["Bob"].get("/engine")).page
+    assert 'href="/engines/Ann"' not in (await browsers["Cyd"].get("/engine")).page
     assert "its class and staff" in (await upload(browsers["Out"], SECRET)).page
     assert (await download(browsers["Bob"], "/engines/Ann/versions/1/code"))["mine.py"] == SECRET
 
@@ -65,6 +67,17 @@ async def test_a_bad_upload_is_refused_with_its_cause_and_a_log_stays_text(host,
     await host.hosting.wait_for_build(await host.hosting.version(account, 1), 60)
     page = (await web.get("/engine")).page
     assert "&lt;b&gt;secret" in page and "Version 1 was not accepted" in page
+
+
+async def test_a_hand_in_gets_through_when_pages_are_refused_and_old_files_are_named(host, web):
+    await host.start(limits={"work_seconds": 2})
+    await web.log_in("Ann")
+    await host.hand_in("Ann", SECRET)
+    host.server.running.website.site.budget_of("player", "Ann").charge(999, host.server.hall.now())
+    assert (await web.get("/engine")).status == 429
+    assert (await web.get("/static/css/site.css")).status == 200
+    assert (await upload(web, SECRET)).headers["Location"] == "/engine?same=1"
+    assert (await upload(web, SECRET + b"# new")).headers["Location"] == "/engine"
 
 
 async def test_submit_exits_0_only_if_the_engine_was_accepted(host, tmp_path):

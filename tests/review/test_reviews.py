@@ -120,7 +120,8 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     while await server.sql("SELECT count(*) FROM reviews") != [(6,)]:
         await asyncio.sleep(0.05)
     report = await bob.ask("report Ann")
-    assert "0.5 from 5 reviewed games" in report and "Short mates allowed" not in report
+    assert "scored 0.5 in 5 reviewed games" in report and "Short mates allowed" not in report
+    assert report.index("Crashes") < report.index("Pieces hung") < report.index("Time trouble")
     for line in ("Pieces hung: 2.0", "illegal moves: 1.0", "trouble: 1.0", "positions drawn: 0.5"):
         assert line in report
     assert "game #3, 3. Qxe5+" in report

@@ -3,7 +3,7 @@
 import { byId } from "../dom.js";
 import { localTimes, stayConnected } from "../site.js";
 
-const SOON_MS = 1000;
+const SOON_MS = 2000;
 const LATER_MS = 5000;
 
 async function follow(shown) {
