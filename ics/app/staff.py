@@ -88,8 +88,10 @@ class Staff:
         if unknown := [name for name in cells if name not in EDITABLE]:
             raise UserError(f"{unknown[0][:40]!r} is not one of {', '.join(EDITABLE)}")
         details = read_details(cells, self.settings.course.manual_points)
+        passed = (deadline := details.get("deadline")) and deadline < self.wall()
+        note = "That deadline has passed, and games after it do not count." if passed else ""
         return await self._plan(
-            lambda register: enrolment.plan_update(_named([typed], register)[0], details),
+            lambda register: enrolment.plan_update(_named([typed], register)[0], details, note),
             user_text(reason),
         )
 

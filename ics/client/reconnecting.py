@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import html
 import random
 import time
 from collections.abc import Callable
@@ -127,7 +128,7 @@ class ReconnectingClient:
             link.send("style 12")
             await link.ask("date")  # by now, a game that was waiting for us has been handed over
             for item in wire.NEWS_ITEM.findall(link.greeting):
-                self.say(printable(f"News {item}"))
+                self.say(printable(html.unescape(f"News {item}")))
             if wire.MAIL.search(link.greeting):
                 self._fetch_messages(link)
             await self._play(link)
@@ -216,7 +217,7 @@ class ReconnectingClient:
     def _fetch_messages(self, link: ServerConnection) -> None:
         def show(answer: asyncio.Future[str | None]) -> None:
             for message in wire.MESSAGE.findall(answer.result() or ""):
-                self.say(printable(f"Message from {message}"))
+                self.say(printable(html.unescape(f"Message from {message}")))
 
         if self._attended:  # since they count as read from now on
             link.send("messages u").add_done_callback(show)

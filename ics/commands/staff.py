@@ -38,7 +38,7 @@ async def setstudent(caller: Caller, student: str, column: str, value: Text = Te
     plan = await staff.plan_update(student, {column.lower(): value})
     await staff.carry_out(plan, {})
     said = [Label(f"{c.after.handle} is ", describe(c, with_new_values=True)) for c in plan.changes]
-    return said or "That is no change."
+    return [*said, *(c.note for c in plan.changes if c.note)] or "That is no change."
 
 
 @command(rank=Rank.STAFF, usage="#ID REASON")

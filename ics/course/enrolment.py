@@ -102,9 +102,9 @@ def _updated(before: Student, details: Details) -> Student:
     return after
 
 
-def plan_update(student: Student, details: Details) -> list[Change]:
+def plan_update(student: Student, details: Details, note: str = "") -> list[Change]:
     after = replace(student, **details)
-    return [Change(student, after)] * (after != student)
+    return [Change(student, after, note=note)] * (after != student)
 
 
 def plan_drop(student: Student) -> Change:
@@ -133,7 +133,9 @@ def plan_link(course_id: str, handle: str, register: Register, bots: Collection[
     key = after.course_id.lower()
     answers = register.names.get(key)
     moves = before and answers and answers.handle == before.handle and key != before.handle.lower()
-    return Change(before, after, key if moves or Names(register, bots).claim(key) else None)
+    note = f"{holder.handle} is on the staff, so takes no place and is left out of gradebook files."
+    login_key = key if moves or Names(register, bots).claim(key) else None
+    return Change(before, after, login_key, note if holder.admin or holder.assistant else "")
 
 
 def find_student(typed: str, students: Sequence[Student]) -> Student:

@@ -16,7 +16,7 @@ from ics.store.accounts import HOUSE_BOT_RD
 from ics.store.audit import AuditEntry, add_to_audit
 from ics.store.careers import NOT_VOID, TALLY
 from ics.store.database import Database
-from ics.store.tables import MOST, accounts, games, history, ratings, rulings
+from ics.store.tables import MOST, accounts, course_terms, games, history, ratings, rulings
 
 REPLAYED = 500  # the latest games; what an earlier one still does to a rating is under a point
 USUAL_RD = 100.0  # of an opponent in a game that was stored without it
@@ -40,6 +40,7 @@ RULINGS = (
 )
 SINCE = RULINGS.where(rulings.c.id > bindparam("after")).order_by(rulings.c.id)
 LAST_RULINGS = RULINGS.order_by(rulings.c.id.desc()).limit(MOST)
+LAST_TERM_ENDED = select(func.max(course_terms.c.ended_at))
 
 
 class Ruling(NamedTuple):
@@ -70,10 +71,12 @@ class Rulings:
 
     async def rule(self, game_id: int, void: bool, reason: str, audited: AuditEntry) -> Ruling:
         async with self._database.write() as connection:
-            query = select(*games.c["status", "void", "white_id", "black_id"]).filter_by(id=game_id)
-            game = (await connection.execute(query)).first()
+            query = select(*games.c["status", "void", "white_id", "black_id", "ended_at"])
+            game = (await connection.execute(query.filter_by(id=game_id))).first()
             if game is None or game.status != Status.FINISHED.value:
                 raise UserError(f"no finished game has the id {game_id}")
+            if game.ended_at <= (await connection.scalar(LAST_TERM_ENDED) or 0):
+                raise UserError(f"game {game_id} is of a term that has ended, whose grades stand")
             if game.void == void:
                 raise UserError(f"game {game_id} is {'already' if void else 'not'} void")
             await connection.execute(games.update().filter_by(id=game_id), {"void": void})

@@ -25,7 +25,7 @@ from ics.web.uploads import download_rows
 routes = web.RouteTableDef()
 
 BARS_TO_FULL_MARKS, MOST_BARS = 10, 15
-FILTERS = (*Scope._fields, "find", "unstarted", "sort", "limit")
+FILTERS = (*Scope._fields, "find", "unstarted", "sort", "limit", "assignment")
 
 
 class Distribution(NamedTuple):
@@ -113,7 +113,8 @@ async def grades_file(request: web.Request) -> web.Response:
 
 def _has_all(grade: Grade, words: Sequence[str]) -> bool:
     who = grade.student
-    text = f"{who.handle} {who.name} {who.course_id} {who.email} {who.team}".casefold()
+    ids = who.handle, who.course_id, who.student_number, who.email
+    text = " ".join((*ids, who.name, who.team)).casefold()
     return all(word in text for word in words)
 
 

@@ -117,13 +117,12 @@ async def _add(form: Form) -> Receipt:
     return await _carry_out(form, plan, f"{who.course_id} is enrolled, as {who.handle}.")
 
 
-async def _change(form: Form) -> str:
+async def _change(form: Form) -> Receipt:
     """Only what was edited, so that a colleague's change to something else is kept."""
     cells = {name: form[name] for name in EDITABLE if form[name] != form[f"old_{name}"]}
     plan = await form.staff.plan_update(form["student"], cells, form["reason"])
-    await form.staff.carry_out(plan, {})
     said = (f"{c.after.handle} is {describe(c, with_new_values=True)}." for c in plan.changes)
-    return next(said, "Nothing was changed.")
+    return await _carry_out(form, plan, next(said, "Nothing was changed."))
 
 
 async def _drop(form: Form) -> str:
@@ -170,6 +169,12 @@ async def _appoint(form: Form) -> str:
     return f"{login.handle} is {'now' if on else 'no longer'} an assistant."
 
 
+async def _add_assistant(form: Form) -> str:
+    handle, password = form["assistant"], new_password()
+    await form.staff.add_account(handle, password, assistant=True)
+    return f"The assistant {handle} has a new account, with the password {password}"
+
+
 async def _sanction(form: Form) -> str:
     lift, reason = form["do"].startswith("un"), user_text(form["reason"])
     banning = form["do"].endswith("ban")
@@ -190,6 +195,7 @@ ACTIONS: dict[str, Callable[[Form], Awaitable[Receipt | str]]] = {
     "link": _link,
     "reset": _reset,
     "resetunused": _reset_unused,
+    "addassistant": _add_assistant,
     "term": _begin_term,
     "postnews": lambda form: form.moderation.post_news(user_text(form["news"])),
     "removenews": lambda form: form.moderation.remove_news(form.number("item")),

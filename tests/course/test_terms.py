@@ -14,7 +14,7 @@ async def test_an_old_term_keeps_its_roster_and_rubric_and_a_new_one_starts_afre
     await school.server.restart(course={"pool_games": 2})  # the term keeps the server's rubric
     school.configure("[course]\npool_games = 2")
     await school.enrol("id,team,manual\nann,Rooks,4\nbob,Rooks,\ncyd,,1")
-    await school.games("ann", "BachChoy", "++")
+    old_game, _ = await school.games("ann", "BachChoy", "++")
     await school.pool_games("ann", "++")
     in_the_autumn, autumn = spelt(school.server.clock.wall()), await school.rows("grades")
     assert [row["total"] for row in autumn.values()] == [38, 38, 1]
@@ -28,6 +28,8 @@ async def test_an_old_term_keeps_its_roster_and_rubric_and_a_new_one_starts_afre
 
     await school.games("ann", "BachChoy", "+")
     assert await totals(school) == {"ann": 5, "dee": 0}
+    assert (await school.run("void", str(old_game), "--reason", "a slip"))[0] == 1
+    assert "a term that has ended" in school.said
     assert await school.rows("grades", "--term", ended.name) == autumn
     assert await school.rows("grades", "--at", in_the_autumn) == autumn
 

@@ -11,7 +11,7 @@ from tests.course.school import School
 from tests.harness import PASSWORD
 from tests.store.postgres import on_both
 
-ADMINS_ONLY = {"link", "term", "postnews", "removenews", "appoint", "dismiss"}
+ADMINS_ONLY = {"link", "term", "postnews", "removenews", "appoint", "dismiss", "addassistant"}
 ADMINS_ONLY |= {"ban", "unban", "mute", "unmute", "pausepool", "resumepool"}
 FIELDS = dict.fromkeys(("student", "assistant", "player"), "ann") | {"account": "bob"}
 FIELDS |= {"id": "new", "game": "1001", "item": "1", "reason": "why", "news": "hi", "term": "B"}
@@ -167,3 +167,21 @@ async def test_anyone_changes_their_own_password(unstarted, stranger):
     assert (await here.post_form("/password", present=PASSWORD, **new)).status == 303
     assert [(await each.get("/password")).status for each in (here, elsewhere)] == [200, 303]
     assert await School(server).login("Ann", "better")
+
+
+async def test_an_assistant_gets_an_account_without_the_shell(school, stranger):
+    prof, assistant = stranger(), stranger()
+    await prof.log_in("Prof", admin=True)
+    password = (await send(prof, "addassistant", assistant="Tess")).split()[-1]
+    assert (await assistant.post_form("/login", name="Tess", password=password)).status == 303
+    assert (await assistant.get("/staff/fairplay")).status == 200
+    assert "3 to 17" in await send(prof, "addassistant", assistant="T")
+
+
+async def test_a_deadline_that_has_passed_and_a_link_to_the_staff_are_pointed_out(school, web):
+    await web.log_in("Prof", admin=True)
+    for day, warned in (("1999-01-15", True), ("2099-01-15", False)):
+        await send(web, "change", student="ann", deadline=day)
+        assert ("That deadline has passed" in (await web.get("/staff?done")).page) == warned
+    await send(web, "link", student="bob", account="Prof")
+    assert "left out of gradebook files" in (await web.get("/staff?done")).page
