@@ -53,7 +53,8 @@ class Player:
             writer.write(f"{line}\n".encode())
 
         challenge = f"match {self.opponent} 0 1" * self.challenges
-        send(f"{self.name}\n{PASSWORD}\n+notify {self.opponent}\niset ms 1\nstyle 12\n{challenge}")
+        meet = f"+notify {self.opponent}\n{challenge}"
+        send(f"{self.name}\n{PASSWORD}\niset ms 1\nstyle 12\n{meet}")
         continuing = False
         with contextlib.closing(writer), contextlib.suppress(ConnectionError):
             while (line := (await reader.readline()).decode("latin-1")).endswith("\n"):
@@ -69,6 +70,8 @@ class Player:
                     continuing = True
                 elif "Challenge:" in line:
                     send("accept")
+                elif "Try again" in line:
+                    asyncio.get_running_loop().call_later(1, send, meet)
                 elif "has arrived" in line:
                     send(challenge)
                 elif found := ADJUSTMENT.search(line):

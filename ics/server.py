@@ -17,6 +17,7 @@ from ics.bots.house import HouseBot, skills_of
 from ics.bots.prover import ProvingBot
 from ics.bots.scheduler import Scheduler
 from ics.bots.thinker import Skill, Thinker, ThreadThinker, cores
+from ics.commands.messages import ALL_NEWS
 from ics.config import data_folder
 from ics.core.account import Account
 from ics.core.hall import Hall
@@ -75,6 +76,7 @@ async def running(
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_id=next_id, rng=rng)
         await store.accounts.note_handles()
+        await store.news.load(ALL_NEWS)
         writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)

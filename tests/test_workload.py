@@ -137,6 +137,17 @@ async def test_a_login_waits_for_no_other_requests_queries(frugal):
     await flood
 
 
+async def test_a_guests_login_needs_no_database_and_has_the_news(server, monkeypatch):
+    for text in ("Withdrawn", "Round two"):
+        await server.store.news.add("Prof", server.clock.wall(), text)
+    await server.store.news.remove(1)
+    monkeypatch.setattr(server.store.database, "read", None)
+    guest = await server.connect()
+    guest.send("guest", "")
+    greeting = await guest.expect("fics% ")
+    assert "Round two" in greeting and "Withdrawn" not in greeting
+
+
 async def test_whoever_has_used_least_goes_first(frugal):
     load, order = frugal.running.services.workload, []
 

@@ -1,6 +1,6 @@
 """What is written down to be read later: messages, news and the audit log."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Select, Table, bindparam, func, select
@@ -90,6 +90,25 @@ class Bulletin:
             return bool(
                 (await connection.execute(self._table.delete().filter_by(id=number))).rowcount
             )
+
+
+class News(Bulletin):
+    """Also held in memory, or a crowd of guests would queue for the database ahead of players."""
+
+    held: Sequence[Item] = ()
+
+    async def load(self, most: int) -> None:
+        self.held = await self.latest(most)
+
+    async def add(self, author: str, when: float, text: str) -> int:
+        number = await super().add(author, when, text)
+        self.held = [*self.held, Item(number, author, when, text)]
+        return number
+
+    async def remove(self, number: int) -> bool:
+        removed = await super().remove(number)
+        self.held = [item for item in self.held if item.id != number]
+        return removed
 
 
 def _to(account: Account) -> ColumnElement[bool]:

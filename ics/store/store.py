@@ -14,7 +14,7 @@ from ics.store.careers import Careers
 from ics.store.coursework import Coursework
 from ics.store.database import Database, open_database
 from ics.store.explorer import Explorer
-from ics.store.messages import Bulletin, Messages
+from ics.store.messages import Bulletin, Messages, News
 from ics.store.rankings import Rankings
 from ics.store.reviews import Reviews
 from ics.store.roster import Roster
@@ -37,7 +37,7 @@ class Store:
         self.rulings = Rulings(database)
         self.versions = Versions(database)
         self.messages = Messages(database)
-        self.news = Bulletin(database, tables.news)
+        self.news = News(database, tables.news)
         self.audit = Bulletin(database, tables.audit)
 
 

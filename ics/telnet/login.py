@@ -150,7 +150,7 @@ async def greeting(services: Services, account: Account) -> list[Part]:
         lines += ["The engine is getting ready. The house bots will log in shortly.", ""]
     if account.admin and (fault := services.hall.results.fault):
         lines += [f"**** The server cannot write to its database: {fault} ****", ""]
-    news = await services.store.news.latest(LATEST_NEWS)
+    news = services.store.news.held[-LATEST_NEWS:]
     if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
         lines += ["News:", *map(headline, fresh), ""]
     if not account.guest and (unread := await services.store.messages.unread(account)):
