@@ -53,7 +53,7 @@ class Player:
             writer.write(f"{line}\n".encode())
 
         challenge = f"match {self.opponent} 0 1" * self.challenges
-        meet = f"+notify {self.opponent}\n{challenge}"
+        meet = f"+notify {self.opponent}\n{challenge or 'accept'}"
         send(f"{self.name}\n{PASSWORD}\niset ms 1\nstyle 12\n{meet}")
         continuing = False
         with contextlib.closing(writer), contextlib.suppress(ConnectionError):
@@ -70,7 +70,7 @@ class Player:
                     continuing = True
                 elif "Challenge:" in line:
                     send("accept")
-                elif "Try again" in line:
+                elif "Try again" in line:  # a flooded server may refuse anything but a move
                     asyncio.get_running_loop().call_later(1, send, meet)
                 elif "has arrived" in line:
                     send(challenge)

@@ -163,6 +163,32 @@ async def test_whoever_has_used_least_goes_first(frugal):
     assert order == [0, 0.1, 1.0, 1.5]
 
 
+@pytest.mark.parametrize("moves", ["e4", ""], ids=["already to move", "the turn comes round"])
+async def test_a_move_behind_a_heavy_players_command_is_not_starved(frugal, moves, monkeypatch):
+    monkeypatch.setattr(workload, "SLICE_SECONDS", 1e-9)  # one request in each turn
+    ann, bob = await frugal.start_game(moves=moves)
+    spend(frugal, frugal.hall.presence.get("Bob").receiver._connection.budget, 1)
+    load, flooding = frugal.running.services.workload, True
+
+    async def flood():
+        while flooding:
+            await load.run(workload.Budget(2), workload.pause)
+
+    floods = asyncio.gather(*(flood() for _ in range(40)))
+    try:
+        bob.send("date", "date")
+        if not moves:
+            while not any(each.request.by for each in load._waiting):
+                await asyncio.sleep(0)
+            ann.send("e4")
+            await bob.expect("e2-e4")
+        bob.send("e5")
+        await ann.expect("e7-e5")
+    finally:
+        flooding = False
+        await floods
+
+
 async def test_boards_wait_for_the_end_of_a_long_move_list(server, monkeypatch):
     monkeypatch.setattr(workload, "SLICE_SECONDS", 1e-9)  # a pause after every line
     ann, _ = await server.start_game(moves="a3 a6 b3 b6 c3 c6 d3 d6 e3 e6 f3 f6 g3 g6")

@@ -86,6 +86,14 @@ class Player:
     def playing(self) -> bool:
         return bool(self.games)
 
+    @property
+    def due(self) -> tuple[int, int] | None:
+        """Identifies what cannot wait, if anything: a move, or a client's set-up for its game."""
+        for game in self.games:
+            if game.players[game.turn] is self:
+                return game.record.id, len(game.record.plies)
+        return None if self.ready or self.account.guest else (0, self.arrived_at)
+
     def charge_stall(self, ms: int) -> None:
         for game in self.games:
             game.charge_stall(self, ms)

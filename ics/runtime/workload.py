@@ -2,8 +2,9 @@
 
 A request is a command, a page, an API call or a WebSocket message. All requests together get a
 few milliseconds of each turn of the loop, and moves, which do not come through here, get the rest.
-Whoever has used least lately goes first. Long work stops between items with `paced`, and each
-client is charged for the time that its requests take.
+Whoever has used least lately goes first, after any player whose move may be waiting behind their
+request. Long work stops between items with `paced`, and each client is charged for the time that
+its requests take.
 """
 
 import asyncio
@@ -13,10 +14,10 @@ import itertools
 import math
 import time
 import types
-from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterable
+from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Hashable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ics.errors import Busy
 from ics.runtime.stalls import STALL_MS
@@ -26,11 +27,14 @@ T = TypeVar("T")
 SLICE_SECONDS = 0.002  # of each turn of the loop
 REST_SECONDS = 0.001  # after a full slice
 WOKEN_AT_ONCE = 16
+PROMPT_TURNS = 16  # for each move that a player is to make, however much they have used
+SECOND_LOOK_SECONDS = 0.05  # between looks for waiting players whose move has come round
 MEMORY_MS = 10_000  # in which the time that a client has used fades to about a third
 LIGHT_SECONDS = 0.03  # a client that has used less lately keeps its place under overload
 ROOM_FOR_HEAVY, ROOM_FOR_LIGHT = 16, 64  # long requests under way, at which another is refused
 REFUSAL_SECONDS = 0.002  # charged for one, so that whoever insists does not count as light
 DELIVERY_SECONDS = 0.00001  # charged for each receiver of a broadcast that is sent later
+PROMPT, URGENT, ORDINARY = range(3)  # the ranks of the requests that wait
 
 
 class OverBudget(Busy):
@@ -40,10 +44,18 @@ class OverBudget(Busy):
 class Budget:
     """The seconds that one client's requests have taken lately."""
 
-    __slots__ = ("_at", "_used", "limit")
+    __slots__ = ("_at", "_due", "_prompt_turns", "_used", "limit")
 
     def __init__(self, limit: float) -> None:
         self.limit, self._used, self._at = limit, 0.0, 0
+        self._due: Hashable = None
+        self._prompt_turns = 0
+
+    def spend_a_prompt_turn(self, due: Hashable) -> bool:
+        if due != self._due:
+            self._due, self._prompt_turns = due, PROMPT_TURNS
+        self._prompt_turns -= 1
+        return self._prompt_turns >= 0
 
     def used(self, now: int) -> float:
         return self._used * math.exp(min(0, self._at - now) / MEMORY_MS)
@@ -58,6 +70,9 @@ class Requester(Protocol):
     @property
     def playing(self) -> bool: ...
 
+    @property
+    def due(self) -> Hashable: ...
+
     def charge_stall(self, ms: int) -> None: ...
 
 
@@ -66,6 +81,15 @@ class Broadcasts(Protocol):
 
     @property
     def congested(self) -> bool: ...
+
+
+class Waiting(NamedTuple):
+    rank: int
+    used: float
+    order: int
+    turn: asyncio.Future[tuple[int, float]]
+    """Gives the rank and use by which it was woken, in case it has to wait again."""
+    request: "MeteredRequest"
 
 
 class Workload:
@@ -77,7 +101,8 @@ class Workload:
         """By requests, in this turn of the loop."""
         self.long_requests = 0
         """Those that wait for the database, or for their next slice."""
-        self._waiting: list[tuple[bool, float, int, asyncio.Future[None]]] = []
+        self._waiting: list[Waiting] = []
+        self._looked_at = 0.0
         self._order = itertools.count()
         self._planned = False
 
@@ -101,12 +126,14 @@ class Workload:
             _request.reset(token)
 
     async def wait_for_a_turn(self, request: "MeteredRequest") -> None:
-        place = not request.urgent, request.used, next(self._order)
+        rank = URGENT if request.urgent else ORDINARY
+        place = (PROMPT, 0.0) if request.claim_a_prompt_turn() else (rank, request.used)
+        order = next(self._order)
         while True:
             turn = asyncio.get_running_loop().create_future()
-            heapq.heappush(self._waiting, (*place, turn))
+            heapq.heappush(self._waiting, Waiting(*place, order, turn, request))
             self.spend(0)
-            await turn
+            place = await turn
             if self.spent < SLICE_SECONDS:  # or those who were woken with it have had the slice
                 return
 
@@ -124,11 +151,19 @@ class Workload:
 
     def _begin_a_turn(self) -> None:
         self.spent, self._planned = 0.0, False
+        if self._waiting and time.perf_counter() - self._looked_at > SECOND_LOOK_SECONDS:
+            self._promote_players_to_move()
         for _ in range(min(WOKEN_AT_ONCE, len(self._waiting))):
-            if not (turn := heapq.heappop(self._waiting)[-1]).cancelled():
-                turn.set_result(None)
+            if not (first := heapq.heappop(self._waiting)).turn.done():
+                first.turn.set_result((first.rank, first.used))
         if self._waiting:
             self.spend(0)
+
+    def _promote_players_to_move(self) -> None:
+        self._looked_at = time.perf_counter()
+        for each in [each for each in self._waiting if each.request.by and each.rank != PROMPT]:
+            if not each.turn.done() and each.request.claim_a_prompt_turn():
+                heapq.heappush(self._waiting, each._replace(rank=PROMPT, used=0.0))
 
 
 @dataclass(slots=True)
@@ -151,6 +186,10 @@ class MeteredRequest:
         """A player's next move may be waiting behind this request, or their game for this login."""
         playing = self.by is not None and self.by.playing
         return (playing or self.login) and self.used < LIGHT_SECONDS
+
+    def claim_a_prompt_turn(self) -> bool:
+        due = self.by.due if self.by else None
+        return due is not None and self.budget.spend_a_prompt_turn(due)
 
     @property
     def slice_is_over(self) -> bool:
