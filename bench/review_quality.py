@@ -1,7 +1,7 @@
 """Sets Bach's reviews beside Stockfish's at depth 14, on games between mixed levels.
 
 The games and Stockfish's scores are kept in FILE, since they take about half an hour to make.
-The reviews were tuned on seed 1, so measure with another.
+The reviews were tuned on 60 games of seed 1, so measure with another.
 
     python bench/review_quality.py FILE --seed 2
 """
@@ -9,9 +9,11 @@ The reviews were tuned on seed 1, so measure with another.
 import argparse
 import asyncio
 import json
+import math
 import random
 import shutil
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import chess
@@ -23,7 +25,6 @@ from ics.cli.review import review_with
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.terms import Terms
 from ics.review.chances import BLUNDER, MISTAKE
-from ics.review.review import judge
 from ics.review.search import Evaluation
 from ics.rules.scores import MATE
 
@@ -54,6 +55,14 @@ def judged(stockfish: chess.engine.SimpleEngine, moves: list[str]) -> list[Evalu
         board.pop()
 
 
+def judged_losses(moves: list[str], found: list[Evaluation]) -> Iterator[float]:
+    """By lichess's curve for Stockfish's scores, so that no tuning of ours can move the judge."""
+    white = [1 / (1 + math.exp(-0.00368208 * each.score)) for each in found]
+    for ply, move in enumerate(moves):
+        loss = (white[ply] - white[ply + 1]) * (-1) ** ply
+        yield 0 if found[ply].line == (move,) else max(0, loss)
+
+
 def add_games(path: Path, seed: int, games: int) -> None:
     done = len(path.read_text().splitlines()) if path.exists() else 0
     program = shutil.which("stockfish") or "/usr/games/stockfish"
@@ -64,7 +73,7 @@ def add_games(path: Path, seed: int, games: int) -> None:
 
 
 async def compare(path: Path, games: int) -> None:
-    bach, pairs, seconds = Engine(), [], 0.0
+    bach, pairs, seconds = Engine(), list[tuple[float, float]](), 0.0
     bach.think(Request(depth=1))
     for moves, scores in map(json.loads, tqdm(path.read_text().splitlines()[:games], leave=False)):
         sides = {color: Side("", None) for color in chess.COLORS}
@@ -72,8 +81,8 @@ async def compare(path: Path, games: int) -> None:
         began = time.process_time()
         ours = await review_with(bach, record)
         seconds += time.process_time() - began
-        theirs = await judge(record, [Evaluation(score, tuple(line)) for score, line in scores])
-        pairs += [(a.loss, b.loss) for a, b in zip(ours.moves, theirs.moves, strict=True)]
+        theirs = judged_losses(moves, [Evaluation(score, tuple(line)) for score, line in scores])
+        pairs += zip((move.loss for move in ours.moves), theirs, strict=True)
     for title, found in (
         ("the judge's blunders that we mark", [own for own, other in pairs if other >= BLUNDER]),
         ("our blunders that the judge marks", [other for own, other in pairs if own >= BLUNDER]),

@@ -8,14 +8,16 @@ from ics.rules.scores import FORCED
 
 INACCURACY, MISTAKE, BLUNDER = 0.05, 0.10, 0.15
 JUDGEMENTS = {"blunder": BLUNDER, "mistake": MISTAKE, "inaccuracy": INACCURACY}
-CENTIPAWNS = 270  # the lead that gives 73%
+# Chosen on seed 1 of bench/review_quality.py, so that Bach's scores mean what Stockfish's do.
+CENTIPAWNS, EXPONENT = 180, 0.85
 HALVING_LOSS, LEAST_ACCURACY = 0.16, 5
 
 
 def chances(score: int) -> float:
     if abs(score) > FORCED:
         return float(score > 0)
-    return 1 / (1 + math.exp(-score / CENTIPAWNS))
+    lead = math.copysign(abs(score / CENTIPAWNS) ** EXPONENT, score)
+    return 1 / (1 + math.exp(-lead))
 
 
 def judgement(loss: float) -> str | None:

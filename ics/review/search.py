@@ -17,7 +17,7 @@ from ics.runtime.workload import paced
 Think = Callable[[Request], Awaitable[Answer]]
 
 MOST_PLIES = 1000  # of one game, so that the longest holds up no other for long
-FIRST_LOOK, SECOND_LOOK, ALL_MOVES = 6000, 40_000, 100_000  # nodes
+FIRST_LOOK, SECOND_LOOK, ALL_MOVES = 25_000, 220_000, 100_000  # nodes
 PLIES_FOR_A_SECOND_LOOK = 4  # a game gets one for each so many
 LINE_PLIES = 8
 

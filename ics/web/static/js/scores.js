@@ -3,12 +3,12 @@
 import { signed } from "./game/seats.js";
 
 const RESULTS = { "1-0": 1, "0-1": 0, "1/2-1/2": 0.5 };
-const CENTIPAWNS = 270; // as in ics/review/chances.py
+const [CENTIPAWNS, EXPONENT] = [180, 0.85]; // as in ics/review/chances.py
 
 /** From 0 to 1, so that a pawn shows in a level game and hardly matters in a won one. */
 export function whiteShare({ cp, mate, result }) {
   if (result) return RESULTS[result];
-  return mate ? Number(mate > 0) : 1 / (1 + Math.exp(-cp / CENTIPAWNS));
+  return mate ? Number(mate > 0) : 1 / (1 + Math.exp(-Math.sign(cp) * Math.abs(cp / CENTIPAWNS) ** EXPONENT));
 }
 
 export function verdict({ cp, mate, result }) {
