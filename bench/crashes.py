@@ -134,11 +134,12 @@ def audit(folder: Path, player: Player, killed_at: float) -> None:
         games = connection.execute(
             """SELECT number, iif(white, white_rating, black_rating), rating,
                       iif(white, black_rating_after, white_rating_after),
-                      (SELECT count(*) FROM history AS h WHERE h.game_id = games.id)
+                      game_id IN (SELECT game_id FROM history JOIN accounts ON id = opponent_id
+                                  WHERE handle = :name)
                FROM history JOIN games ON games.id = game_id
                             JOIN accounts ON accounts.id = account_id
-               WHERE handle = ? ORDER BY number""",
-            [player.name],
+               WHERE handle = :name ORDER BY number""",
+            {"name": player.name},
         ).fetchall()
         standing = connection.execute(
             """SELECT value, wins + losses + draws FROM ratings
@@ -154,7 +155,7 @@ def audit(folder: Path, player: Player, killed_at: float) -> None:
     checks = {
         "a result that was told is not stored": player.told.items() <= stored.items(),
         "a rating does not follow from the last": [game[1] for game in games] == ratings[:-1],
-        "the opponent's half is missing": all(game[3] and game[4] == 2 for game in games),
+        "the opponent's half is missing": all(game[3] and game[4] for game in games),
         "the rating is not that of the last game": (standing or (1500, 0))
         == (ratings[-1], len(games)),
         "more than one game is unfinished": len(live) <= 1,
