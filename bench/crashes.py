@@ -201,7 +201,8 @@ def main() -> int:
             prepare(folder)
             stack.enter_context(flooding(["lists", "commands", "idle", "guesses"], *ports))
         for kill in range(args.kills):
-            print(f"kill {kill + 1} of {args.kills}", file=sys.stderr)
+            so_far = sum(len(player.faults) for player in players)
+            print(f"kill {kill + 1} of {args.kills}; faults so far: {so_far}", file=sys.stderr)
             with launch(folder, ports=ports) as server:
                 killed_at = asyncio.run(
                     play_until_killed(server, players, rng, stalls.get(kill, 0))

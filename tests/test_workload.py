@@ -1,9 +1,11 @@
 """Each client pays for its own requests, and none can make another's moves wait."""
 
 import asyncio
+import contextlib
 import itertools
 import json
 import logging
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -163,12 +165,11 @@ async def test_whoever_has_used_least_goes_first(frugal):
     assert order == [0, 0.1, 1.0, 1.5]
 
 
-@pytest.mark.parametrize("moves", ["e4", ""], ids=["already to move", "the turn comes round"])
-async def test_a_move_behind_a_heavy_players_command_is_not_starved(frugal, moves, monkeypatch):
+@contextlib.asynccontextmanager
+async def flooded_by_light_clients(server, monkeypatch, heavy):
     monkeypatch.setattr(workload, "SLICE_SECONDS", 1e-9)  # one request in each turn
-    ann, bob = await frugal.start_game(moves=moves)
-    spend(frugal, frugal.hall.presence.get("Bob").receiver._connection.budget, 1)
-    load, flooding = frugal.running.services.workload, True
+    spend(server, server.hall.presence.get(heavy).receiver._connection.budget, 1)
+    load, flooding = server.running.services.workload, True
 
     async def flood():
         while flooding:
@@ -176,17 +177,24 @@ async def test_a_move_behind_a_heavy_players_command_is_not_starved(frugal, move
 
     floods = asyncio.gather(*(flood() for _ in range(40)))
     try:
-        bob.send("date", "date")
-        if not moves:
-            while not any(each.request.by for each in load._waiting):
-                await asyncio.sleep(0)
-            ann.send("e4")
-            await bob.expect("e2-e4")
-        bob.send("e5")
-        await ann.expect("e7-e5")
+        yield
     finally:
         flooding = False
         await floods
+
+
+async def test_a_move_behind_its_players_own_command_goes_before_a_flood(frugal, monkeypatch):
+    monkeypatch.setattr(workload, "SECOND_LOOK_SECONDS", math.inf)
+    ann, bob = await frugal.start_game(moves="e4")
+    async with flooded_by_light_clients(frugal, monkeypatch, "Bob"):
+        bob.send("date", "date", "e5")
+        assert "e5" in await ann.expect("e7-e5")
+
+
+async def test_a_flood_of_lighter_clients_starves_no_player(frugal, monkeypatch):
+    ann = await frugal.login("Ann")
+    async with flooded_by_light_clients(frugal, monkeypatch, "Ann"):
+        assert "Server time" in await ann.ask("date")
 
 
 async def test_boards_wait_for_the_end_of_a_long_move_list(server, monkeypatch):

@@ -28,7 +28,7 @@ SLICE_SECONDS = 0.002  # of each turn of the loop
 REST_SECONDS = 0.001  # after a full slice
 WOKEN_AT_ONCE = 16
 PROMPT_TURNS = 16  # for each move that a player is to make, however much they have used
-SECOND_LOOK_SECONDS = 0.05  # between looks for waiting players whose move has come round
+SECOND_LOOK_SECONDS = 0.05  # between looks for requests that should wait no longer
 MEMORY_MS = 10_000  # in which the time that a client has used fades to about a third
 LIGHT_SECONDS = 0.03  # a client that has used less lately keeps its place under overload
 ROOM_FOR_HEAVY, ROOM_FOR_LIGHT = 16, 64  # long requests under way, at which another is refused
@@ -152,17 +152,21 @@ class Workload:
     def _begin_a_turn(self) -> None:
         self.spent, self._planned = 0.0, False
         if self._waiting and time.perf_counter() - self._looked_at > SECOND_LOOK_SECONDS:
-            self._promote_players_to_move()
+            self._promote()
         for _ in range(min(WOKEN_AT_ONCE, len(self._waiting))):
             if not (first := heapq.heappop(self._waiting)).turn.done():
                 first.turn.set_result((first.rank, first.used))
         if self._waiting:
             self.spend(0)
 
-    def _promote_players_to_move(self) -> None:
+    def _promote(self) -> None:
+        """Players who are now to move, and whoever has waited longest, so that nobody starves."""
         self._looked_at = time.perf_counter()
-        for each in [each for each in self._waiting if each.request.by and each.rank != PROMPT]:
-            if not each.turn.done() and each.request.claim_a_prompt_turn():
+        people = (each for each in self._waiting if each.request.by or each.request.login)
+        waiting = [each for each in people if each.rank != PROMPT and not each.turn.done()]
+        oldest = min(waiting, key=lambda each: each.order, default=None)
+        for each in waiting:
+            if each is oldest or each.request.claim_a_prompt_turn():
                 heapq.heappush(self._waiting, each._replace(rank=PROMPT, used=0.0))
 
 
