@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, harmonic_mean
+from statistics import fmean
 
 from ics.rules.scores import FORCED
 
@@ -27,4 +27,4 @@ def judgement(loss: float) -> str | None:
 def accuracy(losses: Sequence[float]) -> float | None:
     """Up to 100. The harmonic mean keeps a blunder from vanishing among many easy moves."""
     each = [max(LEAST_ACCURACY, 100 * 0.5 ** (loss / HALVING_LOSS)) for loss in losses]
-    return round((fmean(each) + harmonic_mean(each)) / 2, 1) if each else None
+    return round((fmean(each) + 1 / fmean([1 / value for value in each])) / 2, 1) if each else None

@@ -31,19 +31,14 @@ class ReviewedMove(NamedTuple):
     before: Evaluation | None
     """None, like `after`, for a position that stands in a live game."""
     after: Evaluation | None
+    loss: float
+    """The winning chances that it gave away."""
     line: list[str]
     """The best play in SAN: one move of it, or all if the move has a judgement."""
 
     @property
     def label(self) -> str:
         return f"{self.number}{'.' if self.color else '...'}"
-
-    @property
-    def loss(self) -> float:
-        """The winning chances that it gave away."""
-        if not (self.before and self.after) or self.before.line[:1] == (self.played.move.uci(),):
-            return 0
-        return max(0, self.before.chances_of(self.color) - self.after.chances_of(self.color))
 
     @property
     def centipawns_lost(self) -> int:
@@ -98,6 +93,7 @@ async def judge(
             thought if before else None,
             before,
             shown,
+            _loss(ply.move, board.turn, before, shown),
             [],
         )
         if before:
@@ -105,6 +101,14 @@ async def judge(
             move.line.extend(in_san(board, best, record.terms.variant.orthodox))
         review.moves.append(move)
     return review
+
+
+def _loss(
+    move: chess.Move, color: chess.Color, before: Evaluation | None, after: Evaluation | None
+) -> float:
+    if not (before and after) or before.line[:1] == (move.uci(),):
+        return 0
+    return max(0, before.chances_of(color) - after.chances_of(color))
 
 
 def _phase(board: chess.Board) -> int:
