@@ -90,7 +90,8 @@ def _who_pays(request: web.Request) -> tuple[Budget, Player | None]:
     """A player if the request shows one, so that others at their address cost them nothing."""
     site, kind = request.app[SITE], _budgeted_apart(request)
     if (session := site.sessions.remembered(request)) and session.account:
-        return site.budget_of(kind or "player", session.account.name), session.seated
+        kind = kind or ("staff" if session.account.staff else "player")
+        return site.budget_of(kind, session.account.name), session.seated
     return site.budget_of(kind or "address", network_of(site.address_of(request))), None
 
 

@@ -50,7 +50,7 @@ class Site:
 
     def budget_of(self, kind: str, name: str) -> Budget:
         """That of a "player", or a larger one of any other kind, such as an "address"."""
-        shares = 1 if kind == "player" else 2
+        shares = {"player": 1, "staff": 5}.get(kind, 2)  # the grades of a large class take seconds
         budget = self._budgets.setdefault(
             (kind, name), Budget(shares * self.settings.limits.work_seconds)
         )
