@@ -61,7 +61,7 @@ async def grades(request: web.Request) -> web.Response:
         report=report,
         scope=scope,
         steps=next_steps(report.grades[0], report, now),
-        news=await site.store.news.latest(NEWS_ON_A_PAGE),
+        news=site.store.news.held[-NEWS_ON_A_PAGE:],
     )
 
 

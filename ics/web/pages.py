@@ -28,7 +28,7 @@ async def home(request: web.Request) -> web.Response:
     address = site.settings.web.url.partition("://")[2] or request.host
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
     session = await site.sessions.of(request)
-    news = await site.store.news.latest(NEWS_ON_A_PAGE)
+    news = site.store.news.held[-NEWS_ON_A_PAGE:]
     return await render(
         request, session, "home", tops=tops, news=news, host=host, telnet=site.telnet
     )
