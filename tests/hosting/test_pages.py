@@ -80,6 +80,13 @@ async def test_a_hand_in_gets_through_when_pages_are_refused_and_old_files_are_n
     assert (await upload(web, SECRET + b"# new")).headers["Location"] == "/engine"
 
 
+async def test_games_can_be_asked_for_where_the_rubric_names_no_bot(host, web):
+    await host.start({"bots": {}})
+    await web.log_in("Ann")
+    await host.hand_in("Ann", SECRET)
+    assert "Ask for games" in (await web.get("/engine")).page
+
+
 async def test_submit_exits_0_only_if_the_engine_was_accepted(host, tmp_path):
     await host.start()
     await host.account("Ann")
