@@ -77,7 +77,14 @@ class Challenges:
             games.resume(challenge.resumes, sender, recipient)
         else:
             terms = replace(challenge.terms, colors_picked=challenge.color is not None)
-            games.start_between(sender, recipient, terms, challenge.color)
+            games.start_between(sender, recipient, terms, challenge.color, challenge.game_id)
+
+    def game_id(self, challenge: Challenge) -> int:
+        """The id that the game will have if the challenge is accepted."""
+        if challenge.game_id is None:
+            resumes = challenge.resumes
+            challenge.game_id = resumes.id if resumes else self.games.reserve_id()
+        return challenge.game_id
 
     def seek(self, seek: Seek) -> bool:
         """Posts a seek; or, if another person is seeking the same game, starts that instead."""

@@ -85,7 +85,12 @@ class Games:
         return self._seat(record, terms.start(), players, resumed=False)
 
     def start_between(
-        self, player: Player, opponent: Player, terms: Terms, color: chess.Color | None = None
+        self,
+        player: Player,
+        opponent: Player,
+        terms: Terms,
+        color: chess.Color | None = None,
+        game_id: int | None = None,
     ) -> Game:
         """Gives `player` that colour, or else the one that is due."""
         if color is None:
@@ -93,7 +98,7 @@ class Games:
         if color is None:
             color = self.rng.choice(chess.COLORS)
         white, black = (player, opponent) if color == chess.WHITE else (opponent, player)
-        return self.start(white, black, terms)
+        return self.start(white, black, terms, game_id)
 
     def resume(self, record: GameRecord, player: Player, opponent: Player) -> Game:
         self._check_free(player, opponent)

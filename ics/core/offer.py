@@ -35,6 +35,8 @@ class Challenge:
     """The colour that the sender asks for."""
     resumes: GameRecord | None = None
     kind: OfferKind = OfferKind.MATCH
+    game_id: int | None = None
+    """That which its game will have, if anyone has needed to know."""
 
 
 @dataclass(slots=True, eq=False)

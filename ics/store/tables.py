@@ -77,6 +77,18 @@ ratings = Table(
     Index("ix_ratings_list", "category", "qualifying", "value", "account_id"),
 )
 
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id"), nullable=False, index=True),
+    # None once it is revoked. The row stays, so that its number is never another token's.
+    Column("digest", Text, unique=True),
+    Column("label", Text, nullable=False),
+    Column("pool", Boolean, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
 games = Table(
     "games",
     metadata,
