@@ -2,8 +2,11 @@
 
 import asyncio
 import contextlib
+import importlib
 import ipaddress
 import logging
+import pkgutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -276,6 +279,13 @@ def game_files(data):
                 assert describe_score(read_score(describe_score(score))) == describe_score(score)
 
 
+def _declared_elsewhere():
+    """Any other module of this package lists its own targets."""
+    for module in pkgutil.iter_modules(sys.modules[__package__].__path__):
+        if not module.name.startswith(("_", "test_", "targets")):
+            yield from importlib.import_module(f"{__package__}.{module.name}").TARGETS
+
+
 TARGETS = {"commands": Commands} | {
     target.__name__: lambda target=target: contextlib.nullcontext(target)
     for target in (
@@ -289,5 +299,6 @@ TARGETS = {"commands": Commands} | {
         submission,
         class_list,
         game_files,
+        *_declared_elsewhere(),
     )
 }

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import re
 
 import chess
 import chess.pgn
@@ -16,8 +15,8 @@ from tests.waiting import until
 HUNG_QUEEN = "e4 e5 Qh5 Nc6 Qxe5+ Nxe5 d4 Nc6 Nf3 d6 Bd3 Nf6"
 
 
-async def lose_a_queen(server, ann=None, bob=None):
-    ann, bob = await server.start_game(ann or "Ann", bob or "Bob", moves=HUNG_QUEEN)
+async def lose_a_queen(server):
+    ann, bob = await server.start_game(moves=HUNG_QUEEN)
     await ann.ask("resign")
     return ann, bob
 
@@ -109,8 +108,9 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     ann, bob = await server.login("Ann", "style 12", "set engine Old"), await server.login("Bob")
     await server.start_game(ann, bob, moves=FOOLS_MATE)
     await ann.ask("set engine New")
-    for _ in range(2):
-        await lose_a_queen(server, ann, bob)
+    for _ in range(2):  # one fault, beside many good moves, whatever the engine's table holds
+        await server.start_game(ann, bob, moves="e3 d5 Qg4 Bxg4")
+        await ann.ask("resign")
     await server.start_game(ann, bob, moves="e4 e5")
     assert "Ann forfeits by crash" in await ann.ask("forfeit crash")
     rook = "fen 6k1/8/6K1/8/8/8/8/R7 w - - 0 1"
@@ -123,10 +123,10 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     report = await bob.ask("report Ann")
     assert "scored 0.5 in 5 reviewed games" in report and "Short mates allowed" not in report
     assert report.index("Crashes") < report.index("Pieces hung") < report.index("Time trouble")
-    assert re.search(r"Pieces hung: (1\.[5-9]|2\.0) points lost, 2 times in 2 games", report)
+    assert "Pieces hung: 2.0 points lost, 2 times in 2 games" in report
     for line in ("illegal moves: 1.0", "trouble: 1.0", "positions drawn: 0.5"):
         assert line in report
-    assert "game #3, 3. Qxe5+" in report
+    assert "game #3, 2. Qg4" in report
     assert "Short mates allowed" in (await web.get("/players/Ann/report?engine=Old")).page
     assert (await web.get("/players/Ann/report?engine=Olde")).status == 400
     assert (await web.api("/games/4"))["gameState"]["ending"] == "crash"
@@ -134,7 +134,7 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     (suite := tmp_path / "mistakes.epd").write_text((await web.get("/players/Ann/report.epd")).page)
     tests = [chess.Board.from_epd(line)[1] for line in suite.read_text().splitlines()]
     (queen,) = [test for test in tests if "hung" in test["id"]]
-    assert [move.uci() for move in queen["am"]] == ["h5e5"] and len(queen["bm"]) > 3
+    assert [move.uci() for move in queen["am"]] == ["d1g4"] and len(queen["bm"]) > 3
 
 
 @on_both

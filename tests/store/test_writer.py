@@ -12,6 +12,7 @@ from ics.rules.variants import Category
 from ics.store import writer
 from ics.store.database import RESERVED
 from tests.store.postgres import on_both
+from tests.waiting import until
 
 pytestmark = on_both
 
@@ -196,6 +197,7 @@ async def test_administrators_act_while_the_disk_is_full_and_are_audited_later(s
     remedy = await jam(server, "audit", "true", "DELETE FROM gone", "disk_full")
     heard = await boss.ask("announce Sorry", "shutdown 600", "pausepool")
     assert re.search("from Boss.*: Sorry.*in 600 seconds.*now paused", heard, re.DOTALL)
+    await until(lambda: server.hall.results.fault)
     await remedy()
     await server.settle()
     deeds = await server.sql("SELECT action FROM audit ORDER BY id")
