@@ -22,7 +22,7 @@ from ics.runtime.workload import paced
 from ics.settings import BotSettings
 from ics.store import rows
 from ics.store.audit import AuditEntry, add_to_audit
-from ics.store.database import Database
+from ics.store.database import Database, insert_row
 from ics.store.tables import accounts, history, ratings, roster
 from ics.text.handles import check_handle, team_key
 
@@ -235,8 +235,7 @@ async def insert_account(
     connection: AsyncConnection, handle: str, when: float, **columns: object
 ) -> int:
     values = {"handle": handle, "handle_key": handle.lower(), "created_at": when, **columns}
-    result = await connection.execute(accounts.insert().returning(accounts.c.id), values)
-    return int(result.scalar_one())
+    return await insert_row(connection, accounts, values)
 
 
 async def _read(connection: AsyncConnection, row: RowMapping) -> Account:

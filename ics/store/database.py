@@ -157,6 +157,13 @@ class Sqlite(Database):
         return str(error.orig) if isinstance(error, OperationalError) else None
 
 
+async def insert_row(connection: AsyncConnection, table: Table, values: dict[str, Any]) -> int:
+    """The new row's id. `returning` would need SQLite 3.35, which RHEL 9 and Debian 11 lack."""
+    key = (await connection.execute(table.insert(), values)).inserted_primary_key
+    assert key
+    return int(key.id)
+
+
 async def persistently(work: Callable[[], Awaitable[T]]) -> T:
     """Does it again until the database is there for it. It must be safe to repeat."""
     while True:
@@ -242,7 +249,13 @@ async def _prepare(database: Sqlite, lock: filelock.BaseFileLock) -> None:
 def _configure(connection: Any, _record: object) -> None:
     connection.isolation_level = None  # _begin does it, for schema changes too
     cursor = connection.cursor()
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+    # Without fullfsync, macOS calls a commit done while it is still in the drive's cache.
+    for pragma in (
+        "journal_mode = WAL",
+        "synchronous = FULL",
+        "fullfsync = ON",
+        "foreign_keys = ON",
+    ):
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Select, Table, bindparam, func, select
 
 from ics.core.account import Account
 from ics.errors import UserError
-from ics.store.database import Database
+from ics.store.database import Database, insert_row
 from ics.store.tables import messages, wide
 
 AMONG = messages.c.id.in_(bindparam("ids"))
@@ -71,8 +71,7 @@ class Bulletin:
         table = self._table
         values = dict(zip(table.c.keys()[1:], (author, when, text), strict=True))
         async with self._database.write() as connection:
-            result = await connection.execute(table.insert().returning(table.c.id), values)
-            return int(result.scalar_one())
+            return await insert_row(connection, table, values)
 
     async def latest(self, most: int, skip: int = 0) -> list[Item]:
         """Oldest first."""

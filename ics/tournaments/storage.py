@@ -6,7 +6,7 @@ from sqlalchemy import RowMapping, Select, select
 
 from ics.core.terms import Origin, Terms
 from ics.runtime.workload import paced
-from ics.store.database import Database
+from ics.store.database import Database, insert_row
 from ics.store.rows import Row
 from ics.store.tables import games, tournaments, wide
 from ics.tournaments.tournament import Result, Summary, System, Tournament
@@ -24,8 +24,7 @@ class Tournaments:
     async def create(self, draft: Tournament) -> Tournament:
         """The same tournament, with its id."""
         async with self._database.write() as connection:
-            insert = tournaments.insert().returning(tournaments.c.id)
-            number = int((await connection.execute(insert, _row(draft))).scalar_one())
+            number = await insert_row(connection, tournaments, _row(draft))
         terms = replace(draft.terms, origin=Origin.TOURNAMENT, tournament=number)
         return replace(draft, id=number, terms=terms)
 

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+import ics
 from ics.errors import UserError
 from ics.store import database as module
 from ics.store.database import DATABASE_FILE, open_database
@@ -25,6 +28,17 @@ async def test_the_migrations_build_exactly_the_tables_in_wal_mode(tmp_path):
         )
     assert differences == []
     assert run_sql(folder, "PRAGMA journal_mode") == [("wal",)]
+
+
+async def test_a_commit_waits_for_the_disk_even_on_macos(tmp_path):
+    async with open_database(tmp_path) as database, database.write() as connection:
+        for pragma, value in [("synchronous", 2), ("fullfsync", 1)]:
+            assert (await connection.exec_driver_sql(f"PRAGMA {pragma}")).scalar() == value
+
+
+def test_no_query_has_the_returning_clause_that_sqlite_3_34_lacks():
+    sources = Path(ics.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if b".returning(" in path.read_bytes()] == []
 
 
 async def test_a_database_from_a_newer_version_is_refused(tmp_path):
