@@ -27,6 +27,7 @@ from ics.errors import UserError
 from ics.hosting.jobs import check_confinement
 from ics.hosting.runner import LocalRunner, Runner
 from ics.hosting.service import Hosting
+from ics.lichess.routes import add_lichess_api
 from ics.rules import eco
 from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
@@ -95,7 +96,8 @@ async def running(
         await services.upkeep.start()
         if clock is real_time:
             stack.push_async_callback(_cancel, asyncio.create_task(_watch(real_time, services)))
-        listener, website = Listener(services, sockets.telnet), Website(services, sockets)
+        listener = Listener(services, sockets.telnet)
+        website = Website(services, sockets, add_lichess_api)
         stack.push_async_callback(website.close)
         stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
         await website.restore()

@@ -186,8 +186,12 @@ class Actions:
     def accept(self, number: int) -> None:
         self.hall.accept(self._offer(number, "accept", own=False))
 
-    def decline(self, number: int) -> None:
-        self.hall.offers.close(self._offer(number, "decline", own=False), Fate.DECLINED)
+    def decline(self, number: int, reason: str = "") -> None:
+        """`reason` is a sentence of the server's, and not the player's text."""
+        offer = self._offer(number, "decline", own=False)
+        self.hall.offers.close(offer, Fate.DECLINED, reason)
+        if reason:
+            self.hall.notify(offer.sender, f"From {self.player.name}: {reason}")
 
     def withdraw(self, number: int) -> None:
         self.hall.offers.close(self._offer(number, "withdraw", own=True), Fate.WITHDRAWN)

@@ -23,6 +23,7 @@ from ics.store.audit import AuditEntry
 from ics.store.roster import Change, CourseTerm, Register, Student
 from ics.store.rulings import Ruling
 from ics.store.store import Store
+from ics.store.tokens import Token
 from ics.text.typed import counted, user_text
 
 SHELL = "(shell)"
@@ -206,6 +207,15 @@ class Staff:
     def _check_admin(self, action: str) -> None:
         if self.member and not self.member.admin:
             raise Forbidden(f"only an administrator can {action}")
+
+    async def add_token(self, login: Login, label: str, *, pool: bool) -> str:
+        self._check_admin("make a token for someone else")
+        entry = self._entry(f"token add {login.handle}")
+        return await self.store.tokens.add(login.id, label, pool, self.wall(), entry)
+
+    async def revoke_token(self, token: Token) -> None:
+        entry = self._entry(f"token revoke {token.id} of {token.handle}")
+        await self.store.tokens.revoke(token.account_id, token.id, entry)
 
     def _entry(self, action: str) -> AuditEntry:
         return AuditEntry(self.member.name if self.member else SHELL, self.wall(), action)

@@ -20,6 +20,7 @@ SUBCOMMANDS = {
     "serve": "run the server",
     "config": "print the default settings",
     "user": "add and list accounts, and set passwords",
+    "token": "make, list and revoke tokens for the lichess API",
     "rankings": "print the ranking lists",
     "starter": "write a starter engine in Python, Java or C++",
     "submit": "hand in your engine, for a server to play",

@@ -1,4 +1,4 @@
-"""Keeps what a running server holds in memory in step with the roster and the rulings."""
+"""Keeps what a running server holds in memory in step with the roster, rulings and tokens."""
 
 import asyncio
 import contextlib
@@ -42,6 +42,7 @@ class Upkeep:
                 # Every change by the staff is audited, so one query shows whether there was any.
                 if (audited := await self._store.audit.latest(1)) != self._audited:
                     await self._store.accounts.refresh_teams()
+                    await self._store.tokens.refresh()
                     await self._note_rulings()
                     self._audited = audited
                 await self._recount()

@@ -5,6 +5,7 @@ No code outside this package asks which variant it has: it asks the variant a qu
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from typing import NamedTuple
 
 import chess
 import chess.variant
@@ -39,6 +40,14 @@ class Category(StrEnum):
     WILD = "wild"  # Chess960
 
 
+class LichessVariant(NamedTuple):
+    key: str
+    name: str
+
+
+FROM_POSITION = LichessVariant("fromPosition", "From Position")
+
+
 class Variant:
     """The defaults suit a variant that python-chess referees, and that is new to FICS clients."""
 
@@ -62,6 +71,8 @@ class Variant:
     known_to_fics_clients = False
     fics_letter = "w"
     """In lists of games. Empty for that of the clock."""
+    lichess: LichessVariant | None = None
+    """None if lichess, and so any client of its API, has no such variant."""
 
     def __init_subclass__(cls) -> None:
         VARIANTS[cls.name] = variant = cls()
@@ -161,6 +172,7 @@ class Chess(Variant):
     categories = (Category.LIGHTNING, Category.BLITZ, Category.STANDARD, Category.POOL)
     known_to_fics_clients, fics_letter = True, ""
     uci_names = ("chess", "standard", "normal")
+    lichess = LichessVariant("standard", "Standard")
 
     def category(self, minutes: int, increment: int) -> Category:
         if not (minutes or increment):  # never rated, but shown with this rating
@@ -184,6 +196,7 @@ class Chess960(Variant):
     categories = (Category.WILD,)
     shuffled = chess960_castling = known_to_fics_clients = True
     uci_names = Chess.uci_names
+    lichess = LichessVariant("chess960", "Chess960")
 
     def wire_name(self, minutes: int, increment: int) -> str:
         return "wild/fr"
@@ -237,6 +250,7 @@ class Antichess(Suicide):
     board_class = chess.variant.AntichessBoard
     # Giveaway is antichess with castling, and our FEN gives no right to that.
     uci_names, xboard_name = ("antichess", "giveaway"), "giveaway"
+    lichess: LichessVariant | None = LichessVariant("antichess", "Antichess")
 
     def stalemate(self, board: chess.Board) -> Outcome:
         return Outcome(Ending.WINNING_STALEMATE, not board.turn)
@@ -246,7 +260,7 @@ class Antichess960(Antichess):
     name, title = "antichess960", "Antichess960"
     aliases = ()
     description = "antichess, with the back rank shuffled."
-    shuffled = True
+    shuffled, lichess = True, None
 
 
 class KingOfTheHill(Variant):
@@ -256,6 +270,7 @@ class KingOfTheHill(Variant):
     tip = "Bring your king to d4, d5, e4 or e5 to win."
     victory = "bringing the king to the centre"
     board_class = chess.variant.KingOfTheHillBoard
+    lichess = LichessVariant("kingOfTheHill", "King of the Hill")
 
 
 CHESS = VARIANTS["chess"]

@@ -19,6 +19,7 @@ from ics.store.rankings import Rankings
 from ics.store.reviews import Reviews
 from ics.store.roster import Roster
 from ics.store.rulings import Rulings
+from ics.store.tokens import Tokens
 from ics.store.versions import Versions
 
 
@@ -35,6 +36,7 @@ class Store:
         self.explorer = Explorer(database)
         self.reviews = Reviews(database)
         self.rulings = Rulings(database)
+        self.tokens = Tokens(database)
         self.versions = Versions(database)
         self.messages = Messages(database)
         self.news = News(database, tables.news)

@@ -6,6 +6,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import cast
 
+from aiohttp import web
+
 from ics.app.connections import ConnectionLimiter
 from ics.errors import Busy
 
@@ -16,6 +18,8 @@ class WebConnection(asyncio.Protocol):
     def __init__(self, limiter: ConnectionLimiter, http: Callable[[], asyncio.Protocol]) -> None:
         self._limiter, self._make_http = limiter, http
         self._http = asyncio.Protocol()  # which ignores all, until the connection is let in
+        self.on_loss: Callable[[], None] | None = None
+        """For a reply that stays open: aiohttp tells its handler only at the next write."""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -40,6 +44,8 @@ class WebConnection(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._limiter.leave(self)
         self._http.connection_lost(exc)
+        if self.on_loss:
+            self.on_loss()
 
     def data_received(self, data: bytes) -> None:
         self._http.data_received(data)
@@ -52,6 +58,12 @@ class WebConnection(asyncio.Protocol):
 
     def resume_writing(self) -> None:
         self._http.resume_writing()
+
+
+def connection_of(request: web.Request) -> WebConnection | None:
+    """None once the client has gone."""
+    connection = request.transport.get_protocol() if request.transport else None
+    return connection if isinstance(connection, WebConnection) else None
 
 
 def _service_unavailable(refusal: Busy) -> bytes:

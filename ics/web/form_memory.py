@@ -1,4 +1,4 @@
-"""What a browser's session keeps between one of the staff's forms and the page that follows."""
+"""What a browser's session keeps between a form and the page that follows."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -30,6 +30,8 @@ class FormMemory:
     last: Mapping[str, str] | None = None
     """The form that was last carried out, which a double click sends again."""
     receipt: Receipt = field(default_factory=Receipt)
+    secret: str = ""
+    """A new token, until it has been shown."""
     upload: Upload | None = None
     preview: tuple[str, Plan] | None = None
     """What the upload would change, after the token of the page that shows that."""

@@ -18,8 +18,9 @@ from ics.review.service import NotOver
 from ics.runtime.rate_limits import network_of
 from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
+from ics.store.tokens import Token
 from ics.text.typed import whole_number
-from ics.web.connection import WebConnection
+from ics.web.connection import connection_of
 from ics.web.refusals import LARGEST_BODY, LogInFirst, Refusal
 from ics.web.rendering import go_to, render
 from ics.web.site import SITE
@@ -54,9 +55,15 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         body = await _read_body(request)
     except Exception as error:
         return await _refuse(request, error)
-    seat = _seat_claimed(request, body)
-    budget, player = (site.budget_of("player", seat.name), seat) if seat else _who_pays(request)
-    with _answering(request):
+    secret, connection = bearer_token(request), connection_of(request)
+    token = site.store.tokens.remembered(secret) if secret else None
+    seat = _seat_claimed(request, body, token)
+    if seat:
+        player: Player | None = seat
+        budget = site.budget_of("player", seat.name)
+    else:
+        budget, player = _who_pays(request, token)
+    with connection.answering() if connection else nullcontext():
         answer = partial(_answer, request, handler, refusable=seat is None)  # a move is not
         return await site.services.workload.run(budget, answer, player)
 
@@ -73,22 +80,28 @@ async def _answer(request: web.Request, handler: Handler, *, refusable: bool) ->
         return await _refuse(request, error)
 
 
-def _answering(request: web.Request) -> contextlib.AbstractContextManager[None]:
-    connection = request.transport.get_protocol() if request.transport else None
-    return connection.answering() if isinstance(connection, WebConnection) else nullcontext()
+def bearer_token(request: web.Request) -> str:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
 
 
-def _seat_claimed(request: web.Request, body: bytes) -> Player | None:
-    """The player whose `playerID` comes with a call to the API."""
-    found, game_id = PLAYER_ID.search(body), whole_number(request.match_info.get("id", ""))
-    if found and game_id and request.method == "POST":
-        return request.app[SITE].seats.holder(game_id, found[1].decode())
-    return None
+def _seat_claimed(request: web.Request, body: bytes, token: Token | None) -> Player | None:
+    """The player whose `playerID` or token comes with a call about their own game."""
+    site, game_id = request.app[SITE], whole_number(request.match_info.get("id", ""))
+    if not (game_id and request.method == "POST"):
+        return None
+    if token:
+        player = site.hall.presence.seated(token.handle)
+        return player if player and player.game and player.game.record.id == game_id else None
+    found = PLAYER_ID.search(body)
+    return site.seats.holder(game_id, found[1].decode()) if found else None
 
 
-def _who_pays(request: web.Request) -> tuple[Budget, Player | None]:
+def _who_pays(request: web.Request, token: Token | None) -> tuple[Budget, Player | None]:
     """A player if the request shows one, so that others at their address cost them nothing."""
     site, kind = request.app[SITE], _budgeted_apart(request)
+    if token:
+        return site.budget_of("player", token.handle), site.hall.presence.seated(token.handle)
     if (session := site.sessions.remembered(request)) and session.account:
         kind = kind or ("staff" if session.account.staff else "player")
         return site.budget_of(kind, session.account.name), session.seated
@@ -110,7 +123,7 @@ async def add_headers(request: web.Request, response: web.StreamResponse) -> Non
     response.headers["Cache-Control"] = "no-cache" if static else "no-store"
     if _is_api(request) and _is_listed(request):
         response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
-        response.headers["Access-Control-Allow-Headers"] = "Content-Type"
+        response.headers["Access-Control-Allow-Headers"] = "Content-Type, Authorization"
 
 
 def _check_origin(request: web.Request) -> None:

@@ -35,11 +35,24 @@ B = TypeVar("B", bound=Body)
 
 
 def parse(kind: type[B], text: str | bytes) -> B:
-    """No reason repeats a value, which might be a secret."""
+    return validate(kind, read_json(text))
+
+
+def read_json(text: str | bytes) -> dict[str, object]:
     try:
         fields = json.loads(text) if text.strip() else {}
-        if isinstance(fields, dict):
-            return kind.model_validate(fields)
+    except (ValueError, RecursionError) as error:
+        cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
+        raise UserError(f"the body is not valid JSON{cause}") from None
+    if not isinstance(fields, dict):
+        raise UserError("the body should be a JSON object")
+    return fields
+
+
+def validate(kind: type[B], fields: dict[str, object]) -> B:
+    """No reason repeats a value, which might be a secret."""
+    try:
+        return kind.model_validate(fields)
     except ValidationError as error:
         # A misspelt field also leaves the right one missing; the misspelling is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -49,10 +62,6 @@ def parse(kind: type[B], text: str | bytes) -> B:
             raise UserError(f'unknown field "{name}".{suggestion(name, known)}') from None
         wanted = "is required" if fault["type"] == "missing" else fault["msg"].partition(" ")[2]
         raise UserError(f"{name} {wanted}") from None
-    except (ValueError, RecursionError) as error:
-        cause = f": {error}" if isinstance(error, json.JSONDecodeError) else ""
-        raise UserError(f"the body is not valid JSON{cause}") from None
-    raise UserError("the body should be a JSON object")
 
 
 class Paging(NamedTuple):

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import Callable
 from typing import NoReturn
 
 from aiohttp import web
@@ -24,6 +25,7 @@ from ics.web import (
     staff_forms,
     staff_pages,
     static_files,
+    token_pages,
     tournament_pages,
 )
 from ics.web.connection import WebConnection
@@ -37,18 +39,26 @@ log = logging.getLogger(__name__)
 CLOSING_SECONDS = 1.0
 ROUTES = (
     *(api, live, pages, tournament_pages, engine_pages, signing_in, static_files),
-    *(grade_pages, staff_pages, staff_forms, review_pages, analysis),
+    *(grade_pages, staff_pages, staff_forms, review_pages, analysis, token_pages),
 )
 
 
 class Website:
-    def __init__(self, services: Services, limits: SocketLimits) -> None:
+    def __init__(
+        self,
+        services: Services,
+        limits: SocketLimits,
+        *front_ends: Callable[[web.Application], None],
+    ) -> None:
+        """Each of `front_ends` adds routes of its own."""
         self.site = site = Site(services, limits.pages)
         app = web.Application(middlewares=[guard], client_max_size=LARGEST_BODY)
         app[SITE] = self.site
         app.on_response_prepare.append(add_headers)
         for module in ROUTES:
             app.add_routes(module.routes)
+        for add_to in front_ends:
+            add_to(app)
         app.router.add_route("*", r"/{path:[\s\S]*}", _no_such_route)
         self.router = app.router
         per_address = SOCKETS_FOR_A_PAGE * site.settings.limits.connections_per_address
