@@ -2,16 +2,18 @@
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import chess
 
 from ics.errors import UserError
-from ics.rules.pgn_files import PGN_START, numbered_lines, read_game, split_games
-from ics.rules.scoresheet import playable, read_start
-from ics.rules.variants import CHESS, START_NUMBERS, Variant
-from ics.text.files import read_text
+from ics.rules.pgn_files import PGN_START, Entry, find_games, numbered_lines, read_game
+from ics.rules.scoresheet import GameOver, playable, read_start
+from ics.rules.variants import CHESS, START_NUMBERS, Variant, variant_of
+from ics.text.files import read_unpacked
+from ics.text.reports import printable
+from ics.text.typed import counted
 
 LARGEST_FILE_MB = 200
 
@@ -89,29 +91,49 @@ def chess_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board
 
 
 def read_opening(text: str, variant: Variant) -> chess.Board:
-    board = read_game(text, variant).end().board()
-    if not (board.move_stack or "[FEN " in text):
-        raise ValueError("expected a FEN, an EPD position or PGN moves")
-    playable(board, variant)
-    opening = variant.board(board.root().fen())  # in losing chess, with no right to castle
-    for move in board.move_stack:
-        opening.push_uci(move.uci())
-    return opening
+    game = read_game(text, variant)
+    board = variant_of(game.board()).board(game.headers.get("FEN"))
+    if board.is_valid():  # or else it is the start that is refused
+        for move in game.mainline_moves():
+            board.push(move)
+    return playable(board, variant)
 
 
 def file_openings(
-    path: Path, count: int, rng: random.Random | None, variant: Variant = CHESS
+    path: Path,
+    count: int,
+    rng: random.Random | None,
+    variant: Variant = CHESS,
+    tell: Callable[[str], None] = print,
 ) -> list[chess.Board]:
-    """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice."""
-    found = numbered_lines(read_text(path, LARGEST_FILE_MB))
-    if not found:
-        raise UserError(f"{path} holds no openings")
-    if is_pgn := any(PGN_START.match(line) for _, line in found):
-        found = list(split_games(found))
-    boards = []
-    for number, entry in rng.sample(found, min(count, len(found))) if rng else found[:count]:
+    """Up to `count` openings from an EPD, FEN or PGN file: the first ones, or a random choice.
+
+    One that ends the game is passed over, and `tell` hears of it.
+    """
+    text = read_unpacked(path, LARGEST_FILE_MB)
+    is_pgn = PGN_START.search(text)
+    found = list(find_games(text)) if is_pgn else numbered_lines(text)
+    boards, finished = [], []
+    for number, entry in in_random_order(found, count, rng) if rng else found:
         try:
             boards.append(read_opening(entry, variant) if is_pgn else read_start(entry, variant))
+        except GameOver as error:
+            finished.append(f"{path}, line {number}: {error}")
         except ValueError as error:
-            raise UserError(f"{path}, line {number}: {str(error)[:200]}") from None
+            raise UserError(printable(f"{path}, line {number}: {str(error)[:200]}")) from None
+        if len(boards) == count:
+            break
+    if not boards:
+        raise UserError(finished[0] if finished else f"{path} holds no openings")
+    if finished:
+        tell(f"{finished[0]}. Passed over {counted(len(finished), 'such opening')}.")
     return boards
+
+
+def in_random_order(entries: list[Entry], count: int, rng: random.Random) -> Iterator[Entry]:
+    """A large book is shuffled only if more than `count` are taken from it."""
+    first = rng.sample(entries, min(count, len(entries)))
+    yield from first
+    taken = set(first)
+    rest = [entry for entry in entries if entry not in taken]
+    yield from rng.sample(rest, len(rest))

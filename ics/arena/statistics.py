@@ -1,11 +1,12 @@
 """From results to Elo. The unit is the pair of games on one opening, as these hang together."""
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 Z = 1.959964  # for 95%
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -105,35 +106,65 @@ def best_fit(counts: Sequence[float], mean: float) -> float:
     return -sum(count * math.log(1 + k * gap) for count, gap in terms)
 
 
+def linked_groups(pairings: Iterable[tuple[int, int]]) -> list[set[int]]:
+    """The sets of players whom chains of games link."""
+    opponents = defaultdict[int, set[int]](set)
+    for one, other in pairings:
+        opponents[one].add(other)
+        opponents[other].add(one)
+    groups = []
+    while opponents:
+        group, ahead = set(), [next(iter(opponents))]
+        while ahead:
+            group.add(player := ahead.pop())
+            ahead += opponents.pop(player, ())
+        groups.append(group)
+    return groups
+
+
 def ratings(
     tallies: Mapping[tuple[int, int], PairScores], anchor: int
 ) -> dict[int, tuple[float, float]]:
     """Each player's likeliest Elo above the anchor, and its 95% margin (Bradley and Terry's model).
 
-    A player whom no chain of games links to the anchor is left out.
+    A player whom no chain of games links to the anchor is left out. Memory grows with the square
+    of the number of the others.
     """
     played = {pairing: tally for pairing, tally in tallies.items() if tally.games}
-    linked = {anchor}
-    for _ in played:
-        linked.update(*(pairing for pairing in played if linked.intersection(pairing)))
-    players = sorted(linked - {anchor})
-    played = {pairing: tally for pairing, tally in played.items() if pairing[0] in linked}
-    if not played:
+    linked = next((group for group in linked_groups(played) if anchor in group), None)
+    if not linked:
         return {anchor: (0, 0)}
+    played = {pairing: tally for pairing, tally in played.items() if pairing[0] in linked}
+    players = [anchor, *sorted(linked - {anchor})]
+    places, size = {player: place for place, player in enumerate(players)}, len(players)
+    one, other = np.array([(places[one], places[other]) for one, other in played]).T
 
-    sides = np.array([[(p == one) - (p == other) for p in players] for one, other in played])
+    def information(weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        matrix = np.zeros((size, size))
+        matrix[one, other] = matrix[other, one] = -weights
+        np.fill_diagonal(matrix, -matrix.sum(axis=1))
+        return matrix[1:, 1:]
+
     games = np.array([tally.games for tally in played.values()])
     effective = np.array([tally.effective_games() for tally in played.values()])
     # A clean sweep has no finite rating, so it counts as if a quarter of a point had been dropped.
-    scores = np.clip([tally.score for tally in played.values()], 0.25 / games, 1 - 0.25 / games)
-    strength = np.zeros(len(players))
-    for _ in range(200):  # Newton's method, in short steps
-        expected = 1 / (1 + np.exp(-sides @ strength))
-        weights = games * expected * (1 - expected)
-        inverse = np.linalg.inv(sides.T * weights @ sides)
-        strength += np.clip(inverse @ sides.T @ (games * (scores - expected)), -0.5, 0.5)
-    variances = np.diag(inverse @ (sides.T * (weights * games / effective) @ sides) @ inverse)
-    return {anchor: (0, 0)} | {
+    # That is shared among a player's opponents, or else every lone win would count as only 3/4.
+    opponents = np.bincount(np.concatenate([one, other]))
+    least = 0.25 / np.minimum(opponents[one], opponents[other]) / games
+    scores = np.clip([tally.score for tally in played.values()], least, 1 - least)
+    strength = np.zeros(size)
+    for _ in range(200):  # Newton's method, in steps that change no pairing's odds by much
+        expected = 1 / (1 + np.exp(strength[other] - strength[one]))
+        weights, surplus = games * expected * (1 - expected), games * (scores - expected)
+        slope = np.bincount(one, surplus, size) - np.bincount(other, surplus, size)
+        step = np.append(0, np.linalg.solve(information(weights), slope[1:]))
+        longest = np.abs(step[one] - step[other]).max()
+        strength += step / max(1, longest)
+        if longest < 1e-6:
+            break
+    inverse = np.linalg.inv(information(weights))
+    variances = (inverse @ information(weights * games / effective) * inverse).sum(axis=1)
+    return {
         player: (ELO_PER_LOGIT * float(logit), Z * ELO_PER_LOGIT * math.sqrt(variance))
-        for player, logit, variance in zip(players, strength, variances, strict=True)
+        for player, logit, variance in zip(players, strength, [0, *variances], strict=True)
     }

@@ -1,6 +1,8 @@
 """Play engines against each other on paired openings, and rate them.
 
 Example: chess-ics arena mine.py BachChoy clock=180+2 --games 20 --clock 30+0.3
+
+With --rate, nothing is played: chess-ics arena --rate games.pgn --history ratings.csv
 """
 
 import argparse
@@ -23,6 +25,7 @@ from ics.arena.referee import MatchRules, Verdict
 from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.arena.venue import LocalVenue, Venue
+from ics.cli import arena_rate
 from ics.errors import UserError
 from ics.rules.pgn import append_pgn
 from ics.rules.scoresheet import Scoresheet
@@ -90,9 +93,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pgn", type=Path, metavar="FILE", help="add each game to this file")
     add("--quiet", action="store_true", help="print no line for a game, unless it was forfeited")
     add_format_argument(parser)
+    arena_rate.add_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.rate:
+        add_arguments(parser := argparse.ArgumentParser())
+        return arena_rate.run(args, parser)
+    arena_rate.check_not_meant(args)
     variant = find_variant(args.variant)
     given = {key: vars(args)[key] for key in LIMITS if vars(args)[key] is not None}
     entrants = parse_entrants(args.players, parse_limits(given) or DEFAULT_LIMITS, args.option)
@@ -176,7 +184,7 @@ def choose_openings(
     if not args.openings:
         openings: Iterable[chess.Board] = own_openings(rng, variant)
     else:
-        boards = file_openings(args.openings, count, None if args.in_order else rng, variant)
+        boards = file_openings(args.openings, count, None if args.in_order else rng, variant, tell)
         if len(boards) < count and args.games:
             tell(f"{args.openings} has only {len(boards)} openings, so some will come again.")
         openings = itertools.cycle(boards)

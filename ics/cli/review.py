@@ -21,8 +21,8 @@ from ics.errors import UserError
 from ics.review.formats import Json, as_json, as_lines, as_pgn
 from ics.review.review import Review, judge
 from ics.review.search import GameSearch, can_review
-from ics.rules.pgn_files import numbered_lines, read_game, split_games, start_of
-from ics.text.files import as_text, read_bytes
+from ics.rules.pgn_files import find_games, read_game, start_of
+from ics.text.files import read_unpacked
 from ics.text.reports import printable
 from ics.text.typed import whole_number
 
@@ -41,13 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    lines = numbered_lines(as_text(args.file, read_bytes(args.file, LARGEST_FILE_MB)))
-    if not lines:
+    games = list(find_games(read_unpacked(args.file, LARGEST_FILE_MB)))
+    if not games:
         raise UserError(f"{args.file} holds no games")
     if args.format == "pgn" and isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     bach, found, status = Engine(), list[Json](), 0
-    entries = tqdm(list(split_games(lines)), "Reviewing", unit="game", leave=False)
+    entries = tqdm(games, "Reviewing", unit="game", leave=False)
     for number, (line, text) in enumerate(entries, 1):
         try:
             record = record_of(game := read_game(text))

@@ -18,7 +18,7 @@ from ics.errors import UserError
 from ics.review.suite import Problem, read_problem
 from ics.rules.pgn_files import numbered_lines
 from ics.rules.variants import VARIANT_HELP, Variant, find_variant, variant_of
-from ics.text.files import read_text
+from ics.text.files import read_unpacked
 from ics.text.reports import Row, add_format_argument, write_rows
 
 LARGEST_FILE_MB = 10
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
 
 def read_suite(path: Path, variant: Variant) -> list[Problem]:
     problems = []
-    for number, line in numbered_lines(read_text(path, LARGEST_FILE_MB)):
+    for number, line in numbered_lines(read_unpacked(path, LARGEST_FILE_MB)):
         try:
             problem = read_problem(line, variant)
         except ValueError as error:

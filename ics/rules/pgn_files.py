@@ -1,16 +1,49 @@
-"""Reads the games of a PGN file, however loosely it was written."""
+"""Reads the games of a PGN file, however loosely it was written, and passes over nothing.
 
-import io
+`chess.pgn.read_game` cannot be given users' files. It skips whatever it does not know, so that
+`Sf3` becomes the pawn move f3, and it ends a game at any blank line and at nothing else.
+"""
+
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import chess
 import chess.pgn
 
 from ics.errors import UserError
-from ics.rules.variants import CHESS, Variant, find_variant, variant_of
+from ics.rules.notation import FIGURINES
+from ics.rules.scoresheet import set_up
+from ics.rules.variants import CHESS, SPELLINGS, Variant, variant_of
 
-PGN_START = re.compile(r'\[\w+\s+"|1\.\s*[a-hN]')
+DASH = "[-\u2010-\u2015\u2212]"
+RESULT = rf"(?:\*|(?:1{DASH}0|0{DASH}1|(?:1/2|½)(?:{DASH}(?:1/2|½))?)(?![\w/-]))"
+# Every character but white space is in some token. A line's moves are one, to be quick on a book.
+TOKEN = re.compile(
+    rf"""(?P<space>\s*+) (?:
+        (?P<tag> \[ [ \t]* (?P<name>\w[\w+\#=:-]*+) [ \t]*+
+            " (?P<value> (?: [^"\\\n]++ | \\"(?!\]$) | \\\\? | "(?![ \t]*+(?:\]|$)) )*+ ) "
+            [ \t]*+ (?:\]|$) )
+      | (?P<bad_tag> \[ [ \t]* \w .* )
+      | (?P<comment> \{{ [^{{}}]*+ \}} | (?: ; | ^[%\#] ) .* )
+      | (?P<open> \( )
+      | (?P<close> \) )
+      | (?P<result> {RESULT} )
+      | (?P<moves> (?: (?!{RESULT}) [^\s{{;()\[*]++ [ \t]*+ )++ | \S )
+      | (?P<end> \Z )
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+MARKS = r"!?+\#=/±∓⩲⩱∞□⊙→↑⇆∆†‡"
+WORD = re.compile(
+    rf"""(?P<number> [1-9][0-9]{{0,5}} (?![\w-]) )
+      | (?P<mark> \$[0-9]+ | \.+ | e\.?p\b | T?N(?![\w@-]) | -?[{MARKS}][-{MARKS}]*+ )
+      | (?P<move> [^\s,$!?+\#]+? (?= e\.p | [{MARKS}]*+ (?:[\s,$]|$) | [!?+\#] ) | [^\s,] )""",
+    re.VERBOSE,
+)
+TYPOGRAPHY = FIGURINES | str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\u00d7…", "------x.")
+PGN_START = re.compile(r'^[ \t]*+(?:\[\w+\s+"|1\.[ \t]*[^\s.\d])', re.MULTILINE)
+# Misspelt, one of these would change the game.
+TAG_NAMES = {n.lower(): n for n in ("FEN", "SetUp", "Variant", "White", "Black", "Result")}
 
 Entry = tuple[int, str]  # text, and the number of the line on which it starts
 
@@ -22,36 +55,150 @@ def numbered_lines(text: str) -> list[Entry]:
 
 
 def split_games(lines: list[Entry]) -> Iterator[Entry]:
-    """Games, whether or not they have tags and blank lines between them."""
-    start, game, has_moves, asides = lines[0][0], list[str](), False, 0
-    for number, line in lines:
-        if has_moves and PGN_START.match(line) and (line[0] == "[" or asides <= 0):
-            yield start, "\n".join(game)
-            start, game, has_moves, asides = number, [], False, 0
-        game.append(line)
-        if has_moves := has_moves or not line.startswith("["):
-            asides += sum(map(line.count, "{(")) - sum(map(line.count, "})"))
-    yield start, "\n".join(game)
+    return find_games("\n".join(line for _, line in lines) or "*")
 
 
-class StrictBuilder(chess.pgn.GameBuilder[chess.pgn.Game]):
-    def handle_error(self, error: Exception) -> None:
-        raise error
+def find_games(text: str) -> Iterator[Entry]:
+    """Games, whether or not they have tags, results, or blank lines in them or between them."""
+    start: int | None = None
+    line, counted, depth, names, has_moves, over = 1, 0, 0, set[str](), False, False
+    for token in TOKEN.finditer(text):
+        kind, place = token.lastgroup, token.end("space")
+        if kind == "comment":
+            continue
+        if kind in ("tag", "bad_tag"):
+            is_next = (
+                has_moves or over or (token["name"] in names and token["space"].count("\n") > 1)
+            )
+        elif kind == "moves":
+            is_next = over or (has_moves and not depth and _is_first_move(token))
+        else:
+            is_next = kind == "end"
+        if start is not None and is_next:
+            line, counted = line + text.count("\n", counted, start), start
+            yield line, text[start:place].rstrip()
+            start, depth, names, has_moves, over = None, 0, set(), False, False
+        if kind == "end":
+            return
+        start = place if start is None else start
+        if kind == "tag":
+            names.add(token["name"])
+        has_moves = has_moves or kind == "moves"
+        depth = max(0, depth + (kind == "open") - (kind == "close"))
+        over = over or (kind == "result" and not depth)
+
+
+def _is_first_move(token: re.Match[str]) -> bool:
+    return "\n" in token["space"] and PGN_START.match(token["moves"]) is not None
+
+
+def read_tags(text: str) -> dict[str, str]:
+    """Those of one game. Raises ValueError."""
+    tags: dict[str, str] = {}
+    for token in TOKEN.finditer(text):
+        if token.lastgroup == "bad_tag":
+            raise ValueError(f'a tag is written [Name "value"], not {token["bad_tag"]!r}')
+        if token.lastgroup == "tag":
+            name = TAG_NAMES.get(token["name"].lower(), token["name"])
+            value = re.sub(r'\\(["\\])', r"\1", token["value"]).strip()
+            if name.lower() in TAG_NAMES and tags.get(name, value) != value:
+                raise ValueError(f"there are two {name} tags")
+            tags[name] = value
+        elif token.lastgroup != "comment":
+            break
+    return tags
+
+
+def read_result(text: str, tags: Mapping[str, str]) -> str:
+    """One game's, from its tag or the end of its moves. Raises ValueError if those disagree."""
+    tagged, depth = tags.get("Result", "").replace(" ", "").strip("?") or "*", 0
+    if not re.fullmatch(RESULT, tagged):
+        raise ValueError(f"{tagged!r} is not a result")
+    found = {_result(tagged)}
+    for token in TOKEN.finditer(text):
+        depth += (token.lastgroup == "open") - (token.lastgroup == "close")
+        if token.lastgroup == "result" and depth <= 0:
+            found.add(_result(token["result"]))
+    if len(results := sorted(found - {"*"})) > 1:
+        raise ValueError(f"its result is given as both {' and '.join(results)}")
+    return results[0] if results else "*"
+
+
+def _result(word: str) -> str:
+    return "1/2-1/2" if word.startswith(("1/2", "½")) else word.translate(TYPOGRAPHY)
+
+
+def variant_named(name: str) -> Variant:
+    """The one that a Variant tag means. Raises ValueError unless it is one of ours."""
+    return SPELLINGS.get(name.lower()) or variant_of(chess.pgn.Headers(Variant=name).board())
 
 
 def read_game(text: str, variant: Variant = CHESS) -> chess.pgn.Game:
-    """A game that names no variant is of that one. Raises ValueError."""
-    tags = "" if "[Variant " in text else f'[Variant "{variant.pgn_name}"]\n'
-    game = chess.pgn.read_game(io.StringIO(tags + text), Visitor=StrictBuilder)
-    if game is None or not (game.variations or text.startswith("[")):
+    """One game of `find_games`. If it names no variant, it is of that one. Raises ValueError."""
+    tags = read_tags(text)
+    if tags.get("Variant"):
+        variant = variant_named(tags["Variant"])
+    if not (fen := tags.pop("FEN", None)) and tags.get("SetUp") == "1":
+        raise ValueError("there is a SetUp tag, but no FEN")
+    board = set_up(fen, variant) if fen else variant.board(None)
+    game = chess.pgn.Game()
+    game.headers.update(tags, Variant=variant_of(board).pgn_name)
+    if fen:
+        game.headers["FEN"] = board.fen()
+    _read_movetext(text, game, board)
+    if not (game.variations or tags or fen):
         raise ValueError("expected a FEN, an EPD position or PGN moves")
     return game
 
 
+def _read_movetext(text: str, game: chess.pgn.Game, board: chess.Board) -> None:
+    node: chess.pgn.GameNode = game
+    outer_lines: list[tuple[chess.pgn.GameNode, chess.Board]] = []
+    number = None
+    for token in TOKEN.finditer(text):
+        match token.lastgroup:
+            case "comment" if token["comment"].startswith("{"):
+                node.comments.append(token["comment"][1:-1].strip())
+            case "open":
+                if not (node.parent and board.move_stack):
+                    raise ValueError("a variation follows no move")
+                outer_lines.append((node, board))
+                node, board = node.parent, board.copy(stack=1)
+                board.pop()
+            case "close":
+                if not outer_lines:
+                    raise ValueError(f"at move {board.fullmove_number}, a ) closes nothing")
+                node, board = outer_lines.pop()
+            case "result" if not outer_lines and game.headers["Result"] == "*":
+                game.headers["Result"] = _result(token["result"])
+            case "moves":
+                for word in WORD.finditer(token["moves"].translate(TYPOGRAPHY)):
+                    number = word["number"] or number
+                    if word["move"]:
+                        # After a FEN, people number the moves as they please.
+                        move = _move(board, word["move"], None if "FEN" in game.headers else number)
+                        node, number = node.add_variation(move), None
+                        board.push(move)
+    if outer_lines:
+        raise ValueError(f"at move {outer_lines[0][1].fullmove_number}, a ( is not closed")
+
+
+def _move(board: chess.Board, san: str, number: str | None) -> chess.Move:
+    due = board.fullmove_number
+    if san == "{":
+        raise ValueError(f"at move {due}, a {{ is not closed")
+    if number and int(number) != due:
+        raise ValueError(f"move {due} is numbered {number}: {san!r}")
+    try:
+        return board.parse_san(san.upper() if san in ("o-o", "o-o-o") else san)
+    except chess.InvalidMoveError:
+        raise ValueError(f"at move {due}, {san!r} is not a move in English notation") from None
+
+
 def start_of(game: chess.pgn.Game) -> tuple[Variant, str | None]:
-    """The variant, and any FEN. Raises ValueError unless the game is one of ours."""
+    """The variant, and any FEN. Raises ValueError unless a game could start there."""
     board = game.board()
-    variant = find_variant("antichess") if board.uci_variant == "giveaway" else variant_of(board)
+    variant = variant_of(board)
     try:
         return variant, variant.check_fen(board.fen()) if "FEN" in game.headers else None
     except UserError as error:

@@ -1,6 +1,7 @@
 """A game as `arena`, `play` and `connect` keep it, and the positions that one can start from."""
 
 import itertools
+import re
 from datetime import datetime
 
 import chess
@@ -52,6 +53,11 @@ class Scoresheet:
         return writer.finish(result, reason)
 
 
+class GameOver(ValueError):
+    def __init__(self) -> None:
+        super().__init__("the game is already over")
+
+
 def playable(board: chess.Board, variant: Variant) -> chess.Board:
     """The board, if a game can go on from it. Otherwise raises ValueError."""
     if (found := variant_of(board)) is not variant_of(variant.board(None)):
@@ -61,14 +67,35 @@ def playable(board: chess.Board, variant: Variant) -> chess.Board:
     if status := board.status():
         raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
     if Scoresheet(board).position.outcome():
-        raise ValueError("the game is already over")
+        raise GameOver
+    return board
+
+
+def set_up(line: str, variant: Variant) -> chess.Board:
+    """From a FEN or an EPD line, without any right to castle that its pieces rule out."""
+    fields = re.sub(r'"[^"]*"|[;,]', " ", line).split()
+    if not fields or fields[0].count("/") < 7:
+        raise ValueError("expected a FEN or an EPD position")
+    counters = list(itertools.takewhile(str.isdecimal, fields[4:6]))
+    operations = fields[4 + len(counters) :]
+    if operations[:1] == ["moves"]:
+        raise ValueError("moves cannot follow a FEN; write them as PGN, under a FEN tag")
+    operands = dict(itertools.pairwise(operations))
+    counters += [operands.get("hmvc", "0"), operands.get("fmvn", "1")][len(counters) :]
+    board = variant.board(" ".join(fields[:4] + counters if len(fields) >= 4 else fields))
+    kept, as_chess960 = board.clean_castling_rights(), board.copy()
+    as_chess960.chess960 = True
+    for rank in chess.BB_RANK_1, chess.BB_RANK_8:
+        # One stale right is common in studies. Two that suit Chess960 are no accident.
+        rights = as_chess960.clean_castling_rights() & rank
+        if rights & ~kept and (rights.bit_count() == 2 or fields[2].strip("KQkq")):
+            raise ValueError(f"these castling rights are those of chess960, not {variant.name}")
+    board.castling_rights = kept
     return board
 
 
 def read_start(line: str, variant: Variant = CHESS) -> chess.Board:
-    """A FEN, or an EPD line, whose operations do not concern us. Raises ValueError."""
-    fields = line.replace(";", " ").split()
-    if len(fields) < 4:
+    """A FEN or an EPD line from which a game can go on. Raises ValueError."""
+    if len(line.split(maxsplit=3)) < 4:
         raise ValueError("expected a FEN or an EPD position")
-    counters = itertools.takewhile(str.isdecimal, fields[4:6])
-    return playable(variant.board(" ".join([*fields[:4], *counters])), variant)
+    return playable(set_up(line, variant), variant)

@@ -82,3 +82,14 @@ def test_ratings_recover_the_strengths_of_a_round_robin():
 
 def test_a_sweep_gets_a_finite_rating():
     assert ratings({(0, 1): tally_of((1, 1))}, anchor=1)[0][0] == pytest.approx(elo(7 / 8))
+
+
+def test_single_games_against_many_opponents_do_not_shrink_the_ratings():
+    rng, truth = random.Random(1), [800] * 30 + [400] * 30 + [0] * 30
+    tallies = {
+        (a, b): tally_of([float(rng.random() < expected_score(truth[a] - truth[b]))])
+        for b in range(90)
+        for a in range(b)
+    }
+    found = [rating for _, (rating, _) in sorted(ratings(tallies, anchor=89).items())]
+    assert (sum(found[:30]) - sum(found[60:])) / 30 == pytest.approx(800, abs=80)

@@ -6,6 +6,7 @@ import chess.pgn
 import pytest
 
 from ics.rules.scoresheet import Scoresheet
+from ics.rules.variants import VARIANTS
 
 
 @pytest.mark.parametrize("fen", [chess.STARTING_FEN, "r3k2r/1P6/8/8/8/8/6p1/R3K2R b KQkq - 3 20"])
@@ -21,3 +22,9 @@ def test_python_chess_reads_back_what_was_played(fen):
     assert (game.board().fen(), list(game.mainline_moves())) == (fen, record.board.move_stack)
     assert ["".join(node.comments) for node in game.mainline()][:-1] == comments[:-1]
     assert game.end().comments[-1] == "a ) 1. e4 ("
+
+
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_a_fen_tag_comes_with_a_setup_tag(variant):
+    pgn = Scoresheet(variant.board(None)).pgn("*", "")
+    assert ("[FEN " in pgn) == ('[SetUp "1"]' in pgn)
