@@ -37,7 +37,7 @@ MARKS = r"!?+\#=/±∓⩲⩱∞□⊙→↑⇆∆†‡"
 WORD = re.compile(
     rf"""(?P<number> [1-9][0-9]{{0,5}} (?![\w-]) )
       | (?P<mark> \$[0-9]+ | \.+ | e\.?p\b | T?N(?![\w@-]) | -?[{MARKS}][-{MARKS}]*+ )
-      | (?P<move> [^\s,$!?+\#]+? (?= e\.p | [{MARKS}]*+ (?:[\s,$]|$) | [!?+\#] ) | [^\s,] )""",
+      | (?P<move> (?: (?!e\.p) [^\s,${MARKS}] | [=/]\w )++ )""",
     re.VERBOSE,
 )
 TYPOGRAPHY = FIGURINES | str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\u00d7…", "------x.")
