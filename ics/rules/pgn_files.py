@@ -36,7 +36,7 @@ TOKEN = re.compile(
 MARKS = r"!?+\#=/±∓⩲⩱∞□⊙→↑⇆∆†‡"
 WORD = re.compile(
     rf"""(?P<number> [1-9][0-9]{{0,5}} (?![\w-]) )
-      | (?P<mark> \$[0-9]+ | \.+ | e\.?p\b | T?N(?![\w@-]) | -?[{MARKS}][-{MARKS}]*+ )
+      | (?P<mark> \$[0-9]* | \.+ | e\.?p\b | T?N(?![\w@-]) | -?[{MARKS}][-{MARKS}]*+ )
       | (?P<move> (?: (?!e\.p) [^\s,${MARKS}] | [=/]\w )++ )""",
     re.VERBOSE,
 )

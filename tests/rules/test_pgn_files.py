@@ -62,6 +62,7 @@ def test_a_game_of_tags_alone_does_not_lend_them_to_the_next():
             for w in ("Sf3", "Cc3", "Pf3", "\u041af3", "nf3")
         ),
         ("1. e4 e5 2. Nf3Nc6", "'Nf3Nc6'"),
+        ("1. e4/d5", "'e4/d5'"),
         ("1. e4 e5 or c5", "'or'"),
         ("1. e4 e5 (1... c5 2. Sf3)", "'Sf3'"),
         ("1. e4 [%clk 0:01:00] e5", r"'\['"),
