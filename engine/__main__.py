@@ -5,6 +5,8 @@ import os
 import sys
 import threading
 from collections.abc import Iterable
+from pathlib import Path
+from typing import BinaryIO
 
 from engine import VERSION, benchmark, is_compiled, warm_up
 from engine.protocols.session import ProtocolSession
@@ -21,6 +23,18 @@ def say(line: str) -> None:
             sys.stdout.buffer.flush()
         except OSError:  # the GUI has gone
             os._exit(0)
+
+
+def take_input() -> BinaryIO:
+    """The real standard input, with an empty one left in its place.
+
+    On Windows, a library that Numba loads looks at standard input, and has to wait while another
+    thread reads it. The GUI would wait for `readyok` in turn, and neither would go on.
+    """
+    real = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as empty:
+        os.dup2(empty.fileno(), 0)
+    return real
 
 
 def converse(lines: Iterable[str]) -> ProtocolSession | None:
@@ -64,7 +78,7 @@ def main() -> int:
             return 0
         if sys.stdin.isatty():
             print(f"Bach {VERSION}. Type uci or xboard to begin, quit to end.", file=sys.stderr)
-        session = converse(raw.decode("utf-8-sig", "replace").strip() for raw in sys.stdin.buffer)
+        session = converse(raw.decode("utf-8-sig", "replace").strip() for raw in take_input())
     except KeyboardInterrupt:
         os._exit(130)
     if session and not session.warm.done():

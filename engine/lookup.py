@@ -17,6 +17,7 @@ from engine.request import MATE_SCORE, Answer, Request
 from engine.variants import rules_of
 
 TABLEBASE_WIN = 20_000  # the score of a win whose distance to mate is not known
+UNKNOWN_PLIES = 10_000  # the distance of a result that comes from a WDL table alone
 
 _log = logging.getLogger(__name__)
 
@@ -69,15 +70,18 @@ class Tablebases:
         for folder in folders:
             if not folder.is_dir():
                 raise FileNotFoundError(f"there is no tablebase folder {folder}")
-            tables = [*folder.glob("*.gtb.cp4"), *folder.glob("*.rtbw")]
+            tables = [*folder.glob("*.gtb.cp4"), *folder.glob("*.rtb[wz]")]
             if not tables:
                 raise ValueError(f"{folder} has no Gaviota (.gtb.cp4) or Syzygy (.rtbw) files")
             for table in tables:
                 _check_table(table)
+                if table.suffix != ".rtbz":
+                    pieces = table.name.partition(".")[0].replace("v", "")
+                    self._most_pieces = max(self._most_pieces, len(pieces))
             self._gaviota.add_directory(str(folder))
             self._syzygy.add_directory(str(folder))
-            names = (table.name.partition(".")[0].replace("v", "") for table in tables)
-            self._most_pieces = max(self._most_pieces, *map(len, names))
+        if not self._most_pieces:
+            raise ValueError("Syzygy's .rtbz files need the folder of its .rtbw files too")
 
     def may_cover(self, pieces: int) -> bool:
         """Whether a move from a position with so many pieces could lead to one in the tables."""
@@ -86,26 +90,20 @@ class Tablebases:
     def outcomes(
         self, board: chess.Board, moves: Sequence[chess.Move], may_go_on: Callable[[], bool]
     ) -> dict[chess.Move, MoveResult] | None:
-        """What each move leads to, or None unless all are known in time."""
+        """What each move leads to, or None unless all are known in time.
+
+        Syzygy's distances take far longer to find than its results, so they are sought only for
+        the best moves, and are left unknown if they are missing or late.
+        """
         if not self.may_cover(board.occupied.bit_count()) or board.castling_rights:
             return None
-        known = {}
-        for move in moves:
-            if not may_go_on():
-                return None
-            board.push(move)
-            try:
-                known[move] = self._after_move(board)
-            except KeyError:  # no such table
-                return None
-            except Exception as error:  # a damaged file can fail in any way, and a move is due
-                _log.warning("A tablebase could not be read for %s: %r", board.fen(), error)
-                return None
-            finally:
-                board.pop()
-        return known
+        if not (known := _probe_each(board, moves, self._result, may_go_on)):
+            return None
+        best = MoveResult(max(each.result for each in known.values()), UNKNOWN_PLIES)
+        vague = [move for move in moves if known[move] == best]
+        return known | (_probe_each(board, vague, self._distance, may_go_on) or {})
 
-    def _after_move(self, board: chess.Board) -> MoveResult:
+    def _result(self, board: chess.Board) -> MoveResult:
         if board.is_checkmate():
             return MoveResult(1, 1, to_mate=True)
         if board.is_game_over() or board.halfmove_clock >= 100 or board.is_repetition():
@@ -113,10 +111,38 @@ class Tablebases:
         to_mate = self._gaviota.get_dtm(board)
         if to_mate is not None:
             return MoveResult(-_sign(to_mate), abs(to_mate) + 1, to_mate=True)
+        wdl = self._syzygy.probe_wdl(board)  # 1 and -1 are drawn by the fifty-move rule
+        return MoveResult(-_sign(wdl), UNKNOWN_PLIES) if abs(wdl) == 2 else MoveResult(0)
+
+    def _distance(self, board: chess.Board) -> MoveResult:
         to_progress = self._syzygy.probe_dtz(board)
         if abs(to_progress) + board.halfmove_clock > 100:
             return MoveResult(0)
         return MoveResult(-_sign(to_progress), abs(to_progress) + 1 if board.halfmove_clock else 1)
+
+
+def _probe_each(
+    board: chess.Board,
+    moves: Sequence[chess.Move],
+    probe: Callable[[chess.Board], MoveResult],
+    may_go_on: Callable[[], bool],
+) -> dict[chess.Move, MoveResult] | None:
+    """Of the position after each move. None unless all can be read in time."""
+    known = {}
+    for move in moves:
+        if not may_go_on():
+            return None
+        board.push(move)
+        try:
+            known[move] = probe(board)
+        except KeyError:  # no such table
+            return None
+        except Exception as error:  # a damaged file can fail in any way, and a move is due
+            _log.warning("A tablebase could not be read for %s: %r", board.fen(), error)
+            return None
+        finally:
+            board.pop()
+    return known
 
 
 def _check_table(path: Path) -> None:
@@ -124,8 +150,10 @@ def _check_table(path: Path) -> None:
     size = path.stat().st_size
     with path.open("rb") as file:
         header = file.read(40)
-        if path.suffix == ".rtbw":
-            sound = header[:4] == chess.Board.tbw_magic and size % 64 == 16
+        if magic := {".rtbw": chess.Board.tbw_magic, ".rtbz": chess.Board.tbz_magic}.get(
+            path.suffix
+        ):
+            sound = header[:4] == magic and size % 64 == 16
         else:  # the header says where an index ends, and the index's last word where the file does
             file.seek(max(int.from_bytes(header[32:36], "little") - 4, 0))
             sound = len(header) == 40 and int.from_bytes(file.read(4), "little") == size
@@ -165,8 +193,9 @@ class BookAndTablebases:
         if not outcomes:
             return ()
         move, best = max(outcomes.items(), key=lambda item: item[1].rank)
-        if best.result == 0:  # the search picks the draw that leaves most room for a mistake
-            return tuple(board.uci(each) for each in moves if outcomes[each].result == 0)
+        # The search picks the draw that leaves most room for a mistake, or finds a way to win.
+        if best.result == 0 or best.plies == UNKNOWN_PLIES:
+            return tuple(board.uci(each) for each in moves if outcomes[each].result == best.result)
         if not best.to_mate:
             return _answer(board.uci(move), best.result * TABLEBASE_WIN, None, "tablebase")
         score, mate = MATE_SCORE - best.plies, (best.plies + 1) // 2

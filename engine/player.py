@@ -27,6 +27,7 @@ MOVE_OVERHEAD = 0.03
 PROOF_MB = 64  # for proof trees, beside the hash table. It is not touched until they need it.
 
 _PROVING = 0.5  # the share of a move's time or nodes that the solver may have
+_LOOKING_UP = 0.5  # and the share of its time that the tablebases may have
 _UNTIMED_PROOF_NODES = 3_000_000
 
 
@@ -121,8 +122,11 @@ class Engine:
             if move := losing_levels.random_move(request, moves):
                 return Answer(move, 0, None, depth=0, nodes=0, pv=(move,), seconds=timer.elapsed)
 
+        deadline = timer.elapsed + _LOOKING_UP * (timer.usual - timer.elapsed)
+
         def may_go_on() -> bool:
-            return not (stop and stop.is_set()) and not timer.is_enough(1)
+            in_time = timer.pondering or timer.elapsed < deadline
+            return in_time and not (stop and stop.is_set())
 
         known = self._lookup.consult(request, ply, may_go_on)
         if isinstance(known, Answer):

@@ -142,6 +142,8 @@ class ProtocolSession:
 
     def request(self, board: chess.Board) -> Request:
         """A request, as yet without limits, for a board and the moves played on it."""
+        if not all(board.move_stack):  # to the search, the game began after the last null move
+            board = board.copy(stack=board.move_stack[::-1].index(chess.Move.null()))
         level = int(self.settings[options.SKILL_LEVEL])
         varied = level < int(options.SKILL_LEVEL.most) or _book(self.settings)
         own_book = rules_of(str(board.uci_variant)).losing and self.settings[options.OWN_BOOK]

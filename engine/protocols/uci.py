@@ -94,7 +94,8 @@ class Uci(ProtocolSession):
             chess960 = bool(self.settings[options.CHESS960])
             board = read_board(_fen_of(known[:-1]), chess960, self.variant)
         for word in words[len(known) :]:
-            board.push(_read_move(board, word))
+            passes = word == "0000" and not board.is_check()
+            board.push(chess.Move.null() if passes else _read_move(board, word))
         self._board, self._position = board, words
 
     def _go(self, words: list[str]) -> None:

@@ -28,6 +28,7 @@ _OPTIONS = options.MULTI_PV, options.SKILL_LEVEL, options.OVERHEAD, options.BOOK
 _TABLEBASES = {"gaviota": options.GAVIOTA_PATH, "syzygy": options.SYZYGY_PATH}
 _IGNORED = ("xboard", "accepted", "rejected", "otim", "name", "rating", "ics", "computer", "bk")
 _MOVE = re.compile("[a-h][1-8][a-h][1-8][nbrqk]?")
+_NULL_MOVES = ("@@@@", "--")
 _MATE_SCORE = 100_000
 _WORSE = -40  # a score at which a draw is welcome
 
@@ -102,7 +103,7 @@ class Xboard(ProtocolSession):
         self.say(f"Error ({problem}): {line}")
 
     def obey(self, line: str, words: list[str]) -> None:
-        if _MOVE.fullmatch(line):
+        if _MOVE.fullmatch(line) or line in _NULL_MOVES:
             words = ["usermove", line]
         if words[0] not in self.commands:
             raise ValueError("unknown command")
@@ -154,7 +155,8 @@ class Xboard(ProtocolSession):
     def _level(self, words: list[str]) -> None:
         if len(words) != 3:
             raise ValueError("expected: level MOVES MINUTES[:SECONDS] INCREMENT")
-        minutes, _, seconds = words[1].partition(":")
+        # The protocol reserves what may follow the time, as in 25+5, and has it ignored.
+        minutes, _, seconds = re.sub(r"(?<=\d)[^\d:.].*", "", words[1]).partition(":")
         base = 60 * read_number(minutes) + read_number(seconds or "0")
         self._control = TimeControl(max(int(read_number(words[0])), 0), base, read_number(words[2]))
         self._remaining = None
@@ -211,7 +213,8 @@ class Xboard(ProtocolSession):
             move = read(text)
         except ValueError:
             move = chess.Move.null()
-        if move and not self._refused:
+        passes = text in _NULL_MOVES and not self._board.is_check()
+        if (move or passes) and not self._refused:
             self._board.push(move)
         else:
             self.say(f"Illegal move: {text[:20]}")

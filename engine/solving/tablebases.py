@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import chess
 
-from engine.lookup import MoveResult, Tablebases
+from engine.lookup import UNKNOWN_PLIES, MoveResult, Tablebases
 from engine.request import Solution
 
 
@@ -43,6 +43,8 @@ def _holds(board: chess.Board, move: chess.Move, outcome: MoveResult, fresh: boo
     """Whether neither a third repetition nor the fifty-move rule could cut a win short."""
     if outcome.result == 0 or (outcome.to_mate and outcome.plies == 1):
         return True
+    if outcome.plies == UNKNOWN_PLIES:  # a WDL table supposes that the count has just begun
+        return board.is_zeroing(move)
     plies = outcome.plies + (not outcome.to_mate)  # Syzygy's distances may be a ply short
     if board.is_zeroing(move):
         return plies - 1 <= 100

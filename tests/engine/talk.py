@@ -10,9 +10,9 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 class Talk:
-    def __init__(self, **environment):
+    def __init__(self, command=COMMAND, **environment):
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        self.process = subprocess.Popen(COMMAND, cwd=ROOT, env=os.environ | environment, **pipes)
+        self.process = subprocess.Popen(command, cwd=ROOT, env=os.environ | environment, **pipes)
 
     def __enter__(self):
         return self

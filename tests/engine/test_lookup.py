@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import types
 
 import chess
 import chess.gaviota
@@ -9,7 +10,7 @@ import chess.polyglot
 import chess.syzygy
 import pytest
 
-from engine import Engine, Request
+from engine import Engine, Request, Solver
 from tests.engine.games import play_out, request_for
 
 ROOK_ENDING = "8/8/8/4k3/8/8/8/KR6 w - - 0 1"
@@ -69,7 +70,7 @@ def test_gaviota_tables_hold_a_draw_that_a_shallow_search_would_lose(gaviota):
     assert play_out(Engine(tablebases=[gaviota]), board, {"depth": 1}, {"depth": 1}) == "1/2-1/2"
 
 
-@pytest.mark.parametrize("name", ["krk.gtb.cp4", "KRvK.rtbw"])
+@pytest.mark.parametrize("name", ["krk.gtb.cp4", "KRvK.rtbw", "KRvK.rtbz"])
 @pytest.mark.parametrize("size", [0, 80])
 def test_a_file_that_is_no_table_is_refused(tmp_path, name, size):
     (tmp_path / name).write_bytes(random.Random(1).randbytes(size))
@@ -88,19 +89,78 @@ def test_a_missing_table_leaves_the_move_to_the_search(tmp_path, gaviota):
     assert Engine(tablebases=[tmp_path]).think(Request(ROOK_ENDING, depth=3)).source == "search"
 
 
-def test_syzygy_distances_win_and_respect_the_fifty_move_rule(tmp_path, gaviota, monkeypatch):
-    # Debian has no Syzygy tables. With a rook alone, their distance is the distance to mate.
-    tables = chess.gaviota.PythonTablebase()
-    tables.add_directory(str(gaviota))
-    monkeypatch.setattr(chess.syzygy.Tablebase, "probe_dtz", lambda _, b: tables.probe_dtm(b))
-    (tmp_path / "KRvK.rtbw").write_bytes(chess.Board.tbw_magic + bytes(12))
-    engine, board = Engine(tablebases=[tmp_path]), chess.Board(ROOK_ENDING)
-    plies = tables.probe_dtm(board)
-
+def test_syzygy_distances_win_and_respect_the_fifty_move_rule(wdl_and_dtz, syzygy):
+    engine, board = Engine(tablebases=wdl_and_dtz), chess.Board(ROOK_ENDING)
+    with chess.syzygy.open_tablebase(str(syzygy)) as tables:
+        plies = tables.probe_dtz(board)
     board.halfmove_clock = 101 - plies
     assert engine.think(request_for(board, depth=1)).source == "search"
     board.halfmove_clock = 100 - plies
     answer = engine.think(request_for(board, depth=1))
     assert (answer.source, answer.mate, answer.score) == ("tablebase", None, 20_000)
     assert play_out(engine, board, {"depth": 1}, {"depth": 1}) == "1-0"
-    tables.close()
+
+
+def pawn_endings(count):
+    rng = random.Random(1)
+    while count:
+        board = chess.Board.empty()
+        board.set_piece_map(
+            dict(
+                zip(rng.sample(chess.SQUARES, 3), map(chess.Piece.from_symbol, "KPk"), strict=True)
+            )
+        )
+        board.turn = rng.choice(chess.COLORS)
+        if board.is_valid() and not board.is_game_over():
+            count -= 1
+            yield board
+
+
+@pytest.mark.parametrize("folders", [1, 2], ids=["wdl alone", "both"])
+def test_syzygy_keeps_results_that_a_shallow_search_throws_away(folders, wdl_and_dtz, syzygy, bach):
+    informed, boards = Engine(tablebases=wdl_and_dtz[:folders]), list(pawn_endings(150))
+    with chess.syzygy.open_tablebase(str(syzygy)) as tables:
+
+        def errs(engine, board):
+            after = board.copy()
+            after.push_uci(engine.think(request_for(board, depth=1)).move)
+            return tables.probe_wdl(after) != -tables.probe_wdl(board)
+
+        assert any(errs(bach, board) for board in boards)
+        assert not any(errs(informed, board) for board in boards)
+
+
+def test_distances_alone_are_refused(wdl_and_dtz):
+    with pytest.raises(ValueError, match=r"need the folder of its \.rtbw"):
+        Engine(tablebases=wdl_and_dtz[1:])
+
+
+@pytest.mark.parametrize("slow", ["probe_wdl", "probe_dtz"])
+def test_a_slow_table_leaves_the_search_its_share(slow, syzygy, monkeypatch):
+    now, real = [0], getattr(chess.syzygy.Tablebase, slow)
+
+    def probe(tables, board):
+        now[0] += 10 * (len(board.move_stack) == 1)  # a probe calls itself for the replies
+        return real(tables, board)
+
+    monkeypatch.setattr(chess.syzygy.Tablebase, slow, probe)
+    monkeypatch.setattr("engine.timing.time", types.SimpleNamespace(perf_counter=lambda: now[0]))
+    answer = Engine(tablebases=[syzygy]).think(Request(ROOK_ENDING, seconds=100, depth=5))
+    assert (answer.source, answer.depth, now[0]) == ("search", 5, 50)
+
+
+def test_the_solver_proves_from_syzygy_what_gaviota_says(wdl_and_dtz, gaviota):
+    solver = Solver(memory_mb=16, tablebases=wdl_and_dtz)
+    with chess.gaviota.open_tablebase(str(gaviota)) as tables:
+        for board in pawn_endings(12):
+            solution = solver.solve(request_for(board, nodes=20_000))
+            truth = {1: "win", 0: "draw", -1: "loss"}[tables.probe_wdl(board)]
+            assert (solution.proof, solution.method) == (truth, "tablebases"), board.fen()
+
+
+def test_results_alone_prove_a_win_only_where_the_fifty_moves_begin_anew(wdl_and_dtz):
+    solver = Solver(memory_mb=16, tablebases=wdl_and_dtz[:1])
+    late = solver.solve(Request(ROOK_ENDING.replace("0 1", "90 99"), nodes=2000))
+    assert late.proof != "win"
+    capture = solver.solve(Request("8/8/8/4k3/8/1r6/8/KR6 w - - 90 99", nodes=2000))
+    assert (capture.proof, capture.line, capture.method) == ("win", ("b1b3",), "tablebases")

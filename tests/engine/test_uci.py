@@ -1,4 +1,5 @@
 import subprocess
+import sys
 
 import chess
 import chess.engine
@@ -83,7 +84,7 @@ def test_an_answer_is_held_until_it_is_due(uci, go, release):
         ("position fen 8/8 w", "8 ranks"),
         ("position fen k7/8/8/8/8/8/8/R6K w - -", "in check"),
         ("position startpos moves e2e4 e2e4", "illegal move 'e2e4'"),
-        ("position startpos moves 0000", "illegal move '0000'"),
+        ("position startpos moves e2e4 f7f6 d1h5 0000", "illegal move '0000'"),
         ("go depth", "needs a number"),
         ("go movetime soon", "'soon' is not a number"),
         ("go searchmoves e2e5", "illegal move"),
@@ -92,7 +93,7 @@ def test_an_answer_is_held_until_it_is_due(uci, go, release):
         ("setoption name Colour value red", "no option 'Colour'"),
         ("setoption name Hash value 0", "from 1 to"),
         ("setoption name Ponder value maybe", "true or false"),
-        ("setoption name Book File value /no  such/book.bin", "no book file /no  such/book.bin"),
+        ("setoption name Book File value no  such.bin", "no book file no  such.bin"),
         ("setoption name SyzygyPath value /nowhere", "no tablebase folder"),
     ],
 )
@@ -109,6 +110,21 @@ def test_a_position_may_extend_or_retract_the_last(uci):
     for moves, legal in ("e2e4", 20), ("e2e4 e7e5", 29), ("e2e4 d7d5", 31), ("", 20):
         lines = uci.ask(f"position startpos moves {moves}", "go perft 1", until="Nodes")
         assert lines[-1] == f"Nodes searched: {legal}"
+
+
+@pytest.mark.parametrize(("moves", "legal"), [("e2e4 0000", 30), ("0000 e7e5 0000", 30)])
+def test_a_side_may_pass(uci, moves, legal):
+    lines = uci.ask(f"position startpos moves {moves}", "go perft 1", until="Nodes")
+    assert lines[-1] == f"Nodes searched: {legal}"
+
+
+def test_a_library_that_reads_standard_input_as_it_loads_does_not_hold_up_readyok():
+    script = (
+        "import os, engine.__main__ as bach, engine.protocols.session as session;"
+        "session.warm_up = lambda _: bach.say(repr(os.read(0, 1))); bach.main()"
+    )
+    with Talk([sys.executable, "-c", script]) as talk:
+        assert talk.ask("isready", until="readyok") == ["b''", "readyok"]
 
 
 def test_python_chess_uses_every_feature(gnuchess_book, gaviota):

@@ -48,6 +48,18 @@ def test_every_kind_of_clock_gives_a_move(xboard, clock):
     assert xboard.ask("new", *clock, "go", until="move")
 
 
+@pytest.mark.parametrize("base", ["25+5", "0:30+5"])
+def test_what_follows_the_base_time_is_ignored(xboard, base):
+    assert xboard.ask(f"level 40 {base} 0", "ping 1", until="pong") == ["pong 1"]
+
+
+def test_a_side_may_pass_unless_it_is_in_check(xboard):
+    moves = ["force", "f2f3", "e7e5", "usermove @@@@", "undo", "g2g4", "--", "@@@@"]
+    assert xboard.ask(*moves, "go", until="0-1") == ["move d8h4", "0-1 {Black mates}"]
+    moves = ["new", "force", "e2e4", "f7f6", "d1h5", "@@@@"]
+    assert xboard.ask(*moves, "ping 1", until="pong") == ["Illegal move: @@@@", "pong 1"]
+
+
 def test_move_now(xboard):
     xboard.ask("new", "st 1000", "post", "go", until="5 ")
     assert xboard.ask("?", until="move")
@@ -81,14 +93,15 @@ def test_chess960_castling_is_spelt_out(xboard):
     [
         ("flibber", "Error (unknown command): flibber"),
         ("usermove e2e5", "Illegal move: e2e5"),
-        ("usermove --", "Illegal move: --"),
+        ("usermove Z0", "Illegal move: Z0"),
+        ("level 40 soon 0", "Error ('soon' is not a number)"),
         ("usermove", "Illegal move:"),
         ("undo", "Error (no move to take back): undo"),
         ("level 40", "Error (expected"),
         ("time nan", "Error ('nan' is not a number)"),
         ("variant shogi", "Error (unsupported variant)"),
         ("setboard 8/8 w", "tellusererror Illegal position"),
-        ("option BookFile=/nowhere", "Error (there is no book file /nowhere)"),
+        ("option BookFile=nowhere", "Error (there is no book file nowhere)"),
         ("egtpath nalimov /nowhere", "Error (the tablebases must be"),
     ],
 )
