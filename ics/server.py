@@ -34,6 +34,7 @@ from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
 from ics.store.writer import CLOSING_SECONDS, Writer
 from ics.telnet.listener import Listener, tls_context
+from ics.telnet.websocket import add_fics_route
 from ics.tournaments.director import Director
 from ics.tournaments.storage import Tournaments
 from ics.web.website import Website
@@ -97,7 +98,8 @@ async def running(
         if clock is real_time:
             stack.push_async_callback(_cancel, asyncio.create_task(_watch(real_time, services)))
         listener = Listener(services, sockets.telnet)
-        website = Website(services, sockets, add_lichess_api)
+        fics_route = partial(add_fics_route, listener.new_connection)
+        website = Website(services, sockets, add_lichess_api, fics_route)
         stack.push_async_callback(website.close)
         stack.push_async_callback(_close_the_hall, hall, writer, listener, thinker)
         await website.restore()

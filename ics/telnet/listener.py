@@ -23,11 +23,14 @@ class Listener:
         self.limiter = ConnectionLimiter(most_connections, per_address)
         self.connections: set[Connection] = set()
 
+    def new_connection(self) -> Connection:
+        return Connection(self._services, self.limiter, self._outbox, self.connections)
+
     async def listen(self, host: str, port: int, tls: ssl.SSLContext | None = None) -> int:
         """Opens a port, and returns its number: 0 asks for any that is free."""
         with opening(host, port, "--port"):
             server = await asyncio.get_running_loop().create_server(
-                lambda: Connection(self._services, self.limiter, self._outbox, self.connections),
+                self.new_connection,
                 host,
                 port,
                 ssl=tls,

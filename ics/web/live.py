@@ -6,7 +6,7 @@ import typing
 from dataclasses import replace
 
 import chess
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
 from ics.app.actions import Actions
 from ics.bots.analysis import advise, check_not_in_play, request_for
@@ -20,7 +20,7 @@ from ics.web.analysis import best_lines, position_named
 from ics.web.game_feed import GameFeed, Steps, game_message
 from ics.web.messages import InGame, Message
 from ics.web.refusals import parse
-from ics.web.sender import WebSocketSender, encode
+from ics.web.sender import WebSocketSender, encode, new_socket
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
 
@@ -32,7 +32,7 @@ IN_GAME = typing.get_args(InGame)
 
 @routes.get("/live")
 async def live(request: web.Request) -> web.WebSocketResponse:
-    site, socket = request.app[SITE], _socket()
+    site, socket = request.app[SITE], new_socket(LONGEST_LINE)
     session = await site.sessions.of(request)
     record = await site.record(request.query["game"]) if "game" in request.query else None
     game = site.hall.games.live.get(record.id) if record else None
@@ -71,21 +71,9 @@ async def live(request: web.Request) -> web.WebSocketResponse:
         page = PageHandler(request, session, sender, record.id if record else None)
         stack.callback(page.stop_advising)
         del record, game, steps  # a page may stay open for days
-        async for frame in socket:
-            sender.heard_from = True
-            if frame.type is WSMsgType.PING:
-                await socket.pong(frame.data)
-            await page.obey(frame.data if frame.type is WSMsgType.TEXT else None)
-    if error := socket.exception():  # its traceback holds the socket, in a cycle
-        error.__traceback__ = error.__context__ = None
+        async for data in sender.incoming():
+            await page.obey(data if isinstance(data, str) else None)
     return socket
-
-
-def _socket() -> web.WebSocketResponse:
-    # Compression would be done afresh for each viewer, and the sender does the pinging.
-    return web.WebSocketResponse(
-        autoping=False, max_msg_size=LONGEST_LINE, compress=False, timeout=1.0
-    )
 
 
 class PageHandler:
