@@ -20,7 +20,7 @@ from ics.text.files import read_unpacked
 from ics.text.reports import printable, write_rows
 from ics.text.typed import counted
 
-LARGEST_FILE_MB = 200
+LARGEST_FILE_MB, MOST_NAMED = 200, 100
 OPTIONS = {"run", "players", "rate", "anchor", "history", "variant", "format", "quiet"}
 
 
@@ -87,8 +87,9 @@ def read_files(paths: Iterable[str], variant: str, quiet: bool) -> tuple[list[Pa
                 except NotCounted as why:
                     left_out[str(why)] += 1
                 except ValueError as error:
-                    tell(f"chess-ics: {path}, game {number} at line {line}: {str(error)[:200]}")
-                    faults += 1
+                    if (faults := faults + 1) <= MOST_NAMED:
+                        tell(f"chess-ics: {path}, game {number} at line {line}: {error!s:.200}")
+                    left_out["faulty"] += 1
     variants = Counter(game.variant for game in games)
     if len(variants) > 1 or variant != CHESS.name:
         wanted = past_games.variant_name(variant)

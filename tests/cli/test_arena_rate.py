@@ -64,9 +64,14 @@ def test_bad_games_are_named_and_the_rest_are_rated(rate):
         "chess-ics: games.pgn, game 3 at line 13: Ann has both colours",
         "chess-ics: games.pgn, game 4 at line 19: its result is given as both 0-1 and 1-0",
         "chess-ics: games.pgn, game 5 at line 25: 'won' is not a result",
-        "Games left out: 1 unfinished, 1 void, 1 of crazyhouse.",
+        "Games left out: 4 faulty, 1 unfinished, 1 void, 1 of crazyhouse.",
     ]
     assert rate("".join(games), "--variant", "crazyhouse")[1]["Ann"]["games"] == 1
+
+
+def test_past_a_hundred_bad_games_are_only_counted(rate):
+    status, rows, err = rate("1. e4 1-0\n" * 150 + game("Ann", "Bob", "1-0"))
+    assert (status, len(rows), err.count("does not name")) == (1, 2, 100) and "150 faulty" in err
 
 
 def test_the_history_goes_by_date_and_keeps_a_name_as_text(rate, tmp_path):
