@@ -18,6 +18,7 @@ from ics.core.events import Notice
 from ics.runtime import workload
 from ics.runtime.logs import MOST_REPEATS, RepeatFilter
 from tests.core.bare import BareHall
+from tests.harness import PATIENCE
 
 BENCH = Path(__file__).parents[1] / "bench"
 WALK = ["--count", "--games", "1000", "--plies", "2000", "--match-games", "2", "--variant", "chess"]
@@ -195,6 +196,14 @@ async def test_a_flood_of_lighter_clients_starves_no_player(frugal, monkeypatch)
     ann = await frugal.login("Ann")
     async with flooded_by_light_clients(frugal, monkeypatch, "Ann"):
         assert "Server time" in await ann.ask("date")
+
+
+async def test_requests_that_are_promoted_again_and_again_all_run(frugal, monkeypatch):
+    monkeypatch.setattr(workload, "SLICE_SECONDS", 1e-9)
+    monkeypatch.setattr(workload, "SECOND_LOOK_SECONDS", 0)
+    load = frugal.running.services.workload
+    logins = [load.run(workload.Budget(2), workload.pause, login=True) for _ in range(100)]
+    assert len(await asyncio.wait_for(asyncio.gather(*logins), PATIENCE)) == 100
 
 
 async def test_boards_wait_for_the_end_of_a_long_move_list(server, monkeypatch):

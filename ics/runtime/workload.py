@@ -16,8 +16,8 @@ import time
 import types
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Hashable, Iterable
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
 
 from ics.errors import Busy
 from ics.runtime.stalls import STALL_MS
@@ -83,13 +83,13 @@ class Broadcasts(Protocol):
     def congested(self) -> bool: ...
 
 
-class Waiting(NamedTuple):
+@dataclass(slots=True, order=True)
+class Waiting:
     rank: int
     used: float
     order: int
-    turn: asyncio.Future[tuple[int, float]]
-    """Gives the rank and use by which it was woken, in case it has to wait again."""
-    request: "MeteredRequest"
+    request: "MeteredRequest" = field(compare=False)
+    turn: asyncio.Future[None] = field(compare=False, init=False)
 
 
 class Workload:
@@ -128,12 +128,12 @@ class Workload:
     async def wait_for_a_turn(self, request: "MeteredRequest") -> None:
         rank = URGENT if request.urgent else ORDINARY
         place = (PROMPT, 0.0) if request.claim_a_prompt_turn() else (rank, request.used)
-        order = next(self._order)
+        waiting = Waiting(*place, next(self._order), request)
         while True:
-            turn = asyncio.get_running_loop().create_future()
-            heapq.heappush(self._waiting, Waiting(*place, order, turn, request))
+            waiting.turn = asyncio.get_running_loop().create_future()
+            heapq.heappush(self._waiting, waiting)
             self.spend(0)
-            place = await turn
+            await waiting.turn
             if self.spent < SLICE_SECONDS:  # or those who were woken with it have had the slice
                 return
 
@@ -155,7 +155,7 @@ class Workload:
             self._promote()
         for _ in range(min(WOKEN_AT_ONCE, len(self._waiting))):
             if not (first := heapq.heappop(self._waiting)).turn.done():
-                first.turn.set_result((first.rank, first.used))
+                first.turn.set_result(None)
         if self._waiting:
             self.spend(0)
 
@@ -167,7 +167,8 @@ class Workload:
         oldest = min(waiting, key=lambda each: each.order, default=None)
         for each in waiting:
             if each is oldest or each.request.claim_a_prompt_turn():
-                heapq.heappush(self._waiting, each._replace(rank=PROMPT, used=0.0))
+                each.rank, each.used = PROMPT, 0.0
+        heapq.heapify(self._waiting)
 
 
 @dataclass(slots=True)
