@@ -3,11 +3,12 @@ import gc
 import sys
 import weakref
 from collections import Counter
+from importlib.util import find_spec
 
 import pytest
 
-from ics.cli.serve import _fastest_loop
 from ics.runtime.garbage import Collector
+from ics.runtime.loops import new_event_loop
 from tests.harness import TestServer
 from tests.store.postgres import on_both
 
@@ -75,7 +76,7 @@ async def old_garbage_after_visitors(server):
 
 
 @on_both
-@pytest.mark.skipif(not _fastest_loop(), reason="asyncio's own transports are cycles")
+@pytest.mark.skipif(not find_spec("uvloop"), reason="asyncio's own transports are cycles")
 async def test_those_who_come_and_go_leave_no_cycle_behind(tmp_path, database_url):
     async def serve():
         server = TestServer(tmp_path / "data", database_url)
@@ -86,7 +87,7 @@ async def test_those_who_come_and_go_leave_no_cycle_behind(tmp_path, database_ur
             await server.close()
 
     def in_a_loop_of_its_own():
-        with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
+        with asyncio.Runner(loop_factory=new_event_loop) as runner:
             return runner.run(serve())
 
     assert await asyncio.to_thread(in_a_loop_of_its_own) == {}

@@ -4,9 +4,15 @@ import contextlib
 import errno
 import os
 import socket
+import sys
 from collections.abc import Iterator
 
 from ics.errors import UserError
+
+
+def is_airplays(port: int) -> bool:
+    """Since macOS 12, a Mac listens on these for AirPlay, unless told not to."""
+    return sys.platform == "darwin" and port in (5000, 7000)
 
 
 @contextlib.contextmanager
@@ -15,12 +21,21 @@ def opening(host: str, port: int, option: str) -> Iterator[None]:
     try:
         yield
     except (OSError, UnicodeError) as error:
-        raise UserError(f"cannot listen on {host} port {port}: {_cause(error, option)}") from None
+        cause = _cause(error, port, option)
+        raise UserError(f"cannot listen on {host} port {port}: {cause}") from None
 
 
-def _cause(error: OSError | UnicodeError, option: str) -> str:
+def _cause(error: OSError | UnicodeError, port: int, option: str) -> str:
     if isinstance(error, socket.gaierror | UnicodeError):
         return "there is no such host"
-    if error.errno == errno.EADDRINUSE:
-        return f"another program is using that port; choose another with {option}"
-    return os.strerror(error.errno) if error.errno else "this machine has no such address"
+    advice = f"choose another with {option}"
+    match error.errno:
+        case errno.EADDRINUSE:
+            if is_airplays(port):
+                advice += ", or turn off AirPlay Receiver in System Settings"
+            return f"another program is using that port; {advice}"
+        case errno.EACCES:
+            return f"the system reserves that port; {advice}"
+        case errno.EADDRNOTAVAIL | None:
+            return "this machine has no such address"
+    return os.strerror(error.errno)

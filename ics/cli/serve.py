@@ -6,18 +6,20 @@ import contextlib
 import logging
 import logging.handlers
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from ics.app.connections import socket_limits
+from ics.app.ports import is_airplays
 from ics.cli.options import add_database_arguments, settings_from
 from ics.config import data_folder
 from ics.errors import UserError
 from ics.runtime.garbage import Collector
 from ics.runtime.interrupts import on_interrupt
 from ics.runtime.logs import RepeatFilter
+from ics.runtime.loops import new_event_loop
 from ics.server import Server, running
 from ics.settings import Settings
+from ics.store.disks import is_on_network_disk
 
 log = logging.getLogger("ics")
 
@@ -50,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     _log_to(logging.StreamHandler())
     _allow_many_sockets()
     sys.setswitchinterval(0.0005)  # or a busy loop makes SQLite's threads wait 5 ms at each step
-    with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
         runner.run(_serve(settings))
     return 0
 
@@ -65,6 +67,12 @@ async def _serve(settings: Settings) -> None:
         log.info("listening on %s port %d%s; the data is in %s", host, server.port, tls, place)
         if warning := socket_limits(settings).warning:
             log.warning("%s", warning)
+        if not settings.database.url and is_on_network_disk(folder):
+            log.warning(
+                "%s is on a network disk, where using the database from a second machine can "
+                "corrupt it; choose a local folder with --data",
+                folder,
+            )
         if settings.web.url and not settings.web.trusted_proxies:
             log.warning("behind a proxy, all browsers share its limits; see web.trusted_proxies")
         stopped = asyncio.create_task(server.stopping.wait())
@@ -86,6 +94,8 @@ def _ways_in(server: Server, settings: Settings) -> str:
     host = settings.server.host
     host = "localhost" if host in ("0.0.0.0", "::", "127.0.0.1") else host
     telnet = f"telnet {host} {server.port}"
+    if settings.server.host == "127.0.0.1" and is_airplays(server.port):
+        telnet = f"telnet 127.0.0.1 {server.port}"  # localhost is ::1 first, where AirPlay answers
     if server.web_port is None:
         return telnet
     url = settings.web.url or f"http://{f'[{host}]' if ':' in host else host}:{server.web_port}"
@@ -105,14 +115,6 @@ def _log_file(path: Path) -> logging.Handler:
         )
     except OSError as error:
         raise UserError(f"cannot write the log {path}: {error.strerror}") from None
-
-
-def _fastest_loop() -> Callable[[], asyncio.AbstractEventLoop] | None:
-    try:
-        import uvloop
-    except ImportError:
-        return None
-    return uvloop.new_event_loop
 
 
 def _allow_many_sockets() -> None:

@@ -2,17 +2,22 @@
 
 import asyncio
 import contextlib
+import errno
 import os
 import re
 import signal
 import socket
+import struct
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import chess
 import pytest
 
+from ics.app.ports import opening
+from ics.errors import UserError
 from tests.harness import Client, boards
 
 ROOT = Path(__file__).parents[2]
@@ -31,7 +36,8 @@ async def serving(folder, *, until_ready=True, **options):
         line = (await process.stderr.readline()).decode()
         process.port = int(re.search(r"listening on 127.0.0.1 port (\d+)", line)[1])
         if until_ready:
-            assert b"ready" in await process.stdout.readline(), await process.stderr.read()
+            process.ready = (await process.stdout.readline()).decode()
+            assert "ready" in process.ready, await process.stderr.read()
         yield process
     finally:
         if process.returncode is None:
@@ -67,6 +73,25 @@ async def test_a_game_against_a_bach_survives_a_stop_by_signal(tmp_path, stop):
         assert boards(ann.greeting)[-1][29] == reply
 
 
+def reset_at_once(port):
+    linger = struct.pack("HH" if os.name == "nt" else "ii", 1, 0)
+    for _ in range(50):
+        with socket.create_connection(("127.0.0.1", port)) as client:
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
+
+
+async def test_clients_that_reset_before_they_are_accepted_close_neither_port(tmp_path):
+    async with serving(tmp_path) as process:
+        web_port = int(re.search(r"http://localhost:(\d+)", process.ready)[1])
+        reset_at_once(process.port)
+        reset_at_once(web_port)
+        assert "Starting FICS session" in (await connect(process, "guest", "")).greeting
+        browser = Client(*await asyncio.open_connection("127.0.0.1", web_port))
+        browser.send("GET /healthz HTTP/1.0\r", "\r")
+        assert "200 OK" in await browser.until_closed()
+    assert "Traceback" not in (tmp_path / "data" / "server.log").read_text()
+
+
 def refusal(folder, *arguments):
     done = subprocess.run(
         [*COMMAND, "serve", *arguments], cwd=folder, capture_output=True, text=True
@@ -81,6 +106,24 @@ def test_a_busy_port_is_one_clear_line(tmp_path):
         port = str(taken.getsockname()[1])
         line = refusal(tmp_path, "--port", port, "--data", "data")
     assert f"port {port}: another program is using that port" in line
+
+
+@pytest.mark.parametrize(
+    ("platform", "number", "ending"),
+    [
+        ("darwin", errno.EADDRINUSE, "--port, or turn off AirPlay Receiver in System Settings"),
+        ("linux", errno.EADDRINUSE, "using that port; choose another with --port"),
+        ("win32", errno.EACCES, "the system reserves that port; choose another with --port"),
+        ("win32", errno.EADDRNOTAVAIL, "this machine has no such address"),
+    ],
+)
+def test_each_systems_refusal_of_a_port_is_explained(platform, number, ending):
+    with (
+        pytest.raises(UserError, match=f"{ending}$"),
+        mock.patch("ics.app.ports.sys", platform=platform),
+        opening("127.0.0.1", 5000, "--port"),
+    ):
+        raise OSError(number, "error while attempting to bind")
 
 
 def test_an_unusable_data_folder_is_one_clear_line(tmp_path):
@@ -98,7 +141,8 @@ async def test_the_wheel_runs_outside_the_checkout(tmp_path):
     offline = ["--no-deps", "--no-build-isolation", "--no-index"]
     subprocess.run([*pip, "wheel", *offline, "--wheel-dir", tmp_path, ROOT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
-    subprocess.run([*pip, "install", *offline, "--target", tmp_path / "site", wheel], check=True)
+    install = ["install", *offline, "--no-compile", "--target", tmp_path / "site", wheel]
+    subprocess.run([*pip, *install], check=True)
     options = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     where = "from ics.config import shipped; print(shipped('migrations'), shipped('config.toml'))"
     found = subprocess.check_output(
