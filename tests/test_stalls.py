@@ -1,12 +1,12 @@
 import asyncio
 import re
-import signal
 import subprocess
 import sys
 import time
 from dataclasses import replace
 
 import aiohttp
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -98,7 +98,6 @@ house_games = 0
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGSTOP")
 async def test_a_stopped_process_loses_nobody_a_game(tmp_path):
     setup = await TestServer(tmp_path).start()
     for name in ("Ann", "Bob", "Cyd", "Dee"):
@@ -119,11 +118,11 @@ async def test_a_stopped_process_loses_nobody_a_game(tmp_path):
         await setup.start_game(ann, bob)
         dee.writer.close()
         await cyd.expect("has disconnected")
-        process.send_signal(signal.SIGSTOP)
+        psutil.Process(process.pid).suspend()
         ann.send("e4")
         cyd.send("c4")
         await asyncio.sleep(3)  # real time is what is being tested
-        process.send_signal(signal.SIGCONT)
+        psutil.Process(process.pid).resume()
         assert "e2-e4" in await bob.expect("stood still for 3 s")
         await bob.ask("e5")
         back = last_board((await login("Dee")).greeting)

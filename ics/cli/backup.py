@@ -2,13 +2,13 @@
 
 import argparse
 import contextlib
-import shlex
 import sqlite3
 import sys
 import tempfile
 from pathlib import Path
 
 from ics.cli.options import add_database_arguments, settings_from
+from ics.cli.quoting import command_line
 from ics.config import data_folder
 from ics.errors import UserError
 from ics.store.address import name_of
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args)
     if url := settings.database.url:
-        dump = shlex.join(["pg_dump", "--format=custom", f"--file={args.file}", name_of(url)])
+        dump = command_line("pg_dump", "--format=custom", f"--file={args.file}", name_of(url))
         raise UserError(f"the database is PostgreSQL, so back it up with: {dump}")
     folder = data_folder(settings)
     source, target = folder / DATABASE_FILE, args.file

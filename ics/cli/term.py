@@ -2,10 +2,10 @@
 
 import argparse
 import asyncio
-import shlex
 
 from ics.app.staff import Staff
 from ics.cli.options import add_database_arguments, settings_from
+from ics.cli.quoting import command_line
 from ics.store.store import open_store
 from ics.text.moments import local_moment
 from ics.text.reports import add_format_argument, write_rows
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 async def _new(staff: Staff, args: argparse.Namespace) -> None:
     ended = await staff.begin_term(args.name)
     print("The new term has begun, and nobody is enrolled in it yet.")
-    print(f"For the grades of the last: chess-ics grades --term {shlex.quote(ended.name)}")
+    print("For the grades of the last:", command_line("chess-ics", "grades", "--term", ended.name))
 
 
 async def _list(staff: Staff, args: argparse.Namespace) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -69,11 +68,11 @@ class Dask:
 
     @contextlib.contextmanager
     def frozen(self):
-        self.process.send_signal(signal.SIGSTOP)
+        psutil.Process(self.process.pid).suspend()
         try:
             yield
         finally:
-            self.process.send_signal(signal.SIGCONT)
+            psutil.Process(self.process.pid).resume()
 
     def kill(self):
         """With all that it has started, as when the power fails."""

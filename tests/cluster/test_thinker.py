@@ -1,7 +1,6 @@
 """Searches on a cluster of one worker, which these tests share."""
 
 import contextlib
-import os
 from dataclasses import replace
 
 import pytest
@@ -16,7 +15,6 @@ from tests.waiting import until
 
 ENDLESS = Request(seconds=1000)
 QUICK = Request(level=4, seconds=60, seed=1)
-needs_signals = pytest.mark.skipif(os.name == "nt", reason="Windows cannot stop a process")
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +81,6 @@ async def test_a_stop_reaches_a_search_that_has_only_just_been_sent(cluster, thi
     assert len(cluster.worker.searches) == 10
 
 
-@needs_signals
 async def test_a_search_is_written_off_soon_after_its_time_and_its_worker_is_rested(
     cluster, thinker, caplog
 ):
@@ -96,7 +93,6 @@ async def test_a_search_is_written_off_soon_after_its_time_and_its_worker_is_res
     assert cluster.worker.searches == [20]
 
 
-@needs_signals
 async def test_a_weak_levels_search_is_not_waited_for_until_its_move_is_due(
     cluster, thinker, monkeypatch
 ):
@@ -106,7 +102,6 @@ async def test_a_weak_levels_search_is_not_waited_for_until_its_move_is_due(
     await until(lambda: thinker.remote_places)
 
 
-@needs_signals
 async def test_searches_are_done_here_while_the_scheduler_hangs(
     cluster, thinker, caplog, monkeypatch
 ):

@@ -25,7 +25,7 @@ on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=Tru
 
 def programs():
     """Their folder, which Debian keeps off the PATH."""
-    debians = Path("/usr/lib/postgresql").glob("*/bin/initdb")
+    debians = Path("/usr/lib/postgresql").glob("*/bin/initdb") if os.name == "posix" else []
     found = shutil.which("initdb") or max(debians, default=None)
     return Path(found).parent if found else missing("PostgreSQL is not installed")
 

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,7 @@ async def refusal(folder, **options):
 
 
 async def test_the_migrations_build_exactly_the_tables_in_wal_mode(tmp_path):
-    folder = tmp_path / "100% new? folder"
+    folder = tmp_path / ("100% new# folder" if os.name == "nt" else "100% new? folder")
     async with open_database(folder) as database, database.read() as connection:
         differences = await connection.run_sync(
             lambda sync: compare_metadata(MigrationContext.configure(sync), metadata)
