@@ -23,6 +23,7 @@ import sys
 import tempfile
 import time
 import typing
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
 from functools import partial
@@ -75,6 +76,8 @@ BODIES = [
     json.dumps({"playerID": "0" * 32, "move": "a" * 8000}),
 ]
 
+Trial = tuple[str, str, Callable[[], Awaitable[object]]]
+"""What is being tried, with which arguments, and how to try it."""
 Worst = dict[str, tuple[float, str]]
 """For each kind of request, the most that it cost, and with which arguments."""
 
@@ -259,14 +262,17 @@ class World:
         self.connection.address = str(hash(line))
         self.connection.data_received(f"{line}\nxxxx\nyyyy\n".encode())  # and for any prompts
 
-    async def fetch(self, method: str, path: str, body: str, cookie: str = "") -> str:
+    async def fetch(
+        self, method: str, path: str, body: str, cookie: str = "", token: str = ""
+    ) -> str:
+        headers = {"Origin": f"http://{self.host}", "Cookie": cookie}
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
+
         def exchange() -> str:
             with contextlib.closing(http.client.HTTPConnection(self.host)) as connection:
-                connection.request(
-                    method, path, body, {"Origin": f"http://{self.host}", "Cookie": cookie}
-                )
+                connection.request(method, path, body, headers)
                 response = connection.getresponse()
-                response.read()
+                response.read1() if response.chunked else response.read()  # a stream has no end
             if response.status == 500:
                 raise SystemExit(f"{method} {path} failed")
             return response.headers.get("Set-Cookie", "").partition(";")[0]
@@ -299,10 +305,7 @@ class World:
             await asyncio.sleep(0)
 
 
-async def requests(
-    world: World, longest: int
-) -> AsyncIterator[tuple[str, str, Callable[[], Awaitable[object]]]]:
-    """What is being tried, with which arguments, and how to try it."""
+async def requests(world: World, longest: int) -> AsyncIterator[Trial]:
     for name, command in COMMANDS.items():
         only_text = all(parameter.kind is Text for parameter in command.parameters)
         for arguments in ("", "a " * 200) if only_text else ARGUMENTS:
@@ -317,6 +320,7 @@ async def requests(
         "name": [ME, "BachChoy"],
         "category": ["211"],
         "number": [1],
+        **{word: ["bot"] for word in ("api", "uci", "kind", "answer", "claim", "side")},
     }
     anything = [value for values in known.values() for value in values]
     for route in world.server.website.router.routes():
@@ -353,8 +357,32 @@ async def requests(
                 text,
                 partial(world.open_a_page, f"game={game}", cookie, message),
             )
+    if world.playing:
+        async for call in calls_with_a_token(world, longest):
+            yield call
     world.deafen()
     yield "the pool's wave", "", world.wave
+
+
+async def calls_with_a_token(world: World, longest: int) -> AsyncIterator[Trial]:
+    """The routes of the lichess API again, as the player of the longest game, among bots."""
+    token = await world.server.services.store.tokens.add(1, "", True, 0)
+    for player in world.crowd:
+        player.account.computer = True
+    words = {"api": "bot", "name": RIVAL, "uci": "h2h3", "kind": "takeback", "answer": "yes"}
+
+    async def call(method: str, pattern: str, game_id: int | None) -> None:
+        game_id = game_id or (world.me.game.record.id if world.me.game else 1)
+        path = pattern.format_map(defaultdict(str, words, id=str(game_id)))
+        body = f"text={'a' * 4000}&time=5&variant=chess960" * (method == "POST")
+        await world.fetch(method, f"{path}?ids={f'{RIVAL},' * 99}", body, token=token)
+
+    for route in world.server.website.router.routes():
+        if route.resource and route.handler.__module__.startswith("ics.lichess"):
+            pattern = route.resource.canonical
+            for game_id in (longest, None) * (route.method != "HEAD"):
+                trial = partial(call, route.method, pattern, game_id)
+                yield f"{route.method} {pattern}", "with a token", trial
 
 
 class Meter(selectors.DefaultSelector):

@@ -8,6 +8,7 @@ import logging
 import math
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
@@ -202,8 +203,12 @@ async def test_requests_that_are_promoted_again_and_again_all_run(frugal, monkey
     monkeypatch.setattr(workload, "SLICE_SECONDS", 1e-9)
     monkeypatch.setattr(workload, "SECOND_LOOK_SECONDS", 0)
     load = frugal.running.services.workload
-    logins = [load.run(workload.Budget(2), workload.pause, login=True) for _ in range(100)]
-    assert len(await asyncio.wait_for(asyncio.gather(*logins), PATIENCE)) == 100
+    player = types.SimpleNamespace(playing=True, due=None)
+    requests = [load.run(workload.Budget(2), workload.pause, player) for _ in range(100)]
+    waiting = asyncio.gather(*requests)
+    await asyncio.sleep(0)
+    player.due = 1
+    assert len(await asyncio.wait_for(waiting, PATIENCE)) == 100
 
 
 async def test_boards_wait_for_the_end_of_a_long_move_list(server, monkeypatch):
