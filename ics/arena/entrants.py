@@ -1,12 +1,15 @@
 """Who plays, and under what limits, as given on the command line."""
 
+import asyncio
 import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ics.drivers.program import Program
+from ics.drivers.driver import Driver
+from ics.drivers.failures import Hung
+from ics.drivers.program import Program, read_directory
 from ics.drivers.protocol import Limits, TimeLeft
 from ics.errors import UserError
 
@@ -28,10 +31,9 @@ def parse_clock(text: str) -> TimeLeft:
     """Read [MOVES/][MINUTES:]SECONDS[+INCREMENT]."""
     if found := CLOCK.fullmatch(text.replace(" ", "") if "+" in text else text):
         period, minutes, seconds, increment = found.groups()
-        if base := 60 * int(minutes or 0) + float(seconds):
-            return TimeLeft(
-                base, base, float(increment or 0), base, int(period) if period else None
-            )
+        base, gain = 60 * int(minutes or 0) + float(seconds), float(increment or 0)
+        if start := base or gain:  # under 0+5, the first move has its five seconds too
+            return TimeLeft(start, start, gain, base, int(period) if period else None)
     raise UserError(f"a clock is in seconds, like 5+0.05, 3:00+2 or 40/1, not {text!r}")
 
 
@@ -90,10 +92,11 @@ def parse_entrants(words: Sequence[str], limits: Limits, options: list[str]) -> 
             groups[-1][1][setting[1]] = setting[2]
     if len(groups) < 2:
         raise UserError("name at least two players")
+    typed = [None if "name" in settings else player for player, settings in groups]
     entrants = [make_entrant(player, settings, limits, options) for player, settings in groups]
     if sum(entrant.elo is not None for entrant in entrants) > 1:
         raise UserError("only one player can be given an elo")
-    return with_distinct_names(entrants)
+    return with_distinct_names(with_own_names(entrants, typed))
 
 
 def make_entrant(
@@ -104,7 +107,8 @@ def make_entrant(
         for key in list(settings)
         if key.startswith("option.")
     ]
-    program = Program.parse(player).with_options(options + own_options)
+    directory = read_directory(settings.pop("dir")) if "dir" in settings else None
+    program = Program.parse(player, directory).with_options(options + own_options)
     entrant = Entrant(
         name=settings.pop("name", "") or program.label,
         program=program,
@@ -114,13 +118,44 @@ def make_entrant(
     if settings:
         raise UserError(
             f"unknown setting {next(iter(settings))!r};"
-            " there are name, clock, move-time, nodes, depth, elo and option.NAME"
+            " there are name, dir, clock, move-time, nodes, depth, elo and option.NAME"
         )
     if program.is_python_file and (entrant.limits.nodes or entrant.limits.depth):
         raise UserError(
             f"compute_move takes only times: put clock=... or move-time=... after {player}"
         )
     return entrant
+
+
+def with_own_names(entrants: list[Entrant], typed: list[str | None]) -> list[Entrant]:
+    """Where the program's name does not tell commands apart, their engines are asked for theirs.
+
+    `typed` has each player as it was given, unless it was also given a name.
+    """
+    commands = {e: text for e, text in zip(entrants, typed, strict=True) if text}
+    commands = {e: text for e, text in commands.items() if e.program.is_command}
+    spellings = Counter(name for name, _ in {(e.name, text) for e, text in commands.items()})
+    vague = [e for e in commands if e.program.has_launcher or spellings[e.name] > 1]
+    own = {entrant: asyncio.run(ask_name(entrant)) for entrant in vague}
+    uses = Counter(own.get(entrant, entrant.name) for entrant in entrants)
+
+    def name_of(entrant: Entrant) -> str:
+        if entrant in own and uses[own[entrant]] == 1:
+            return own[entrant]
+        return commands[entrant] if entrant in own and spellings[entrant.name] > 1 else entrant.name
+
+    return [replace(entrant, name=name_of(entrant)) for entrant in entrants]
+
+
+async def ask_name(entrant: Entrant) -> str:
+    async with Driver(entrant.program) as driver:
+        try:
+            await driver.start()
+        except Hung as failure:  # not worth waiting for twice
+            raise UserError(failure.explain(entrant.name)) from None
+        except UserError:  # the venue will say so, unless it runs there
+            return entrant.name
+        return driver.name
 
 
 def with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:

@@ -1,6 +1,8 @@
 """Where games are played. Here: between processes on this machine."""
 
 import asyncio
+import functools
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -46,6 +48,7 @@ class LocalVenue:
         self._boards = asyncio.Semaphore(boards)
         self._idle: dict[Entrant, list[Driver]] = defaultdict(list)
         self._drivers: list[Driver] = []
+        self._warn = functools.cache(lambda text: print(text, file=sys.stderr, flush=True))  # once
 
     async def prepare(self) -> None:
         for entrant in self._entrants:
@@ -65,21 +68,22 @@ class LocalVenue:
             await driver.new_game(self._variant)
         except EngineFailure as failure:
             raise UserError(failure.explain(entrant.name)) from None
-        if entrant.limits.nodes and driver.protocol != "UCI":
-            raise UserError(f"{entrant.name} speaks {driver.protocol}, which has no limit on nodes")
+        driver.check_limits(entrant.limits)
         self._idle[entrant].append(driver)
 
     def _take(self, entrant: Entrant) -> Driver:
         if self._idle[entrant]:
             return self._idle[entrant].pop()
-        self._drivers.append(Driver(entrant.program, defaults=LEVEL_FIELD))
+        self._drivers.append(Driver(entrant.program, defaults=LEVEL_FIELD, warn=self._warn))
         return self._drivers[-1]
 
     async def _play(self, fixture: Fixture) -> Played:
         record = new_record(fixture)
         drivers = {color: self._take(entrant) for color, entrant in fixture.sides.items()}
         verdict = await Referee(record, fixture.sides, drivers, self._rules).play()
+        result, reason = verdict.outcome.result, self._variant.reason(verdict.outcome)
         for color, entrant in fixture.sides.items():
+            drivers[color].end_game(record.board, result, reason)
             self._idle[entrant].append(drivers[color])
         if (how := termination(verdict.outcome)) != "normal":
             record.tags["Termination"] = how
@@ -114,7 +118,8 @@ def time_control(limits: Limits) -> str:
     if not (clock := limits.clock):
         return "-"
     period = f"{clock.period}/" if clock.period else ""
-    return f"{period}{clock.mine:g}" + (f"+{clock.increment:g}" if clock.increment else "")
+    base = clock.mine if clock.base is None else clock.base
+    return f"{period}{base:g}" + (f"+{clock.increment:g}" if clock.increment else "")
 
 
 def new_record(fixture: Fixture) -> Scoresheet:

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 
+import chess
+
 from engine import Answer
 from ics.bots.house import HouseBot, Seat
 from ics.bots.scheduler import Scheduler
@@ -33,6 +35,14 @@ async def check_program(name: str, program: Program, settings: BotSettings) -> s
         except EngineFailure as failure:
             raise UserError(failure.explain(f"the engine of the house bot {name}")) from None
         return driver.name
+
+
+def board_of(game: Game) -> chess.Board:
+    fen, moves = game.position.recent_history()
+    board = game.terms.variant.board(fen)
+    for move in moves:
+        board.push(move)
+    return board
 
 
 class ExternalBot(HouseBot):
@@ -71,14 +81,13 @@ class ExternalBot(HouseBot):
                 changed.clear()
                 if self._to_move(game):
                     await self._move(seat, driver)
+            if outcome := game.record.outcome:
+                driver.end_game(board_of(game), outcome.result, game.record.reason(outcome))
         del self._changes[game]
 
     async def _move(self, seat: Seat, driver: Driver) -> None:
         game, asked_about = seat.game, seat.game.position.diagram
-        fen, moves = game.position.recent_history()
-        board = game.terms.variant.board(fen)
-        for move in moves:
-            board.push(move)
+        board = board_of(game)
         for _ in range(TRIES):
             try:
                 reply = await driver.think(board, *self._limits(game))

@@ -1,4 +1,4 @@
-"""Play on a server with your own engine: in the pool, against one opponent, or all comers.
+"""Play on a server with your own engine: in the pool, by seeks or by challenges.
 
 The password is taken from CHESS_ICS_PASSWORD, or asked for.
 """
@@ -6,29 +6,31 @@ The password is taken from CHESS_ICS_PASSWORD, or asked for.
 import argparse
 import asyncio
 import contextlib
-import re
 import signal
 import ssl
 import sys
 import time
 from pathlib import Path
 
+from ics.arena.entrants import parse_limits
+from ics.cli.engine_options import add_engine_arguments, directory_from
+from ics.cli.game_choice import NAME, add_choice_arguments, choose_matchmaker
 from ics.cli.password import read_password
+from ics.client.book import CHOICES, USUAL_MOVES, OpeningBook
 from ics.client.connection import Credentials
-from ics.client.matchmaking import Challenger, Matchmaker, PoolEntry, TimeControl
+from ics.client.game import SearchOptions
 from ics.client.reconnecting import ReconnectingClient
 from ics.client.scorebook import Scorebook
+from ics.drivers.dialogue import logging_dialogue
 from ics.drivers.driver import Driver
 from ics.drivers.program import Program
+from ics.drivers.protocol import Limits
 from ics.errors import UserError
 from ics.rules.pgn import append_pgn
-from ics.rules.variants import VARIANT_HELP, find_variant
 from ics.runtime.interrupts import on_interrupt
 from ics.text.reports import printable
 
 PORT, TLS_PORT = 5000, 5001
-USUAL_CLOCK, LONGEST_CLOCK = (3, 2), 300
-NAME = re.compile(r"[^\s/\\]{1,100}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,64 +45,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a UCI or XBoard engine, or an engine's folder",
     )
     engine("--python", metavar="FILE", help="a file that defines compute_move")
-    mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--pool", action="store_true", help="play in the 211 pool")
-    mode("--match", metavar="NAME", help="play this opponent; with neither, wait for challenges")
-    add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
+    add_engine_arguments(parser)
     add("--games", type=int, metavar="N", help="stop after N games (default: never)")
-    add("--clock", metavar='"MIN INC"', help='minutes and increment (default for --match: "3 2")')
-    add("--unrated", action="store_true", help="with --match: ask for unrated games")
-    add("--option", action="append", default=[], metavar="NAME=VALUE", help="an engine option")
     add("--pgn", type=Path, metavar="FILE", help="add each game to this file (default: NAME.pgn)")
     add("--tls", action="store_true", help="encrypt the connection")
     add("--tls-ca", metavar="FILE", help="trust this PEM certificate; implies --tls")
+    add_choice_arguments(parser)
+    add = parser.add_argument_group("how it plays").add_argument
+    add("--ponder", action="store_true", help="let the engine think on the opponent's time")
+    add("--nodes", metavar="N", help="search at most so many nodes for a move")
+    add("--depth", metavar="N", help="search at most so many plies deep")
+    add("--book", type=Path, metavar="FILE", help="play the opening from this Polyglot book")
+    add("--book-moves", type=int, metavar="N", help=f"up to this move (default: {USUAL_MOVES})")
+    add("--book-choice", choices=CHOICES, help=f"among its moves (default: {CHOICES[0]})")
 
 
 def run(args: argparse.Namespace) -> int:
     if args.games is not None and args.games < 1:
         raise UserError("--games is 1 or more")
     if args.engine is None:
-        program = Program.from_python_file(args.python)
+        program = Program.from_python_file(args.python, directory_from(args))
     else:
-        program = Program.from_command(args.engine)
-    driver = Driver(program.with_options(args.option), echo)
-    matchmaker = choose_matchmaker(args)
+        program = Program.from_command(args.engine, directory_from(args))
+    driver = Driver(program.with_options(args.option), echo, ponders=args.ponder)
+    matchmaker = choose_matchmaker(args, say)
+    given = {key: vars(args)[key] for key in ("nodes", "depth") if vars(args)[key] is not None}
+    limits = parse_limits(given) or Limits()
     if args.pgn:
         append_pgn(args.pgn, "")
-    login = read_login(args)
     scorebook = Scorebook(args.pgn or Path(f"{args.user}.pgn"), say)
-    status = asyncio.run(
-        attend(ReconnectingClient(login, driver, matchmaker, scorebook, args.games, say))
-    )
+    with logging_dialogue(args.log), open_book(args) as book:
+        login, search = read_login(args), SearchOptions(book, limits)
+        client = ReconnectingClient(login, driver, matchmaker, scorebook, args.games, say, search)
+        status = asyncio.run(attend(client))
     if scorebook.games:
         say(f"Final score: {scorebook}. The games are in {scorebook.path}")
     return status
 
 
-def read_clock(text: str) -> TimeControl:
-    if found := re.fullmatch(r"(\d{1,3})(?:[\s+]+(\d{1,3}))?", text.strip()):
-        clock = int(found[1]), int(found[2] or 0)
-        if max(clock) <= LONGEST_CLOCK:
-            return clock
-    raise UserError(
-        f'--clock is whole minutes and seconds of increment up to {LONGEST_CLOCK}, like "3 2"'
-    )
-
-
-def choose_matchmaker(args: argparse.Namespace) -> Matchmaker:
-    clock = None if args.clock is None else read_clock(args.clock)
-    variant = find_variant(args.variant)
-    if args.match is not None:
-        if not NAME.fullmatch(args.match):
-            raise UserError(f"--match takes one player's name, not {args.match!r}")
-        return Challenger(say, args.match, clock or USUAL_CLOCK, args.unrated, variant)
-    if args.unrated:
-        raise UserError("--unrated goes with --match")
-    if args.pool and clock not in (None, USUAL_CLOCK):
-        raise UserError('pool games are always "3 2"')
-    if args.pool and not variant.usual:
-        raise UserError("pool games are always ordinary chess")
-    return PoolEntry(say) if args.pool else Matchmaker(say, clock, variant)
+def open_book(args: argparse.Namespace) -> contextlib.AbstractContextManager[OpeningBook | None]:
+    if args.book is None:
+        if args.book_moves is not None or args.book_choice:
+            raise UserError("--book-moves and --book-choice go with --book")
+        return contextlib.nullcontext()
+    if args.book_moves is not None and args.book_moves < 1:
+        raise UserError("--book-moves is 1 or more")
+    moves, choice = args.book_moves or USUAL_MOVES, args.book_choice or CHOICES[0]
+    return contextlib.closing(OpeningBook(args.book, moves, choice))
 
 
 def read_login(args: argparse.Namespace) -> Credentials:

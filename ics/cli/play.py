@@ -7,7 +7,9 @@ from pathlib import Path
 
 import chess
 
+from ics.cli.engine_options import add_engine_arguments, directory_from
 from ics.cli.terminal_game import OfflineGame
+from ics.drivers.dialogue import logging_dialogue
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
 from ics.drivers.program import LEVELS, Program
@@ -39,16 +41,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     start("--fen", help="the position to start from")
     start("--start", type=int, metavar="N", help="a shuffled start, 0 to 959 (default: by lot)")
     add("--move-time", type=float, default=1, metavar="S", help="the engine's seconds (default: 1)")
-    add("--option", action="append", default=[], metavar="NAME=VALUE", help="an engine option")
+    add_engine_arguments(parser)
     add("--pgn", type=Path, metavar="FILE", help="add the game to this file when you leave")
 
 
 def choose_opponent(args: argparse.Namespace) -> Program:
+    directory = directory_from(args)
     if args.engine is not None:
-        return Program.from_command(args.engine)
+        return Program.from_command(args.engine, directory)
     if args.python is not None:
-        return Program.from_python_file(args.python)
-    return Program.parse(f"level:{args.level}" if args.level else args.opponent or "BabyBach")
+        return Program.from_python_file(args.python, directory)
+    name = f"level:{args.level}" if args.level else args.opponent or "BabyBach"
+    return Program.parse(name, directory)
 
 
 def choose_start(args: argparse.Namespace, variant: Variant) -> chess.Board:
@@ -83,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
     adviser = Driver(Program.from_level(LEVELS[-1], "JSBach")) if program.is_bach else opponent
     record = Scoresheet(start, Event="chess-ics play")
 
-    with asyncio.Runner() as runner:
+    with logging_dialogue(args.log), asyncio.Runner() as runner:
         game = OfflineGame(runner, opponent, adviser, record, color, args.move_time)
         try:
             print(f"Starting {program.label}...", flush=True)
@@ -92,6 +96,7 @@ def run(args: argparse.Namespace) -> int:
                 print(variant.tip)
             print(f"You are {chess.COLOR_NAMES[color].title()}. Type a move, or help.")
             game.play()
+            opponent.end_game(record.board, *game.ending)
         except EngineFailure as failure:
             raise UserError(failure.explain(program.label)) from None
         finally:
@@ -101,7 +106,5 @@ def run(args: argparse.Namespace) -> int:
     if args.pgn and record.board.move_stack:
         names = ("You", program.label) if game.color == chess.WHITE else (program.label, "You")
         record.tags |= zip(("White", "Black"), names, strict=True)
-        outcome = game.outcome
-        end = (outcome.result, variant.reason(outcome)) if outcome else ("*", "Unfinished")
-        append_pgn(args.pgn, record.pgn(*end))
+        append_pgn(args.pgn, record.pgn(*game.ending))
     return 0

@@ -55,6 +55,13 @@ class OfflineGame:
     def outcome(self) -> Outcome | None:
         return self.resignation or self.record.position.outcome()
 
+    @property
+    def ending(self) -> tuple[str, str]:
+        """The result, and the reason."""
+        if outcome := self.outcome:
+            return outcome.result, self.record.variant.reason(outcome)
+        return "*", "Unfinished"
+
     def play(self) -> None:
         """Take commands until `quit` or the end of the input."""
         self._carry_on()

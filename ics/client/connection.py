@@ -1,6 +1,7 @@
 """One connection to the server: the login, numbered commands, and a watch on its health."""
 
 import asyncio
+import errno
 import itertools
 import os
 import re
@@ -22,6 +23,7 @@ PROMPT = "fics% "
 BLOCK_START, BLOCK_SEPARATOR, BLOCK_END = "\x15", "\x16", "\x17"
 WELCOME = re.compile(r"Starting FICS session as (\w+)(\S*) \*")
 BUSY = re.compile(r"[^\r\n]*\. Try again (?:shortly|in [0-9]+ s)\.")
+REFUSALS = re.compile(rf"Multiple exceptions: .*\[(?:Errno {errno.ECONNREFUSED}|WinError 1225)\]")
 LONGEST_GREETING = 100_000
 
 
@@ -53,6 +55,11 @@ def describe(error: Exception) -> str:
         return f"TLS failed ({error.reason}); is this its TLS port?"
     if isinstance(error, TimeoutError):
         return "it does not answer"
+    # On Windows the error's number says nothing, and for a name with several addresses it is lost.
+    if isinstance(error, ConnectionRefusedError) or REFUSALS.match(str(error)):
+        return "connection refused"
+    if getattr(error, "winerror", None) and isinstance(error, OSError):
+        return str(error.strerror).rstrip(".").lower()
     if isinstance(error, OSError) and error.errno and error.errno > 0:
         return os.strerror(error.errno).lower()
     return str(getattr(error, "strerror", None) or error).lower() or "it closed the connection"

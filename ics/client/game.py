@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import chess
 
+from ics.client.book import OpeningBook
 from ics.client.connection import ServerConnection
 from ics.client.wire import BoardLine, Started, read_move_list
 from ics.drivers.driver import Driver
@@ -28,14 +30,23 @@ SHORTEST_LAG = 0.05
 MOVES_OF_LAG = 20  # to keep in hand, when the increment does not pay for it
 
 
-def budget(view: BoardLine, elapsed: float, lag: float) -> tuple[Limits, float]:
+@dataclass(frozen=True)
+class SearchOptions:
+    book: OpeningBook | None = None
+    limits: Limits = Limits()  # noqa: RUF009 (it is frozen)
+    """On nodes and depth, besides the clock."""
+
+
+def budget(
+    view: BoardLine, elapsed: float, lag: float, *, pondering: bool = False
+) -> tuple[Limits, float]:
     """What to tell the engine of its clock, and how long to wait for it.
 
     The wait leaves time to start a hung engine again and still finish the game.
     """
     if not (view.minutes or view.increment):
         return Limits(move_time=UNTIMED_MOVE), 10 * UNTIMED_MOVE
-    turn, increment = view.board.turn, float(view.increment)
+    turn, increment = view.board.turn != pondering, float(view.increment)
     if view.ticking:
         lag = max(lag, SHORTEST_LAG)
         left = max(view.clocks[turn] - elapsed, 0.01)
@@ -61,8 +72,14 @@ def same_position(one: chess.Board, other: chess.Board) -> bool:
 
 class OnlineGame:
     def __init__(
-        self, start: Started, link: ServerConnection, driver: Driver, say: Callable[[str], None]
+        self,
+        start: Started,
+        link: ServerConnection,
+        driver: Driver,
+        search: SearchOptions,
+        say: Callable[[str], None],
     ) -> None:
+        self.search = search
         self.start, self.link, self.driver, self.say = start, link, driver, say
         self.id = ""  # on the server, whose table numbers are used again
         self.color = start.white == link.handle
@@ -88,6 +105,14 @@ class OnlineGame:
         self.view = view
         if view.board.turn == self.color and any(self.record.board.legal_moves):
             self._turn = asyncio.create_task(self._take_turn(view))
+        elif view.board.turn != self.color:
+            self.driver.ponder(self.record.board, self._budget(view, 0)[0])
+
+    def _budget(self, view: BoardLine, elapsed: float) -> tuple[Limits, float]:
+        times, patience = budget(
+            view, elapsed, self.link.lag, pondering=view.board.turn != self.color
+        )
+        return replace(self.search.limits, clock=times.clock, move_time=times.move_time), patience
 
     async def stop_thinking(self) -> None:
         """Once this returns, no move will be sent for an earlier position."""
@@ -119,8 +144,12 @@ class OnlineGame:
 
     async def _take_turn(self, view: BoardLine) -> None:
         board = self.record.board.copy()
+        if self.search.book and (move := self.search.book.move(board)):
+            self.driver.stop_pondering()
+            self._send(board, Reply(move))
+            return
         for tries_left in reversed(range(TRIES)):
-            limits, patience = budget(view, time.monotonic() - self._turn_began, self.link.lag)
+            limits, patience = self._budget(view, time.monotonic() - self._turn_began)
             try:
                 self._send(board, await self.driver.think(board, limits, patience))
                 return

@@ -17,7 +17,7 @@ from ics.client.connection import (
     ServerConnection,
 )
 from ics.client.engine_check import check_engine, positions
-from ics.client.game import OnlineGame
+from ics.client.game import OnlineGame, SearchOptions
 from ics.client.matchmaking import Matchmaker
 from ics.client.scorebook import Scorebook
 from ics.drivers.driver import Driver
@@ -45,7 +45,9 @@ class ReconnectingClient:
         scorebook: Scorebook,
         games: int | None,
         say: Callable[[str], None],
+        search: SearchOptions | None = None,
     ) -> None:
+        self.search = search or SearchOptions()
         self.login, self.driver, self.matchmaker = login, driver, matchmaker
         self.scorebook, self.games, self.say = scorebook, games, say
         self.variant = matchmaker.variant
@@ -138,6 +140,7 @@ class ReconnectingClient:
             if game := self.game:
                 self.game, self.left_a_game = None, True
                 await game.stop_thinking()
+                self.driver.stop_pondering()
 
     async def _play(self, link: ServerConnection) -> None:
         withdrawn = False
@@ -163,6 +166,8 @@ class ReconnectingClient:
     async def _check_engine(self) -> None:
         self._checked = None
         warning = await check_engine(self.driver, self.variant)
+        self.driver.stop_pondering()
+        self.driver.check_limits(self.search.limits)
         self._checked = self.driver.name
         count = len(positions(self.variant))
         self.say(f"{self._checked} ({self.driver.protocol}) passed {count} test positions.")
@@ -198,8 +203,8 @@ class ReconnectingClient:
                 await self.scorebook.catch_up(link)
             case wire.OfferLine(received=True) as offer:
                 free = self._checked and not (game or self.has_enough)
-                verb = "accept" if free and self.matchmaker.accepts(offer) else "decline"
-                link.send(f"{verb} {offer.number}")
+                agreed = free and await self.matchmaker.accepts(link, offer)
+                link.send(f"{'accept' if agreed else 'decline'} {offer.number}")
             case wire.OfferLine() as offer:
                 self.matchmaker.note_offer(offer)
             case wire.OfferRemoved(number):
@@ -225,7 +230,8 @@ class ReconnectingClient:
     async def _begin(self, link: ServerConnection, start: wire.Started) -> None:
         if self.game:
             await self.game.stop_thinking()
-        self.game = game = OnlineGame(start, link, self.driver, self.say)
+        self.game = game = OnlineGame(start, link, self.driver, self.search, self.say)
+        self.matchmaker.note_game(start.black if game.color else start.white)
         earlier, self._last_game = self._last_game, self.game
         if earlier and earlier.start.continues_as(start):
             self.game.record, self.game.failures = earlier.record, earlier.failures
@@ -244,6 +250,7 @@ class ReconnectingClient:
 
     async def _finish(self, game: OnlineGame, end: wire.Ended) -> None:
         await game.stop_thinking()
+        self.driver.end_game(game.record.board, end.result, end.reason)
         self.game, self.matchmaker.due = None, 0
         if game.failures:
             self._checked = None

@@ -23,8 +23,10 @@ BOARD = re.compile(
 OFFER = re.compile(r"<p([ft])> (\d{1,15}) w=(\w+) t=(\w+) p=(.*)")
 OFFER_GONE = re.compile(r"<pr> (\d{1,15})")
 CHALLENGE = re.compile(
-    r" (?:rated|unrated) (\w+)(?: (\d{1,15}) (\d{1,15}))?(?: Loaded from (\S+))?"
+    r" (?P<rated>rated|unrated) (?P<kind>\w+)(?P<clocks>(?: \d{1,15} \d{1,15}){0,2})"
+    r"(?: Loaded from (?P<loaded>\S+))?"
 )
+CHALLENGER = re.compile(r"\w+ \( *(\d{1,5})")
 RULES = re.compile(f"The game is ({'|'.join(VARIANTS)}): .*")
 # A word that several variants share stands for the first, unless another has been announced.
 KINDS = {each.wire_name(0, 0): each for each in reversed(VARIANTS.values())}
@@ -42,6 +44,8 @@ MESSAGE = re.compile(r"^\d+\. (\w+ at .*)", re.MULTILINE)
 LINK = re.compile(r"The game's id is (\d{1,15})\.(?: See (\S+))?")
 OUSTED = re.compile(r"\*+ \w+ has arrived - you can't both be logged in\. \*+")
 STYLE_1 = re.compile(r"[1-8 ]*\|[-+| *A-Z]+Black Strength : \d+")
+
+TimeControl = tuple[int, int]  # minutes and increment
 
 
 def variant_called(kind: str, announced: Variant) -> Variant | None:
@@ -103,11 +107,28 @@ class OfferLine:
     variant: Variant | None = None  # that of a challenge, if we know it
 
     @property
-    def clock(self) -> tuple[int, int] | None:
+    def clock(self) -> TimeControl | None:
         """Minutes and increment, if this is a challenge."""
+        return next(iter(self.clocks), None)
+
+    @property
+    def clocks(self) -> list[TimeControl]:
+        """Two, if it is a challenge with time odds."""
         if self.kind == "match" and (terms := CHALLENGE.search(self.terms)):
-            return int(terms[2] or 0), int(terms[3] or 0)
-        return None
+            numbers = [int(word) for word in terms["clocks"].split()] or [0, 0]
+            return list(zip(numbers[::2], numbers[1::2], strict=True))
+        return []
+
+    @property
+    def rated(self) -> bool:
+        terms = CHALLENGE.search(self.terms)
+        return terms is not None and terms["rated"] == "rated"
+
+    @property
+    def rating(self) -> int | None:
+        """The challenger's, in this kind of game."""
+        found = CHALLENGER.match(self.terms)
+        return int(found[1]) if found else None
 
 
 @dataclass(frozen=True)
@@ -131,7 +152,7 @@ def parse(
         return Ended(int(found[1]), found[2], found[3], found[4], found[5])
     if found := OFFER.fullmatch(line):
         terms = CHALLENGE.search(found[5]) if found[4] == "match" else None
-        offered = variant_called(terms[4] or terms[1], announced) if terms else None
+        offered = variant_called(terms["loaded"] or terms["kind"], announced) if terms else None
         return OfferLine(int(found[2]), found[1] == "f", found[3], found[4], found[5], offered)
     if found := OFFER_GONE.fullmatch(line):
         return OfferRemoved(int(found[1]))

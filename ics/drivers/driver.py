@@ -5,7 +5,9 @@ or `ping`, and pass on nothing that an engine says to a server.
 """
 
 import asyncio
+import contextlib
 import re
+import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from typing import Self
@@ -16,21 +18,26 @@ from ics.drivers.failures import Crashed, Hung, UnknownVariant
 from ics.drivers.process import EngineProcess
 from ics.drivers.program import Program
 from ics.drivers.protocol import EngineProtocol, Limits, Reply
-from ics.drivers.uci import UciProtocol
-from ics.drivers.xboard import XBoardProtocol
+from ics.drivers.uci import UciProtocol, split_line
+from ics.drivers.xboard import FEATURES, XBoardProtocol
 from ics.errors import UserError
 from ics.rules.variants import CHESS, Variant, variant_of
 from ics.text.reports import printable
 
 # In seconds.
 UCI_WAIT = 3  # of silence after `uci`, before we try XBoard as well
+SILENCE_BEFORE_HINT = 10
 GREETING_WAIT = 30
 READY_WAIT = 120  # time to load a network, or to compile
 COMPILE_WAIT = 900  # for our own engine, whose first start on a busy machine takes minutes
 HURRY_WAIT = 1
 QUIT_WAIT = 1
 
-COMPLAINT = re.compile(r"\b(illegal|invalid|unknown|error)\b.*\buci\b", re.IGNORECASE)
+COMPLAINT = re.compile(
+    r"^illegal move|^(?=.*\buci\b(?!\.\w)).*\b(?:illegal|invalid|unknown|error)\b", re.IGNORECASE
+)
+FLUSH_HINT = "If it did print an answer, it must end each line and flush it, as std::endl does."
+MOST_WARNINGS = 10
 
 
 class Driver:
@@ -43,12 +50,19 @@ class Driver:
         program: Program,
         echo: Callable[[str], None] | None = None,
         defaults: Mapping[str, str] | None = None,
+        *,
+        warn: Callable[[str], None] | None = None,
+        ponders: bool = False,
     ) -> None:
-        """`defaults` are options to set if the engine has them. `echo` gets its standard error."""
+        """`defaults` are options to set if the engine has them. `echo` gets its standard error,
+        and any advice to its owner unless `warn` does.
+        """
         self.program = program
         self.name = program.label  # until the engine has given its own
-        self._echo = echo
-        self._defaults = {"Ponder": "false", **(defaults or {})}
+        self._echo, self._tell, self._ponders = echo, warn or echo, ponders
+        self._warnings: set[str] = set()
+        self._defaults = {"Ponder": str(ponders), "UCI_AnalyseMode": "false", **(defaults or {})}
+        self._slowness = 0.0  # seconds to allow for its start
         self._speaks: type[EngineProtocol] | None = UciProtocol if program.speaks_uci else None
         self._child: EngineProcess | None = None
         self._protocol: EngineProtocol | None = None
@@ -64,6 +78,10 @@ class Driver:
         assert self._speaks, "not yet started"
         return "Python" if self.program.is_python_file else self._speaks.title
 
+    async def start(self) -> None:
+        """Learn its name and set its options, as the first game would. Raises UserError."""
+        await self._start()
+
     async def new_game(self, variant: Variant = CHESS) -> None:
         """Start the engine if need be, and wait until it is ready.
 
@@ -76,11 +94,11 @@ class Driver:
         it has hung. Raises EngineFailure.
         """
         protocol, variant = self._protocol, variant_of(board)
-        if not protocol or protocol.variant is not variant:
+        if not protocol or protocol.variant is not variant or protocol.needs_restart(board):
             protocol = await self._new_game(variant)
         waited = (patience or 0) + HURRY_WAIT
         async with self._deadline(patience and waited, f"gave no move in {waited:.1f} s"):
-            protocol.child.forget_output()
+            protocol.overhear(protocol.child.take_output())
             protocol.ask(board, limits)
             asked_at = protocol.child.sent_at
             loop = asyncio.get_running_loop()
@@ -93,7 +111,31 @@ class Driver:
         reply.seconds = max(0, protocol.child.heard_at - asked_at)
         return reply
 
+    def check_limits(self, limits: Limits) -> None:
+        """Raises UserError if the engine, which has been started, could not be held to them."""
+        assert self._protocol
+        if self.program.is_python_file and (limits.nodes or limits.depth):
+            raise UserError("compute_move takes only times, and no limit on nodes or depth")
+        if limits.nodes and not self._protocol.limits_nodes:
+            raise UserError(
+                f"{self.name} speaks XBoard, which has no limit on nodes without the feature `nps`"
+            )
+
+    def ponder(self, board: chess.Board, limits: Limits) -> None:
+        """Its move has led to this board, and it will have these limits for its next."""
+        if self._protocol:
+            self._protocol.ponder(board, limits)
+
+    def stop_pondering(self) -> None:
+        if self._protocol:
+            self._protocol.stop_pondering()
+
+    def end_game(self, board: chess.Board, result: str, reason: str) -> None:
+        if self._protocol:
+            self._protocol.end_game(board, result, reason)
+
     async def close(self) -> None:
+        self.stop_pondering()
         if self._child:
             self._child.send("quit")
         await self._end(QUIT_WAIT)
@@ -102,6 +144,8 @@ class Driver:
         return self._protocol if self._child and self._child.running else None
 
     async def _new_game(self, variant: Variant) -> EngineProtocol:
+        if self._protocol and self._protocol.needs_restart(None):
+            await self.close()
         protocol = self._running() or await self._start()
         rules = variant_of(variant.board(None))
         if reason := protocol.why_not(rules):
@@ -117,10 +161,13 @@ class Driver:
             silence = f"was still being imported after {GREETING_WAIT} s"
         async with self._deadline(GREETING_WAIT, silence):
             protocol = None if self._speaks else await self._find_protocol()
-            if not protocol:
-                assert self._speaks
-                protocol = self._speaks(await self._spawn())
-                await protocol.greet()
+        if not protocol:
+            assert self._speaks
+            async with self._deadline(GREETING_WAIT, silence):
+                protocol = self._speaks(await self._spawn(), self._warn, self._ponders)
+                await protocol.greet(min(self._slowness, 0.9 * GREETING_WAIT))
+        async with self._deadline(READY_WAIT, f"was still loading after {READY_WAIT} s"):
+            await protocol.load()
             name = self.program.name or printable(protocol.name).strip() or self.program.label
             self.name = f"{name} {self.program.version}".strip()
             self._configure(protocol)
@@ -132,25 +179,35 @@ class Driver:
 
         An engine that has been sent the wrong protocol's words is not to be trusted.
         """
+        loop, began = asyncio.get_running_loop(), time.monotonic()
         child = await self._spawn()
-        uci, asked_both = UciProtocol(child), False
+        uci, asked_both = UciProtocol(child, self._warn, self._ponders), False
 
         def ask_xboard() -> None:
             nonlocal asked_both
             asked_both = True
             child.send("xboard", "protover 2")
 
+        def note_slowness() -> None:
+            self._slowness = UCI_WAIT + 2 * (time.monotonic() - began)
+
         child.send("uci")
-        timer = asyncio.get_running_loop().call_later(UCI_WAIT, ask_xboard)
+        timers = (
+            loop.call_later(UCI_WAIT, ask_xboard),
+            loop.call_later(SILENCE_BEFORE_HINT, self._warn, f"has not answered yet. {FLUSH_HINT}"),
+        )
         try:
             while not uci.hear_greeting(line := await child.read()):
-                if line.startswith(("id ", "option ")):
-                    timer.cancel()
-                elif COMPLAINT.search(line) or re.search(r"\bfeature \w+=", line):
+                if (word := split_line(line)[0]) and line.startswith(word):
+                    if word in ("id", "option"):
+                        timers[0].cancel()
+                elif COMPLAINT.search(line) or FEATURES.search(line):
+                    note_slowness()
                     self._speaks = XBoardProtocol
                     return None
         except Crashed:
             # Perhaps the word `uci` was too much for it. If not, it will crash again.
+            note_slowness()
             child = await self._spawn()
             child.send("xboard", "protover 2")
             if await self._says_feature(child):
@@ -158,29 +215,42 @@ class Driver:
                 return None
             raise
         finally:
-            timer.cancel()
+            for timer in timers:
+                timer.cancel()
         self._speaks = UciProtocol
         return None if asked_both else uci
 
-    @staticmethod
-    async def _says_feature(child: EngineProcess) -> bool:
+    async def _says_feature(self, child: EngineProcess) -> bool:
         try:
-            async with asyncio.timeout(UCI_WAIT):
-                while "feature " not in await child.read():
+            async with asyncio.timeout(self._slowness):
+                while not FEATURES.search(await child.read()):
                     pass
         except (Crashed, TimeoutError):
             return False
         return True
 
     def _configure(self, protocol: EngineProtocol) -> None:
+        if self._ponders and not protocol.can_ponder:
+            why = (
+                "it is a Python file" if self.program.is_python_file else "it has no option Ponder"
+            )
+            raise UserError(f"{self.name} cannot ponder: {why}")
         for name in self.program.options:
             if name.lower() not in protocol.options:
                 known = ", ".join(option.name for option in protocol.options.values()) or "none"
                 raise UserError(f"{self.name} has no option {name!r}; it has {printable(known)}")
-        wanted = {name.lower(): v for name, v in {**self._defaults, **self.program.options}.items()}
+        wanted = {name.lower(): value for name, value in self.program.options.items()}
+        for name, default in self._defaults.items():
+            if (option := protocol.options.get(name.lower())) and name.lower() not in wanted:
+                with contextlib.suppress(UserError):  # then it means something else by that name
+                    protocol.set_option(option, option.check(default))
         for name, value in wanted.items():
-            if option := protocol.options.get(name):
-                protocol.set_option(option, option.check(value))
+            protocol.set_option(protocol.options[name], protocol.options[name].check(value))
+
+    def _warn(self, text: str) -> None:
+        if self._tell and text not in self._warnings and len(self._warnings) < MOST_WARNINGS:
+            self._warnings.add(text)
+            self._tell(printable(f"{self.program.label} {text}"))
 
     async def _spawn(self) -> EngineProcess:
         await self._end()
@@ -194,12 +264,16 @@ class Driver:
 
     @asynccontextmanager
     async def _deadline(self, seconds: float | None, silence: str) -> AsyncIterator[None]:
+        began = time.perf_counter()
         try:
             async with asyncio.timeout(seconds):
                 yield
         except BaseException as error:
+            silent = not (self._speaks and self._child and self._child.heard_at > began)
             output = self._child.last_words() if self._child else []
             await self._end()
             if isinstance(error, TimeoutError):
-                raise Hung(silence, output) from None
+                ours = self.program.is_bach or "ics.client" in self.program.command  # which flush
+                hint = FLUSH_HINT if silent and not ours else ""
+                raise Hung(silence, output, hint) from None
             raise

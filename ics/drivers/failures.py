@@ -11,16 +11,17 @@ class EngineFailure(UserError):
 
     ending = Ending.CRASH
 
-    def __init__(self, message: str, output: Iterable[str] = ()) -> None:
+    def __init__(self, message: str, output: Iterable[str] = (), hint: str = "") -> None:
         super().__init__(message)
-        self.output = list(output)
+        self.output, self.hint = list(output), hint
 
     def explain(self, subject: str, fen: str | None = None) -> str:
         """The whole story, on as many lines as it takes."""
         lines = [f"{subject} {self}"]
         if fen:
             lines.append(f"  FEN: {fen}")
-        return "\n".join(lines + [f"  | {line}" for line in self.output])
+        lines += [f"  | {line}" for line in self.output]
+        return "\n".join([*lines, f"  {self.hint}"] if self.hint else lines)
 
 
 class UnknownVariant(UserError):

@@ -38,13 +38,16 @@ class PackedProgram:
         if program.folder:
             sources = EngineFolder(program.folder).sources()
             return cls(program, files={name: path.read_bytes() for name, path in sources.items()})
-        name, path = program.label, program.command[0]
+        path = program.command[0]
+        name = Path(path).name.removesuffix(".EXE")  # as `which` adds on Windows
         # Only what the PATH gave may be looked for by name: new/engine is not old/engine.
         by_name = path == (shutil.which(name) or shutil.which(name, path=DEBIAN_GAMES))
-        return cls(program, name if by_name else str(Path(path).absolute()))
+        return cls(program, name if by_name else path)
 
     def unpack(self, scratch: Path) -> Program:
         """Raises UserError if it is not on this machine."""
+        if (directory := self.program.directory) and not (self.files or directory.is_dir()):
+            raise UserError(f"it does not have the folder {directory}")
         if self.program.is_bach:
             command: tuple[str, ...] = (*PYTHON_MODULE, "engine")
         elif self.program.is_python_file:

@@ -1,6 +1,8 @@
 """What the UCI and XBoard protocols have in common: limits go in, and a reply comes out."""
 
 from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import chess
@@ -56,8 +58,18 @@ class DeclaredOption:
     high: int | None = None
     choices: tuple[str, ...] = ()
 
-    def check(self, value: str) -> str:
+    def check(self, value: str | None) -> str:
         """The value as UCI spells it. An engine would ignore a wrong one without a word."""
+        if self.kind == "button":
+            return ""
+        if value is None:
+            raise UserError(f"an option is written NAME=VALUE, not {self.name!r}")
+        if self.kind == "combo" and self.choices:
+            spelled = {choice.lower(): choice for choice in self.choices}
+            if value.lower() not in spelled:
+                known = printable(", ".join(self.choices))
+                raise UserError(f"the option {self.name} is one of {known}, not {value!r}")
+            return spelled[value.lower()]
         if self.kind == "check":
             if value.lower() not in ("true", "false", "1", "0"):
                 raise UserError(f"the option {self.name} is true or false, not {value!r}")
@@ -78,15 +90,36 @@ class EngineProtocol(ABC):
 
     title: str
 
-    def __init__(self, child: EngineProcess) -> None:
-        self.child = child
+    def __init__(
+        self, child: EngineProcess, warn: Callable[[str], None] | None = None, ponders: bool = False
+    ) -> None:
+        """`warn` gets what the engine's owner should know, in words that go on from its name."""
+        self.child, self.ponders = child, ponders
+        self.warn = warn or (lambda text: None)
         self.name = ""
         self.options: dict[str, DeclaredOption] = {}  # by lower-case name
         self.variant = CHESS
+        self._held: deque[str] = deque()  # said between two questions, and still of use
+
+    @property
+    def can_ponder(self) -> bool:
+        return True
+
+    @property
+    def limits_nodes(self) -> bool:
+        return True
 
     @abstractmethod
-    async def greet(self) -> None:
-        """Learn the engine's name and options."""
+    async def greet(self, slowness: float = 0) -> None:
+        """Learn the engine's name and options. It may need `slowness` seconds to start."""
+
+    @abstractmethod
+    async def load(self) -> None:
+        """Wait for an engine that has asked for time to finish its greeting."""
+
+    def needs_restart(self, board: chess.Board | None) -> bool:
+        """Whether only a new process can be asked about this board, or begin a game."""
+        return False
 
     @abstractmethod
     def set_option(self, option: DeclaredOption, value: str) -> None: ...
@@ -100,6 +133,10 @@ class EngineProtocol(ABC):
         """Return once the engine has forgotten the last game and is ready to think."""
 
     @abstractmethod
+    def overhear(self, lines: Iterable[str]) -> None:
+        """Take what the engine has said since its last answer."""
+
+    @abstractmethod
     def ask(self, board: chess.Board, limits: Limits) -> None: ...
 
     @abstractmethod
@@ -109,12 +146,31 @@ class EngineProtocol(ABC):
     def hurry(self) -> None:
         """Ask for the best move so far."""
 
+    def ponder(self, board: chess.Board, limits: Limits) -> None:  # noqa: B027
+        """Its move has led to this board, and it will have these limits for its next."""
+
+    @abstractmethod
+    def stop_pondering(self) -> None: ...
+
+    @abstractmethod
+    def end_game(self, board: chess.Board, result: str, reason: str) -> None: ...
+
+    async def _next_line(self) -> str:
+        return self._held.popleft() if self._held else await self.child.read()
+
     def legal(self, board: chess.Board, text: str) -> chess.Move:
-        try:
-            return parse_move(board, text)
-        except UserError:
-            played = printable(text[:80]) or "nothing"
-            raise BrokeTheRules(f"played {played}, which is not a legal move") from None
+        """Words after the move are ignored."""
+        if move := move_or_none(board, text) or move_or_none(board, text.partition(" ")[0]):
+            return move
+        played = printable(text[:80]) or "nothing"
+        raise BrokeTheRules(f"played {played}, which is not a legal move")
+
+
+def move_or_none(board: chess.Board, text: str) -> chess.Move | None:
+    try:
+        return parse_move(board, text)
+    except UserError:
+        return None
 
 
 def describe_thought(reply: Reply) -> str:

@@ -56,6 +56,11 @@ async def test_the_increment_does_not_save_a_late_move_but_a_margin_does():
     assert (await play("e4", "1+5", 1.01, margin=0.02))[:2] == ("1-0 Black resigns", 1)
 
 
+async def test_a_clock_of_nothing_but_increment_gives_the_first_move_its_share():
+    ending, _, clocks = await play("e4 e5", clock="0+5", seconds=3)
+    assert (ending, clocks) == ("0-1 White resigns", [(5, 5), (5, 7), (7, 7)])
+
+
 async def test_a_flag_against_a_bare_king_is_a_draw():
     ending, *_ = await play("Qf4", "1", 2, "8/8/3k4/8/8/5Q2/5K2/8 w - - 0 1")
     assert ending.startswith("1/2-1/2")
@@ -133,7 +138,9 @@ def test_clocks(text, clock):
     assert (parsed.base, parsed.increment, parsed.period) == clock
 
 
-@pytest.mark.parametrize("text", ["", "0", "3 2", "0/5", "-1", "5+", "nan", "1e9", "9" * 400])
+@pytest.mark.parametrize(
+    "text", ["", "0", "0+0", "3 2", "0/5", "-1", "5+", "nan", "1e9", "9" * 400]
+)
 def test_what_is_no_clock(text):
     with pytest.raises(UserError, match="a clock is in seconds"):
         parse_clock(text)

@@ -386,6 +386,7 @@ async def test_a_wrong_password_is_tried_once(server, connect, caplog):
         ("nobody", [], "there is no account nobody"),
         ("guest", ["--pool"], "the pool is for registered players"),
         ("Bot", ["--match", "Nobody"], "Nobody"),
+        ("Bot", ["--match", "Nobody", "--match", "Bot"], "Nobody"),
         ("Bot", ["--match", "bot"], "cannot play itself"),
     ],
 )
@@ -407,6 +408,19 @@ async def test_what_no_retry_can_mend(user, arguments, complaint, server, connec
         ("--port 70000", "from 1 to 65535"),
         ("--tls-ca nowhere.pem", "cannot use the certificate"),
         ("--pgn nowhere/games.pgn", "cannot write"),
+        ("--host localhost", "cannot log in at localhost port [0-9]+: connection refused"),
+        ("--log nowhere/engine.log", "cannot write"),
+        ("--dir nowhere", "no folder 'nowhere'"),
+        ("--ponder", "cannot ponder: it is a Python file"),
+        ("--nodes 100", "takes only times"),
+        ("--nodes 0", "nodes: expected a whole number"),
+        ("--book nowhere.bin", "cannot read nowhere.bin"),
+        ("--book-moves 3", "go with --book"),
+        ("--pool --block Ann", "--block filters challenges"),
+        ("--pool --unrated", "always rated"),
+        ("--rating 1800-1200", "LOW-HIGH"),
+        ("--seek --minutes 5-10", "needs a --clock"),
+        ("--match Ann,,Bob", "takes a player's name"),
     ],
 )
 def test_a_mistake_gets_one_line(words, complaint, tmp_path, capsys):

@@ -1,9 +1,8 @@
 import asyncio
-import os
 import random
-import sys
 
 import chess
+import psutil
 import pytest
 
 from ics.drivers import driver as driver_module
@@ -36,10 +35,9 @@ async def ask(engine, board=None, limits=BLITZ, patience=PATIENCE, options=()):
 
 def is_running(pid):
     try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
-    return True
 
 
 @pytest.mark.parametrize(
@@ -48,6 +46,7 @@ def is_running(pid):
         ("stockfish", "UCI", "Stockfish"),
         ("glaurung", "UCI", "Glaurung"),
         ("gnuchess", "UCI", "GNU Chess"),
+        ("gnuchessx", "UCI", "GNU Chess"),
         ("phalanx -l-", "XBoard", "Phalanx"),
         ("sjeng", "XBoard", "Sjeng"),
         ("fairymax", "XBoard", "Fairy-Max"),
@@ -88,6 +87,7 @@ async def test_uci_is_told_the_game_the_clocks_and_the_options(tmp_path):
     assert engines.heard(tmp_path) == [
         "uci",
         "setoption name Hash Size value 8",
+        "isready",
         "ucinewgame",
         "isready",
         "position startpos moves e2e4 e7e5 g1f3",
@@ -169,8 +169,9 @@ async def test_awkward_xboard_engines_are_recognised(answers, tmp_path, monkeypa
 
 async def test_a_program_that_is_no_engine(tmp_path, monkeypatch):
     monkeypatch.setattr(driver_module, "GREETING_WAIT", 0.2)
-    with pytest.raises(Hung, match="neither `uci` nor `xboard`"):
+    with pytest.raises(Hung, match="neither `uci` nor `xboard`") as hang:
         await ask(engines.scripted(tmp_path, {}))
+    assert "flush" in hang.value.explain("It")
 
 
 @pytest.mark.parametrize(
@@ -255,7 +256,6 @@ async def test_a_python_file_that_cannot_start(source, words, tmp_path):
     assert words in crash.value.explain("It")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="asks after a process with a signal")
 async def test_a_hung_engine_says_where_is_killed_and_starts_again(tmp_path):
     body = f"""
         if not board.move_stack:
@@ -294,7 +294,7 @@ async def test_the_answer_to_an_abandoned_question_is_never_used(tmp_path):
     [
         ("no-such-engine", "cannot find"),
         ("", "empty"),
-        ("a 'b", "no closing quotation"),
+        ('a "b', "no closing quotation"),
         ("missing.py", "no file"),
         ("level:21", "from 1 to 20"),
     ],
