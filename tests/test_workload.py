@@ -16,6 +16,10 @@ import pytest
 from ics.commands.registry import COMMANDS
 from ics.core import delivery
 from ics.core.events import Notice
+from ics.core.formula import set_formulas
+from ics.core.offer import Seek
+from ics.core.seeks import MOST_SCREENED
+from ics.core.terms import Terms
 from ics.runtime import workload
 from ics.runtime.logs import MOST_REPEATS, RepeatFilter
 from tests.core.bare import BareHall
@@ -24,6 +28,22 @@ from tests.harness import PATIENCE
 BENCH = Path(__file__).parents[1] / "bench"
 WALK = ["--count", "--games", "1000", "--plies", "2000", "--match-games", "2", "--variant", "chess"]
 SHARE = "share of the server's time"
+# Lines whose cost the walk's own arguments do not reach, tried while everyone has a long formula.
+PARTICULAR_LINES = """
+from ics.core.formula import set_formulas
+async def requests(world, longest, usual=worst_case.requests):
+    set_formulas(world.me.account, {"formula": "assesswin+" + "+".join(["inc"] * 59)})
+    for player in world.crowd:
+        player.account.formula, player.account.computer = world.me.account.formula, True
+    lines = ["who v", "who n", "who A", "rank 1-100", "hbest lbsSw2", "=computer", "follow /b"]
+    for line in [*lines, "seek 4 0 f", "bsetup kingofthehill", "bsetup start", "unexamine"]:
+        yield line, "", lambda: world.type(line)
+    for player in (world.me, *world.crowd):
+        player.account.formula = None
+    async for each in usual(world, longest):
+        yield each
+worst_case.requests = requests
+"""
 
 
 def worst_case(*options, first=""):
@@ -42,9 +62,14 @@ def test_no_command_route_or_message_holds_the_event_loop():
         "from ics.commands.registry import command\n"
         "command(name='careless')(lambda caller: [repr(p.account) for p in caller.hall.presence])"
     )
-    report = worst_case(first=careless)
+    report = worst_case(first=PARTICULAR_LINES + careless)
     assert report["over"] == ["careless"], list(report["worst"].items())[:5]
-    assert report["worst"].keys() > {*COMMANDS, "GET /api/games/{id}/pgn", "WebSocket hint"}
+    assert report["worst"].keys() > {
+        *COMMANDS,
+        "who v",
+        "GET /api/games/{id}/pgn",
+        "WebSocket hint",
+    }
 
 
 @pytest.fixture
@@ -237,6 +262,19 @@ def test_a_broadcast_goes_out_in_parts_and_in_order():
     hall.advance(0)
     assert crowd[0].receiver == [first, second, third]
     assert all(player.receiver == [first, third] for player in crowd[1:])
+
+
+def test_a_seek_meets_the_formulas_of_only_so_many_others():
+    hall, names = BareHall(), itertools.product("abcdefghij", repeat=2)
+    for letters in itertools.islice(names, MOST_SCREENED + 1):
+        choosy = hall.enter("".join(letters))
+        set_formulas(choosy.account, {"formula": "computer"})
+        hall.seeks.add(Seek(next(hall.seeks.numbers), choosy, Terms(), formula=True))
+    set_formulas(choosy.account, {})
+    mine = Seek(0, hall.enter("Ann"), Terms())
+    assert hall.seeks.counterpart(mine) is None
+    hall.seeks.remove([hall.seeks.get(1)])
+    assert hall.seeks.counterpart(mine).seeker is choosy
 
 
 def test_a_crowd_in_the_pool_is_all_paired_in_one_wave():

@@ -159,6 +159,8 @@ class Actions:
             raise UserError(f"{side.name} is not logged in.")
         fen = None if last.terms.variant.shuffled else last.terms.fen
         terms = replace(last.terms, origin=Origin.MATCH, tournament=None, colors_picked=False)
+        if last.color_of(self.player.name) == chess.BLACK:
+            terms = terms.with_clocks_swapped()
         self.hall.challenges.issue(self.player, opponent, replace(terms, fen=fen))
 
     def seek(self, proposal: Proposal) -> tuple[Seek | None, str | None]:
@@ -167,6 +169,7 @@ class Actions:
         terms, caveat = proposal.terms(self.account, None)
         number, limits = next(self.hall.seeks.numbers), proposal.ratings
         seek = Seek(number, self.player, terms, proposal.color, *limits, proposal.manual)
+        seek.formula = proposal.formula
         return (seek if self.hall.challenges.seek(seek) else None), caveat
 
     def unseek(self, number: int | None) -> list[Seek]:

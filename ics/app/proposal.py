@@ -6,7 +6,7 @@ import chess
 
 from ics.core.account import Account
 from ics.core.player import Player
-from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Terms
+from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Terms, TimeControl
 from ics.errors import UserError
 from ics.rules.position import GamePosition
 from ics.rules.variants import CHESS, Variant
@@ -26,6 +26,9 @@ class Proposal:
     fen: str | None = None
     manual: bool = False
     ratings: tuple[int, int] = (0, 9999)
+    formula: bool = False
+    odds: TimeControl | None = None
+    """The opponent's clock, if it is not the same."""
 
     def terms(self, account: Account, opponent: Player | None) -> tuple[Terms, str | None]:
         """The terms, and the reason if they cannot be rated as was asked."""
@@ -33,7 +36,11 @@ class Proposal:
         minutes, increment = usual.time, usual.inc
         if self.minutes is not None:
             minutes, increment = self.minutes, self.increment or 0
-        if minutes > MOST_MINUTES or increment > MOST_INCREMENT:
+        clocks = {TimeControl(minutes, increment), self.odds or TimeControl(minutes, increment)}
+        odds = self.odds if len(clocks) > 1 else None
+        if odds and not (opponent and all(map(any, clocks))):
+            raise UserError("Time odds are for a challenge, and give both sides a clock.")
+        if any(each.minutes > MOST_MINUTES or each.increment > MOST_INCREMENT for each in clocks):
             raise UserError(
                 f"A game has at most {MOST_MINUTES} minutes, and {MOST_INCREMENT} seconds a move."
             )
@@ -49,12 +56,13 @@ class Proposal:
             "a guest is playing": account.guest or (opponent and opponent.account.guest),
             f"{variant.name} has no rating": not variant.categories,
             "it is untimed": not (minutes or increment),
+            "it has time odds": odds,
             "its start position was chosen": fen,
             "a level was chosen": self.level,
         }
         bar = next((why for why, holds in bars.items() if holds), None)
         rated = not bar and bool(usual.rated if self.rated is None else self.rated)
-        terms = Terms(minutes, increment, rated, variant, fen, self.level)
+        terms = Terms(minutes, increment, rated, variant, fen, self.level, odds=odds)
         return terms, f"The game will be unrated, since {bar}." if bar and self.rated else None
 
     def start_position(self, variant: Variant) -> str | None:

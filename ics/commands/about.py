@@ -25,13 +25,14 @@ def help_(caller: Caller, subject: str | None = None) -> Reply:
     """List the commands, or explain one."""
     if subject is None or subject.lower() in ("commands", "index"):
         return _index(caller)
-    key = subject.lower()
+    key = "intro" if subject.lower().startswith("intro") else subject.lower()  # FICS has many
     if key in GUIDES:
         return GUIDES[key](caller.hall.settings)
     try:
         return describe(catalog.find({"pool": "211"}.get(key, key), caller.account))
     except catalog.UnknownCommand:
-        hint = suggestion(key, [*COMMANDS, *GUIDES])
+        absent = key in catalog.NOT_OFFERED
+        hint = catalog.not_offered(key) if absent else suggestion(key, [*COMMANDS, *GUIDES])
         raise UserError(f'There is no help on "{subject}".{hint}') from None
 
 
@@ -62,6 +63,12 @@ def _index(caller: Caller) -> list[str]:
         f"Also: {', '.join(GUIDES)}.",
         "Most commands, and players' names, can be cut short: fin jack, obs 1.",
     ]
+
+
+@command(code=79)
+def next_(_caller: Caller) -> Reply:
+    """Turn the page, on FICS. There is no need: every reply comes whole."""
+    return "There is no more."
 
 
 @command(code=32)

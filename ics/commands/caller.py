@@ -8,12 +8,16 @@ import chess
 from ics.app.actions import Actions, NotPlaying
 from ics.core.account import Account
 from ics.core.examination import Examination
+from ics.core.player import Player
+from ics.core.presence import NoSuchPlayer
 from ics.core.tables import Table
 from ics.errors import UserError, suggestion
+from ics.rules.notation import Spelling
 from ics.text.handles import complete
 from ics.text.typed import whole_number
 
 MOST_NAMES_TO_COMPARE = 1000
+NO_MATCH = "There is no player matching the name {}."
 
 
 @dataclass(slots=True)
@@ -58,6 +62,16 @@ class Caller(Actions):
     def remember(self, *fields: str) -> None:
         self.hall.ledger.remember(self.account, *fields)
 
+    def online(self, typed: str) -> Player:
+        try:
+            return Actions.online(self, typed)
+        except NoSuchPlayer as error:
+            raise UserError(NO_MATCH.format(typed) + error.hint) from None
+
+    def move_as_typed(self, spelling: Spelling, claimed: int | None = None) -> None:
+        promote_to, strict = self.variables.promote, "movecase" in self.ivars
+        self.move_as_spelt(spelling, claimed, promote_to=promote_to, strict_case=strict)
+
     def examining(self) -> Examination:
         if self.player.examining is None:
             raise NotPlaying('You are not examining a game. See "help examine".')
@@ -75,7 +89,7 @@ class Caller(Actions):
         if (number := whole_number(word)) is not None:
             if table := self.hall.tables.get(number):
                 return table
-            raise UserError(f'There is no game {number}. "games" lists those in progress.')
+            raise UserError('There is no such game. "games" lists those in progress.')
         player = self.hall.presence.seated(word) or self.online(word)
         if table := player.games[-1] if player.games else player.examining:
             return table
@@ -94,7 +108,7 @@ class Caller(Actions):
         if name := complete(typed, here) or complete(typed, await accounts.handles(typed, 10)):
             return await self.known(name)
         names = here + await accounts.handles(typed[0], MOST_NAMES_TO_COMPARE)
-        raise UserError(f'There is no player named "{typed}".{suggestion(typed, names)}')
+        raise UserError(NO_MATCH.format(typed) + suggestion(typed, names))
 
     async def registered(self, name: str) -> Account | None:
         """By a handle in full. Its owner and the staff may also give a course id."""

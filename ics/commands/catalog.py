@@ -14,7 +14,9 @@ TOPICS = {
     "ics.commands.watching": "Watching",
     "ics.commands.past_games": "Past games",
     "ics.commands.examining": "Examining",
+    "ics.commands.board_setup": "Setting up a board",
     "ics.commands.reviews": "Reviews",
+    "ics.commands.who": "Who is here",
     "ics.commands.people": "Players",
     "ics.commands.rankings": "Rankings",
     "ics.commands.tournaments": "Tournaments",
@@ -28,6 +30,36 @@ TOPICS = {
     "ics.commands.about": "The server",
     "ics.commands.staff": "Course staff",
     "ics.commands.admin": "Administrators",
+}
+# FICS's commands that are not here, under the one that comes nearest to each.
+NOT_OFFERED = {
+    absent: nearest
+    for nearest, names in {
+        "match": "partner simmatch simopen boards",
+        "games": "simgames",
+        "observe": "pobserve simobserve goboard simnext simprev simpass",
+        "follow": "pfollow",
+        "abort": "simabort simallabort",
+        "adjourn": "simadjourn simalladjourn",
+        "tell": "ptell qtell xptell",
+        "shout": "sshout tshout",
+        "message": "fmessage",
+        "messages": "mailmess",
+        "pgn": "mailmoves mailoldmoves mailstored",
+        "examine": "sposition smposition copygame",
+        "stored": "oldstored",
+        "who": "bugwho",
+        "logons": "llogons",
+        "finger": "statistics convert_bcf convert_elo convert_uscf",
+        "hbest": "hrank",
+        "cbest": "crank",
+        "addlist": "gnotify idlenotify notify censor noplay",
+        "sublist": "unnotify uncensor",
+        "set": "bell open",
+        "uptime": "ustat servers",
+        "help": "info index mailhelp mailsource",
+    }.items()
+    for absent in names.split()
 }
 
 
@@ -64,8 +96,15 @@ def find(word: str, account: Account) -> Command:
         return COMMANDS[starting[0]]
     if starting:
         hint = f' Type "{starting[0]}" in full.'
+    elif key in NOT_OFFERED:
+        hint = not_offered(key)
     elif re.search("[0-9]", key):
         hint = ' If it was meant as a move, see "help notation".'
     else:
         hint = suggestion(key, names) or " Try: help"
     raise UnknownCommand(f"{word[:40]}: Command not found.{hint}")
+
+
+def not_offered(name: str) -> str:
+    """A sentence to append to an error, with its leading space."""
+    return f' FICS has "{name}", but this server does not. The nearest is "{NOT_OFFERED[name]}".'

@@ -29,8 +29,11 @@ def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
     comes last, the start position; such games are unrated. With only a name,
     it takes up a game that the two of you have stored. See also "help variants".
 
+    A second clock is your opponent's. Such time odds are unrated.
+
         match BachChoy
         match Bob 5 0 unrated white
+        match Bob 2 0 10 5
         match JSBach 10 0 level 6
         match Bob 5 3 suicide
     """
@@ -79,7 +82,7 @@ def accept(caller: Caller, which: Rest = Rest("")) -> None:
     """Accept a challenge, or an offer such as a draw.
 
     If there are several, give the number that "pending" shows, the player's
-    name, or the kind: match, draw, abort, adjourn, takeback or switch.
+    name, or the kind: match, draw, abort, adjourn, takeback, switch or pause.
     """
     caller.accept(*_numbers(caller, which, "accept"))
 
@@ -114,7 +117,7 @@ def pending(caller: Caller) -> Reply:
         for offer in offers:
             other = offer.recipient if made else offer.sender
             if isinstance(offer, Challenge):
-                what = wording.challenge(offer)
+                what = wording.challenge(offer, caller.player)
             else:
                 what = f"{offer.kind} {offer.plies or ''}".strip()
             lines.append(f" {offer.number:4}  {other.name}: {what}")

@@ -7,10 +7,12 @@ from collections.abc import Awaitable
 
 from ics.app.actions import NotPlaying
 from ics.commands import catalog
+from ics.commands.board_setup import PLACEMENT
 from ics.commands.caller import Caller
 from ics.commands.examining import step_forward, try_move
 from ics.commands.registry import BadArguments, Command, Rank, split_word
 from ics.commands.replies import Quote, Reply, Response
+from ics.core.formula import OutsideFormula
 from ics.errors import UserError
 from ics.rules.notation import CaptureDue, Spelling, read_move, spelling_of
 from ics.text.typed import LONGEST_LINE, clean
@@ -52,7 +54,9 @@ def dispatch(
             line = _expand_alias(caller, line)
         if not line:
             return Response(code, step_forward(caller) if caller.player.examining else None)
-        if spelling := spelling_of(line):
+        if (table := caller.player.examining) and table.draft and PLACEMENT.fullmatch(line):
+            line = f"bsetup {line}"
+        elif spelling := spelling_of(line):
             code = MOVE
             return _move(caller, spelling, claimed)
         word, rest = (line[0], line[1:].lstrip()) if line[0] in SIGNS else split_word(line)
@@ -75,12 +79,13 @@ async def _await(caller: Caller, command: Command, reply: Awaitable[Reply]) -> R
 
 
 def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
-    promote_to, strict = caller.variables.promote, "movecase" in caller.ivars
     if caller.player.games or (caller.player.console and not caller.player.examining):
-        caller.move_as_spelt(spelling, claimed, promote_to=promote_to, strict_case=strict)
+        caller.move_as_typed(spelling, claimed)
         return MOVED
     if caller.player.examining is None:
         raise NotPlaying("You are not playing or examining a game.")
+    promote_to, strict = caller.variables.promote, "movecase" in caller.ivars
+    caller.player.examining.check_set_up()
     board = caller.player.examining.position.board
     try_move(caller, read_move(board, spelling, promote_to=promote_to, strict_case=strict))
     return Response(MOVE, None)
@@ -126,4 +131,7 @@ def _refusal(caller: Caller, code: int, command: Command | None, error: Exceptio
         reply.append(f"Usage: {command.usage}")
     elif isinstance(error, CaptureDue):
         reply.append(error.advice)
+    elif isinstance(error, OutsideFormula):  # in the two lines that PyChess knows
+        heading = f"Match request does not fit formula for {error.name}:"
+        reply = [heading, f"{error.name}'s formula: {error.formula}"]
     return Response(ERROR_CODES.get(type(error), code), reply)

@@ -43,12 +43,7 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     examinations, first = caller.hall.examinations, split_word(game)[0].lower()
     scratch = first in ("", "fen", "wild", *SPELLINGS)
     if scratch:
-        proposal = read_proposal(game, seeking=False)
-        variant = proposal.variant or CHESS
-        terms = Terms(0, 0, variant=variant, fen=proposal.start_position(variant))
-        sides = {color: Side(caller.player.name, caller.account.id) for color in chess.COLORS}
-        clocks = dict.fromkeys(chess.COLORS, 0)
-        record = GameRecord(0, terms.dealt(caller.hall.rng), sides, caller.hall.wall(), clocks)
+        record = scratch_game(caller, game)
     else:
         record = await find_game(caller, game)
     if record.status is Status.LIVE and not scratch:
@@ -63,6 +58,15 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     if caller.variables.style == 1:
         return [board, "", 'Press Enter to step forward. "unexamine" closes the board.']
     return board
+
+
+def scratch_game(caller: Caller, words: str = "") -> GameRecord:
+    proposal = read_proposal(words, seeking=False)
+    variant = proposal.variant or CHESS
+    terms = Terms(0, 0, variant=variant, fen=proposal.start_position(variant))
+    sides = {color: Side(caller.player.name, caller.account.id) for color in chess.COLORS}
+    clocks = dict.fromkeys(chess.COLORS, 0)
+    return GameRecord(0, terms.dealt(caller.hall.rng), sides, caller.hall.wall(), clocks)
 
 
 @command(code=42, aliases=["fo", "for"])
@@ -87,11 +91,10 @@ def step_forward(caller: Caller, stepped: int = 0) -> Reply:
         line = "variation" if examination.in_variation else "game"
         return f"You're at the end of the {line}."
     stepped += examination.forward()
-    _changed(caller, examination, f"goes forward {counted(stepped, 'move')}.")
-    record = examination.source
-    if examination.at_the_end and not examination.in_variation and record.outcome:
-        reason = record.reason(record.outcome)
-        caller.hall.examinations.tell_table(examination, f"{reason} {record.outcome.result}")
+    show_change(caller, examination, f"goes forward {counted(stepped, 'move')}.")
+    if examination.at_the_end and not examination.in_variation and (end := examination.outcome):
+        reason = examination.source.reason(end)
+        caller.hall.examinations.tell_table(examination, f"{reason} {end.result}")
     return None
 
 
@@ -102,7 +105,7 @@ def backward(caller: Caller, half_moves: int = 1) -> Reply:
     if not examination.position.plies:
         return "You're at the beginning of the game."
     stepped = examination.backward(half_moves)
-    _changed(caller, examination, f"backs up {counted(stepped, 'move')}.")
+    show_change(caller, examination, f"backs up {counted(stepped, 'move')}.")
     return None
 
 
@@ -111,17 +114,37 @@ def revert(caller: Caller) -> None:
     """Leave a variation, for the position in the game at which it began."""
     examination = caller.examining()
     examination.revert()
-    _changed(caller, examination, "reverts to the main line.")
+    show_change(caller, examination, "reverts to the main line.")
+
+
+@command()
+def commit(caller: Caller) -> None:
+    """Make the variation, as far as the board shows it, the main line."""
+    examination = caller.examining()
+    examination.commit()
+    _tell(caller, examination, "commits the subvariation.")
+
+
+@command()
+def truncate(caller: Caller) -> None:
+    """Drop the moves that come after the position that you are examining."""
+    examination = caller.examining()
+    examination.commit()
+    _tell(caller, examination, f"truncates the game at halfmove {examination.position.plies}.")
 
 
 def try_move(caller: Caller, move: chess.Move) -> None:
     examination = caller.examining()
     examination.play(move)
-    _changed(caller, examination, f"moves: {examination.position.diagram.san}")
+    show_change(caller, examination, f"moves: {examination.position.diagram.san}")
 
 
-def _changed(caller: Caller, examination: Examination, action: str) -> None:
+def show_change(caller: Caller, examination: Examination, action: str) -> None:
     caller.hall.examinations.show(examination)
+    _tell(caller, examination, action)
+
+
+def _tell(caller: Caller, examination: Examination, action: str) -> None:
     caller.hall.examinations.tell_table(examination, f"{caller.player.name} {action}")
 
 
@@ -181,6 +204,7 @@ async def _position_to_analyze(caller: Caller) -> Examination:
     if caller.player.games:
         raise UserError("The engine does not help during a game.")
     examination, hall = caller.examining(), caller.hall
+    examination.check_set_up()
     position = examination.position
     if not any(position.board.legal_moves):
         raise UserError("There is no legal move in this position.")

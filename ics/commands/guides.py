@@ -7,6 +7,23 @@ from ics.commands.variables import variables_help
 from ics.rules.variants import VARIANTS as ALL_VARIANTS
 from ics.settings import BotSettings, Settings
 
+INTRO = """\
+Play        "match NAME" challenges a player or a house bot ("help bots"), and
+            "accept" takes a challenge. "seek 5 0" asks anyone, "sought" lists
+            those who ask, and "play NUMBER" takes one. "211" enters the pool.
+In a game   Type a move: e4, Nf3, O-O. "draw", "abort", "takeback" and "resign"
+            do as they say. If your line drops, log in again and play on.
+Watch       "games" lists them, "observe NUMBER" watches one, "unobserve" stops.
+Afterwards  "history" lists your games, "examine -1" opens the last one, and
+            "review" shows its mistakes.
+People      "who" is here, "finger NAME" tells of one, "tell NAME TEXT" talks to
+            them, and "best" shows the rankings.
+Yourself    A guest plays unrated games, and "register" makes an account.
+            "variables" shows your settings, and "formula" screens challenges.
+
+Clocks are minutes, and then seconds added for each move. "help" lists every
+command, "help COMMAND" explains one, and "quit" logs out."""
+
 NOTATION = """\
 To move, type the move by itself, in any of these spellings:
 
@@ -58,8 +75,8 @@ def _bots(settings: Settings) -> str:
             *(row(name, bot) for name, bot in settings.house_bots.items()),
             "",
             '"match NAME" starts a game, and "match NAME level 5" one at a level from 1 to 20.',
-            "In a rated game they decline aborts, adjournments, takebacks and added time. They",
-            "accept a draw when they are clearly losing, or from move 40 when no better.",
+            "In a rated game they decline aborts, adjournments, takebacks, pauses and added time.",
+            "They accept a draw when they are clearly losing, or from move 40 when no better.",
         ]
     )
 
@@ -87,6 +104,7 @@ A game is rated if both players are registered, unless it is untimed or its star
 position or level was chosen. See also "help best", "help finger" and "help assess"."""
 
 GUIDES: dict[str, Callable[[Settings], str]] = {
+    "intro": lambda _: INTRO,
     "notation": lambda _: NOTATION,
     "rules": _rules,
     "ratings": lambda _: RATINGS,

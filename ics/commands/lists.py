@@ -9,6 +9,7 @@ from ics.commands.replies import Reply
 from ics.commands.talking import check_channel
 from ics.core.account import Lists
 from ics.errors import UserError
+from ics.runtime.workload import paced
 from ics.text.handles import complete
 
 NAMES = [field.name for field in fields(Lists)]
@@ -51,14 +52,36 @@ def sublist(caller: Caller, list_name: str, entry: str) -> Reply:
 
 
 @command(code=111, aliases=["="], open_ended=True, usage="[LIST]")
-def showlist(caller: Caller, list_name: str | None = None) -> Reply:
-    """Show one of your lists, or their names. "=censor" is short for it."""
+async def showlist(caller: Caller, list_name: str | None = None) -> Reply:
+    """Show one of your lists, or their names. "=censor" is short for it.
+
+    "=computer" shows the computers that are logged in.
+    """
     if list_name is None:
         return ["Lists:", "", *(f"{name:<9} is PERSONAL" for name in NAMES)]
+    if len(list_name) > 1 and "computer".startswith(list_name.lower()):
+        here = [p.name async for p in paced(list(caller.hall.presence)) if p.account.computer]
+        return [f"-- computer list: {len(here)} names --", *wording.columns(sorted(here))]
     name, entries = _list(caller, list_name)
     noun = "channels" if name == "channel" else "names"
     ordered = sorted(entries, key=lambda entry: entry.zfill(3).lower())
     return [f"-- {name} list: {len(entries)} {noun} --", *wording.columns(ordered)]
+
+
+@command(code=152, aliases=["znotl"])
+def znotify(caller: Caller) -> Reply:
+    """Show who on your notify list is here, and who here has you on theirs."""
+    presence = caller.hall.presence
+    mine = wording.some_of(filter(None, map(presence.get, caller.account.lists.notify)))
+    theirs = wording.some_of(presence.notified_of(caller.player.name))
+    return [
+        f"Present company on your notify list:\n   {mine}"
+        if mine
+        else "No one from your notify list is logged on.",
+        f"The following players have you on their notify list:\n   {theirs}"
+        if theirs
+        else "No one logged in has you on their notify list.",
+    ]
 
 
 def _list(caller: Caller, typed: str) -> tuple[str, set[str]]:

@@ -8,6 +8,7 @@ from ics.commands.caller import Caller
 from ics.commands.registry import Rank, Text, command, number_from
 from ics.commands.replies import Quote, Reply
 from ics.core.chat import check_not_muted
+from ics.core.events import MessageLeft
 from ics.errors import UserError
 from ics.store.messages import Item
 from ics.text.typed import counted
@@ -28,12 +29,13 @@ async def message(caller: Caller, name: str | None = None, text: Text | None = N
         check_not_muted(caller.player)
     if sender.name in recipient.lists.censor and not sender.admin:
         raise UserError(f"{recipient.name} is censoring you.")
-    hall = caller.hall
-    await caller.store.messages.send(
-        sender, recipient, text, hall.wall(), hall.settings.limits.messages
-    )
+    hall, now = caller.hall, caller.hall.wall()
+    most = hall.settings.limits.messages
+    number = await caller.store.messages.send(sender, recipient, text, now, most)
     if player := hall.presence.get(recipient.name):
-        hall.notify(player, f'{sender.name} has left you a message. "messages" shows it.')
+        notice = f'{sender.name} has left you a message. "messages" shows it.'
+        left = MessageLeft(notice, number=number, author=sender.name, when=now, message=text)
+        hall.send(player, left)
     return f"(left a message for {recipient.name})"
 
 
@@ -42,8 +44,8 @@ async def messages(caller: Caller, which: str | None = None) -> Reply:
     """Read your messages: all, the unread (u), some by number, or those from one player."""
     picked = await _pick(caller, which or "*")
     await caller.store.messages.mark_read([item.id for item in picked.values()])
-    return ["Messages:"] + [
-        Quote(f"{number}. {item.author} at {wording.date(item.when)}: ", item.text)
+    return ["Unread messages:" if which in ("u", "U") else "Messages:"] + [
+        Quote(wording.message_prefix(number, item.author, item.when), item.text)
         for number, item in picked.items()
     ]
 
@@ -76,7 +78,7 @@ async def _pick(caller: Caller, which: str) -> dict[int, Item]:
     return picked
 
 
-@command(code=78, usage="[NUMBER | all]")
+@command(code=78, aliases=["n", "ne"], usage="[NUMBER | all]")
 async def news(caller: Caller, which: str = "") -> Reply:
     """Read the latest news from the administrators, one item, or all."""
     if which.lower() in ("", "all"):

@@ -1,7 +1,5 @@
-"""Who is here, and what is known of a player."""
+"""What is known of a player."""
 
-from collections import defaultdict
-from collections.abc import Callable
 from datetime import UTC, datetime
 
 import chess
@@ -14,70 +12,10 @@ from ics.core.account import Account
 from ics.core.player import Player
 from ics.errors import UserError
 from ics.rules.variants import Category
-from ics.runtime.workload import paced
 from ics.text.typed import counted
 
-IDLE_MS = 5 * 60_000
 MOST_HANDLES, LATEST_VERSIONS = 200, 8
 RATINGS_HEADING = "          rating     RD      win    loss    draw   total   best"
-WHO_FILTERS: dict[str, Callable[[Player], object]] = {
-    "a": lambda player: player.free and player.account.preferences.open,
-    "f": lambda player: player.free,
-    "o": lambda player: player.account.preferences.open,
-    "R": lambda player: not player.account.guest,
-    "U": lambda player: player.account.guest,
-}
-
-
-@command(code=146, aliases=["w", "players"], usage="[FLAGS]")
-async def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
-    """List the players who are logged in, by blitz rating.
-
-    Before a name, ^ means playing, # examining, : not open to challenges, and
-    . idle. After it, (C) is a computer, (U) a guest and (*) an administrator.
-    FLAGS are letters: a available, f free, o open, R registered, U guests;
-    l, b, s, S, w or 2 for the lightning, blitz, standard, suicide, wild or 211
-    rating; and I for one row a player, as programs read it.
-    """
-    everyone, now = list(caller.hall.presence), caller.hall.now()
-    if flags.startswith("I"):
-        rows = [who_row(player, flags[1:], now) async for player in paced(everyone)]
-        return [*rows, "", f"{len(rows)} Players Displayed."]
-    letters = flags.replace(" ", "").replace("/", "")
-    if unknown := set(letters) - {*WHO_FILTERS, *wording.CATEGORY_LETTERS}:
-        raise BadArguments(f'"{min(unknown)}" is not a flag. See "help who".')
-    asked = (wording.CATEGORY_LETTERS[c] for c in letters if c in wording.CATEGORY_LETTERS)
-    category = next(asked, Category.BLITZ)
-    filters = [test for letter, test in WHO_FILTERS.items() if letter in letters]
-    # Bands of one rating, since to sort 10,000 players at once would hold the event loop.
-    bands: defaultdict[tuple[int, bool], dict[str, str]] = defaultdict(dict)
-    async for player in paced(everyone):
-        if all(test(player) for test in filters):
-            account, rating = player.account, player.account.ratings.get(category)
-            cell = f"{wording.rating(account, category):>4}{_status(player, now)}"
-            band = bands[-rating.points if rating else 0, account.guest]
-            band[account.name.lower()] = cell + account.titled_name
-    cells = [bands[key][name] async for key in paced(sorted(bands)) for name in sorted(bands[key])]
-    total = f"{len(cells)} players displayed (of {len(everyone)})"
-    return [*wording.columns(cells), "", f" {total}. (*) indicates system administrator."]
-
-
-def who_row(player: Player, letters: str, now: int) -> str:
-    account = player.account
-    ratings = (
-        wording.flagged_rating(account, wording.CATEGORY_LETTERS.get(c)) for c in letters[:12]
-    )
-    return f"{player.name}{_status(player, now)}{wording.title_bits(account)}{''.join(ratings)}"
-
-
-def _status(player: Player, now: int) -> str:
-    if not player.free:
-        return "^"
-    if player.examining:
-        return "#"
-    if not player.account.preferences.open:
-        return ":"
-    return "." if now - player.active_at >= IDLE_MS and not player.house else " "
 
 
 @command(code=37, aliases=["f"], open_ended=True, usage="[NAME]")
@@ -153,6 +91,30 @@ def _rating_row(account: Account, category: Category, now: float) -> str:
     return f"{row}   {r.best} ({datetime.fromtimestamp(r.best_at, UTC):%d-%b-%Y})"
 
 
+@command(code=66)
+async def logons(caller: Caller, name: str | None = None) -> Reply:
+    """List a player's last ten logins and logouts, by default your own."""
+    account = await caller.known(name)
+    rows = [
+        f"{wording.date(when)}: {account.name:<17} {'login' if arrived else 'logout'}"
+        for when, arrived in account.logons
+    ]
+    return rows or f"No login of {account.name} is on record."
+
+
+@command()
+def ping(caller: Caller, name: Player | None = None) -> Reply:
+    """Show the lag of a player's connection, by default your own.
+
+    It is measured at each of their moves, if their client uses timeseal.
+    """
+    player = name or caller.player
+    if player.lag_ms is None:
+        why = "it is measured during a game" if player.timeseal else "that takes timeseal"
+        return f"Ping time for {player.name} is not available: {why}."
+    return f"Average ping time for {player.name} is {round(player.lag_ms)}ms."
+
+
 @command(code=48)
 async def handles(caller: Caller, prefix: str) -> Reply:
     """List the registered handles that start with some letters."""
@@ -164,7 +126,7 @@ async def handles(caller: Caller, prefix: str) -> Reply:
     return [f"-- Matches: {counted(len(names), 'player')} --", *wording.columns(names)]
 
 
-@command(code=93, usage="[NAME] OPPONENT")
+@command(code=93, aliases=["oldpstat"], usage="[NAME] OPPONENT")
 async def pstat(caller: Caller, name: str, opponent: str | None = None) -> Reply:
     """Show one registered player's record against another, by default yours."""
     own, other = await _two(caller, name, opponent)

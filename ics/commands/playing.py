@@ -14,6 +14,7 @@ from ics.core.events import BoardShown
 from ics.core.offer import OfferKind
 from ics.core.record import Thought
 from ics.errors import UserError
+from ics.rules.notation import IllegalMove, spelling_of
 from ics.rules.outcome import ENGINE_FAILURES, Ending, Outcome
 from ics.rules.scores import read_score
 from ics.text.handles import complete
@@ -66,12 +67,21 @@ def thought(caller: Caller, score: str, depth: int = 0, nodes: str = "0") -> Non
 
 
 @command(code=34)
-def draw(caller: Caller) -> None:
+def draw(caller: Caller, move: str | None = None) -> None:
     """Offer a draw, or accept your opponent's offer.
 
     There is nothing to claim: a third repetition, 100 half moves without a pawn
     move, a capture or castling, and a lack of mating material draw at once.
+    With a move, as XBoard claims, you play that and offer a draw if it was none.
     """
+    game = caller.playing()
+    offered = any(r.kind is OfferKind.DRAW and r.recipient is caller.player for r in game.requests)
+    if move and not offered:  # the move would decline it
+        if not (spelling := spelling_of(move)):
+            raise IllegalMove(move[:10])
+        caller.move_as_typed(spelling)
+        if game.settling:
+            return
     caller.ask(OfferKind.DRAW)
 
 
@@ -92,6 +102,22 @@ def adjourn(caller: Caller) -> None:
     Both players must be registered.
     """
     caller.ask(OfferKind.ADJOURN)
+
+
+@command(code=86)
+def pause(caller: Caller) -> None:
+    """Ask to stop both clocks, or agree to that.
+
+    They start again when you agree to "unpause", or after 10 minutes. Moves can
+    be made meanwhile. A game of the pool or of a tournament cannot be paused.
+    """
+    caller.ask(OfferKind.PAUSE)
+
+
+@command(code=139)
+def unpause(caller: Caller) -> None:
+    """Ask to start the clocks again, or agree to that."""
+    caller.ask(OfferKind.UNPAUSE)
 
 
 @command(code=131, aliases=["ta", "tak", "take"])

@@ -6,13 +6,14 @@ import chess
 
 from ics.app.proposal import Proposal
 from ics.commands.registry import BadArguments, number_from, split_word
+from ics.core.terms import TimeControl
 from ics.errors import suggestion
 from ics.rules.variants import SPELLINGS, START_NUMBERS, VARIANTS
 from ics.text.typed import whole_number
 
 RATED = {"r": True, "rated": True, "u": False, "unrated": False}
 COLORS = {"w": chess.WHITE, "white": chess.WHITE, "b": chess.BLACK, "black": chess.BLACK}
-MANUAL = {"m": True, "manual": True, "a": False, "auto": False, "f": False, "formula": False}
+MANUAL = {"m": True, "manual": True, "a": False, "auto": False}
 LEVELS = range(1, 21)
 
 
@@ -40,6 +41,8 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
             proposal.variant = SPELLINGS["fr"]
         elif seeking and word in MANUAL:
             proposal.manual |= MANUAL[word]
+        elif seeking and word in ("f", "formula"):
+            proposal.formula = True
         elif seeking and (found := re.fullmatch(r"([0-9]{1,4})-([0-9]{1,4})", word)):
             proposal.ratings = int(found[1]), int(found[2])
             if proposal.ratings[0] > proposal.ratings[1]:
@@ -52,9 +55,11 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
             proposal.fen, line = line, ""
         else:
             known = ["rated", "unrated", "white", "black", "untimed", *VARIANTS]
-            known += ["manual"] if seeking else ["level", "start", "fen"]
+            known += ["manual", "formula"] if seeking else ["level", "start", "fen"]
             raise BadArguments(f'"{typed}" is not a term of a game.{suggestion(word, known)}')
-    if len(numbers) > 2:
+    if len(numbers) == 4:
+        proposal.odds = TimeControl(*numbers[2:])
+    elif len(numbers) > 2:
         raise BadArguments("A clock is two numbers: the minutes, and the seconds added each move.")
     proposal.minutes, proposal.increment = [*numbers, None, None][:2]
     return proposal

@@ -29,6 +29,8 @@ class MoveListing(Event):
     record: GameRecord
     number: int | None = None
     """Of the table, for a game that is at one."""
+    long: bool = False
+    """Whether a move is written with both its squares."""
 
 
 Part = str | Event

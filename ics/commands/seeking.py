@@ -9,7 +9,7 @@ from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
 from ics.core.events import SeekPosted, SeeksRemoved
 from ics.core.offer import Seek
-from ics.core.seeks import suits
+from ics.core.seeks import appeals, suits
 from ics.errors import UserError
 from ics.runtime.workload import paced
 from ics.text.typed import counted, whole_number
@@ -50,13 +50,14 @@ async def pool(caller: Caller, choice: str = "") -> Reply:
 
 @command(
     code=155,
-    usage="[MINUTES [INCREMENT]] [rated|unrated] [white|black] [VARIANT] [manual] [LOW-HIGH]",
+    usage="[MINUTES [INCREMENT]] [rated|unrated] [white|black] [VARIANT] [manual] [f] [LOW-HIGH]",
 )
 def seek(caller: Caller, terms: Rest = Rest("")) -> Reply:
     """Advertise for a game, which anyone may take with "play".
 
     LOW-HIGH limits the opponent's rating; a player without one counts as 1500.
     With "manual", an answer reaches you as a challenge, which you may decline.
+    With "f", only those who fit your "formula" can take it.
     If another person is seeking the same game, it starts at once.
 
         seek 5 0 rated 1200-1800
@@ -72,13 +73,16 @@ def seek(caller: Caller, terms: Rest = Rest("")) -> Reply:
 def unseek(caller: Caller, number: int | None = None) -> Reply:
     """Remove one of your seeks, or all of them."""
     mine = caller.unseek(number)
-    done = "Your seeks have been removed." if number is None else f"Your seek {number} is removed."
-    return [SeeksRemoved([seek.number for seek in mine]), done]
+    which = "seeks have" if number is None else f"seek {number} has"
+    return [SeeksRemoved([seek.number for seek in mine]), f"Your {which} been removed."]
 
 
 @command(code=157, usage="[all]")
 async def sought(caller: Caller, everything: str = "") -> Reply:
-    """List your seeks and those that you could take; with "all", every one."""
+    """List your seeks and those that you could take; with "all", every one.
+
+    Without "all", it also leaves out those that do not fit your "formula".
+    """
     if everything.lower() not in ("", "all"):
         raise BadArguments(f'"{everything}" is not "all".')
     me = caller.player
@@ -86,10 +90,10 @@ async def sought(caller: Caller, everything: str = "") -> Reply:
         f"{seek.number:3} {wording.seek_rating(seek):>4} {seek.seeker.account.titled_name:<17} "
         f"{seek.terms.minutes:3} {seek.terms.increment:3} {wording.rated(seek.terms):<7} "
         f"{seek.terms.wire_name:<10} {wording.color_box(seek.color):<7} "
-        f"{seek.lowest:5}-{seek.highest:<4} {'m' if seek.manual else ''}"
+        f"{seek.lowest:5}-{seek.highest:<4} {'m' * seek.manual}{'f' * seek.formula}"
         async for seek in paced(list(caller.hall.seeks))
         if me.can_follow(seek.terms.variant)
-        if everything or seek.seeker is me or not me.free or suits(seek, me)
+        if everything or seek.seeker is me or not me.free or appeals(seek, me)
     ]
     return [*rows, f"{len(rows)} ads displayed."]
 
@@ -126,7 +130,7 @@ async def getgame(caller: Caller) -> None:
     takeable = [
         (distance(seek), seek.number, seek)
         async for seek in paced(list(caller.hall.seeks))
-        if seek.terms.variant.usual and not seek.manual and suits(seek, me)
+        if seek.terms.variant.usual and not seek.manual and appeals(seek, me)
     ]
     heapq.heapify(takeable)
     while takeable:

@@ -22,7 +22,7 @@ MOST_MATCH_GAMES = 20
 LISTED = 10
 
 
-@command(aliases=["tournament", "standings", "crosstable"])
+@command(aliases=["to", "tournament", "standings", "crosstable"])
 async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     """List the latest tournaments, or show the standings and pairings of one.
 
@@ -44,6 +44,18 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     if tournament.withdrawn:
         lines += ["", f"Withdrawn: {wording.fit_on_a_line(sorted(tournament.withdrawn))}"]
     return lines
+
+
+@command(usage="[WORDS]")
+async def td(caller: Caller, words: Rest = Rest("")) -> Reply:
+    """Ask FICS's tournament director, which is not here: see "tournaments".
+
+    Clients send this unasked. "td listtourneys" lists our own, and the rest is
+    accepted and changes nothing.
+    """
+    if words.lower().startswith("listtourneys"):
+        return await tournaments(caller)
+    return 'td is accepted, and changes nothing here. See "help tournaments".'
 
 
 @command(rank=Rank.REGISTERED, in_full=True)

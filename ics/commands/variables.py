@@ -9,18 +9,21 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Text, command
 from ics.commands.replies import Label, Part, Quote, Reply
+from ics.core.account import Account
 from ics.core.chat import check_not_muted
-from ics.core.events import AvailabilityChanged, SeekPosted, Topic
+from ics.core.events import AvailabilityChanged, BoardShown, SeekPosted, Topic
+from ics.core.formula import set_formulas
 from ics.core.player import Player
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
 from ics.errors import UserError, suggestion
 from ics.rules.notation import spelling_of
+from ics.text.formula import PARTS, tidy
 from ics.text.handles import complete
 from ics.text.typed import whole_number
 
 SWITCH = (0, 1)
 SWITCH_WORDS = {"on": 1, "yes": 1, "true": 1, "off": 0, "no": 0, "false": 0}
-MOST_NOTES, LONGEST_LABEL = 10, 80
+MOST_NOTES, LONGEST_LABEL, LONGEST_COMMENT = 10, 80, 60
 
 
 class Variable(NamedTuple):
@@ -38,6 +41,8 @@ KEPT = {
     "cshout": Variable("you hear chess shouts"),
     "kibitz": Variable("you hear kibitzes while you play"),
     "chanoff": Variable("you hear no channel"),
+    "silence": Variable("you hear no shout or channel while you play"),
+    "echo": Variable("you hear your own shouts, kibitzes and talk in channels"),
     "seek": Variable("you are told of new seeks that you could take"),
     "bell": Variable("the terminal's bell rings when it is your move"),
     "unobserve": Variable("1 or 2: starting a game ends your observing; 0 or 3: not", range(4)),
@@ -55,7 +60,10 @@ LABELS = {
     "busy": "what you are busy with",
 }
 # Clients set these unasked. Nothing here wraps, pages, highlights or translates, or needs a claim.
-WITHOUT_EFFECT = ("autoflag", "width", "height", "lang", "highlight", "ptime", "automail", "pgn")
+WITHOUT_EFFECT = (
+    *("autoflag", "width", "height", "lang", "highlight", "ptime", "automail", "pgn"),
+    *("prompt", "tzone"),
+)
 INTERFACE_VARIABLES = (
     *("ms", "startpos", "block", "pendinfo", "seekinfo", "seekremove", "showownseek"),
     *("movecase", "nowrap", "defprompt", "nohighlight", "lock", "premove", "pin"),
@@ -72,6 +80,7 @@ def variables_help() -> str:
             "These are kept with a registered player's account:",
             "",
             *rows({name: variable.meaning for name, variable in KEPT.items()}),
+            *rows({"formula": 'which games you can be offered, with f1 to f9: see "help formula"'}),
             "",
             "These last until you log out:",
             "",
@@ -90,13 +99,17 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
     """
     if (number := whole_number(variable)) is not None:
         return _set_note(caller, number, value)
+    if variable.lower() in PARTS:
+        return _set_formula(caller, variable.lower(), value)
     if variable.lower() in WITHOUT_EFFECT:
         return f"{variable.lower()} is accepted, and changes nothing here."
-    names = [*KEPT, *FOR_THIS_LOGIN, *LABELS]
+    names = [*KEPT, *FOR_THIS_LOGIN, *LABELS, "formula"]
     name = complete(variable, names)
     if name is None:
         hint = suggestion(variable, names) or ' See "help settings".'
         raise UserError(f'There is no variable "{variable}".{hint}')
+    if name == "formula":
+        return _set_formula(caller, name, value)
     if name in LABELS:
         if len(value) > LONGEST_LABEL:
             raise UserError(f"That is {len(value)} characters, and the limit is {LONGEST_LABEL}.")
@@ -130,6 +143,61 @@ def _read_value(name: str, typed: str, allowed: Collection[int], present: int) -
         joint = " or " if len(allowed) == 2 else " to "
         raise UserError(f'{name} can be {min(allowed)}{joint}{max(allowed)}, not "{typed}".')
     return value
+
+
+def _set_formula(caller: Caller, name: str, text: str) -> Reply:
+    texts = caller.account.preferences.formulas | {name: text}
+    set_formulas(caller.account, {key: each for key, each in texts.items() if tidy(each)})
+    caller.remember("preferences")
+    title = _title(name)
+    return f'{title} set to "{tidy(text)}".' if tidy(text) else f"{title} unset."
+
+
+def _title(name: str) -> str:
+    return name if name in PARTS else name.capitalize()
+
+
+def _formulas(account: Account) -> list[Part]:
+    lines: list[Part] = []
+    for name, text in sorted(account.preferences.formulas.items()):
+        line, comment = f"{_title(name)}: {tidy(text)}", text.partition("#")[2].strip()
+        shown = comment[:LONGEST_COMMENT] * (not account.muted)
+        lines.append(Label(f"{line} # ", shown) if shown else line)
+    return lines
+
+
+@command()
+def formula(caller: Caller, expression: Text = Text("")) -> Reply:
+    """Show your formula, or set it. "set formula" by itself removes it.
+
+    A challenge that makes it 0 is declined, and such a seek is not announced to
+    you or listed by "sought". "seek ... f" also holds whoever answers to it. The
+    pool, tournaments and stored games take no notice of it.
+
+        set formula blitz && rating > 1400 && !computer
+        set f1 time + inc * 2 / 3    # f1 to f9 are parts to use by name
+        set formula f1 >= 5 || unrated
+
+    Numbers:
+        time, inc                 your clock, in minutes and seconds
+        mymaxtime(N), maxtime(N)  the seconds that N moves can take you; both sides
+        rating, myrating          the opponent's and yours; 1500 if new, 0 for a guest
+        ratingdiff                the opponent's less yours
+        assesswin, assessdraw, assessloss     the change to your rating
+
+    1 if true, and 0 if not:
+        rated, unrated, nonstandard (time odds)
+        lightning, blitz, standard, untimed, wild, or a variant's name
+        registered, computer, timeseal        of the opponent
+        white, black, nocolor                 the colour that the opponent is to have
+
+    Operators, the tightest first: ! (not); * /; + -; < <= > >=; = !=; && (and);
+    || (or). There are brackets, and "5 minutes" is 300. A formula has at most 120
+    names, numbers and operators, with those of its parts.
+    """
+    if expression:
+        return _set_formula(caller, "formula", expression)
+    return _formulas(caller.account) or 'You have no formula. See "help formula".'
 
 
 def _set_note(caller: Caller, number: int, text: str) -> str:
@@ -184,6 +252,8 @@ def iset(caller: Caller, variable: str, value: str) -> Reply:
         raise BadArguments("The name of an interface variable is one word.")
     if "lock" in ivars and on != (name in ivars):
         raise UserError("The interface variables are locked.")
+    if name == "ms" and on and name not in ivars:
+        _show_the_board_again(caller)
     if name in INTERFACE_VARIABLES:
         (ivars.add if on else ivars.discard)(name)
     join_audiences(caller)
@@ -195,6 +265,13 @@ def iset(caller: Caller, variable: str, value: str) -> Reply:
     return reply
 
 
+def _show_the_board_again(caller: Caller) -> None:
+    """Free Chess Club sets `ms` after style 12, and discards the board that came in between."""
+    player, game = caller.player, caller.player.game
+    if game and player.ready and not game.settling:
+        caller.hall.send(player, BoardShown(game.view(), game.role_of(player)))
+
+
 @command(code=143, aliases=["v", "vars", "ivariables"])
 def variables(caller: Caller, name: Player | None = None) -> Reply:
     """Show your variables, or another player's. "help settings" explains them."""
@@ -204,7 +281,10 @@ def variables(caller: Caller, name: Player | None = None) -> Reply:
         cells += [f"{key}={getattr(caller.variables, key)}" for key in FOR_THIS_LOGIN]
     lines: list[Part] = [f"Variable settings of {player.name}:", "", *wording.columns(cells)]
     if not player.account.muted:
-        lines += [Label(f"{key}: ", text) for key in LABELS if (text := getattr(player, key))]
+        lines += [
+            Label(f"{k.capitalize()}: ", text) for k in LABELS if (text := getattr(player, k))
+        ]
+    lines += _formulas(player.account)
     if player is caller.player and caller.ivars:
         lines.append(f"Interface variables that are on: {' '.join(sorted(caller.ivars))}")
     return lines

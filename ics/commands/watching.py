@@ -2,12 +2,13 @@
 
 from operator import attrgetter
 
+import chess
+
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import command
 from ics.commands.replies import MoveListing, Reply
 from ics.core.game import Game
-from ics.core.player import Player
 from ics.core.tables import Table
 from ics.errors import UserError
 from ics.runtime.workload import paced
@@ -93,18 +94,58 @@ def unobserve(caller: Caller, which: str | None = None) -> Reply:
     return [caller.hall.observers.stop(caller.player, table) for table in tables]
 
 
-@command(code=41)
-def follow(caller: Caller, name: Player | None = None) -> Reply:
-    """Watch every game that a player plays. By itself, "follow" stops following."""
-    observers = caller.hall.observers
-    if name is caller.player:
+@command(code=41, usage="[NAME | * | /TYPES]")
+def follow(caller: Caller, which: str | None = None) -> Reply:
+    """Watch every game that a player plays. By itself, "follow" stops following.
+
+    * watches the highest-rated game, and the highest again when that ends.
+    /TYPES does so among those types, as in "games".
+    """
+    observers, me = caller.hall.observers, caller.player
+    if which is None:
+        return unfollow(caller)
+    if which[0] in "*/":
+        observers.follow_strongest(me, which[1:])
+        return "You will now be following strongest players' games."
+    if (followed := caller.online(which)) is me:
         raise UserError("You cannot follow yourself.")
-    observers.follow(caller.player, name.name if name else None)
-    if name is None:
-        return "You will not follow any player's games."
-    if name.games:
-        observers.bring([caller.player], name.games[-1])
-    return f"You will now be following {name.name}'s games."
+    observers.follow(me, followed.name)
+    if followed.games:
+        observers.bring([me], followed.games[-1])
+    return f"You will now be following {followed.name}'s games."
+
+
+@command(usage="[NAME]")
+def unfollow(caller: Caller, _name: str | None = None) -> Reply:
+    """Stop following. You go on watching the present game."""
+    caller.hall.observers.follow(caller.player, None)
+    return "You will not follow any player's games."
+
+
+@command(code=46, usage=WHICH)
+def ginfo(caller: Caller, which: str | None = None) -> Reply:
+    """Show the terms and the state of a game, by default the one at your board."""
+    table = caller.table(which)
+    view, record = table.view(), table.record
+    terms, turn = record.terms, chess.COLOR_NAMES[view.diagram.turn].capitalize()
+    lines = [wording.pairing(record), *wording.odds_of(record), *wording.rules(terms)]
+    if isinstance(table, Game):
+        kind = f"A {terms.origin} game, started" if terms.binding else "Started"
+        lines.append(f"{kind} {wording.date(record.started_at)}. Its id is {record.id}.")
+    else:
+        lines.append(f"Examined by {wording.some_of(table.examiners)}.")
+    if terms.fen:
+        lines.append(f"From the position {terms.fen}")
+    if terms.timed:
+        white, black = wording.clock(view.white_ms), wording.clock(view.black_ms)
+        running = "running" if view.ticking else "stopped"
+        lines.append(f"White has {white}, and Black {black}. The clock is {running}.")
+    lines += [
+        f"{counted(table.position.plies, 'half move')} made, and {turn} is to move.",
+        f"{counted(view.diagram.quiet_plies, 'half move')} towards the 100 that draw.",
+        f"{counted(len(table.observers), 'observer')}.",
+    ]
+    return [f"Game {table.number}: Game information.", "", *(f"  {line}" for line in lines)]
 
 
 @command(code=91, usage=WHICH)
@@ -136,11 +177,15 @@ def _observers(table: Table) -> str:
     return f"Observing {table.number} [{players}]: {shown} ({total})"
 
 
-@command(code=77, usage=WHICH)
+@command(code=77, usage="[NUMBER | NAME | l]")
 def moves(caller: Caller, which: str | None = None) -> Reply:
-    """List the moves of a game in progress. See also "help notation"."""
-    table = caller.table(which)
-    return MoveListing(table.record, table.number)
+    """List the moves of a game in progress. See also "help notation".
+
+    "moves l" lists your own game's in the long form, e2e4.
+    """
+    long = which == "l"
+    table = caller.table(None if long else which)
+    return MoveListing(table.record, table.number, long)
 
 
 def _observed(caller: Caller, which: str) -> Table:

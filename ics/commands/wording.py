@@ -2,7 +2,7 @@
 
 import heapq
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from operator import attrgetter
 
@@ -12,7 +12,7 @@ from ics.core.account import Account
 from ics.core.offer import Challenge, Seek
 from ics.core.player import Player
 from ics.core.record import GameRecord, Side
-from ics.core.terms import Terms
+from ics.core.terms import Terms, TimeControl
 from ics.rules.outcome import WORDINGS
 from ics.rules.variants import Category
 
@@ -25,6 +25,7 @@ CATEGORY_LETTERS = {
     "S": Category.SUICIDE,
     "w": Category.WILD,
 }
+ABSENT_CATEGORIES = {"z": "crazyhouse", "B": "bughouse", "L": "losers", "x": "atomic"}  # FICS's
 
 
 def end_code(record: GameRecord) -> str:
@@ -35,6 +36,10 @@ def date(when: float) -> str:
     """Such as "Fri Dec 25, 05:10 UTC 2026"."""
     moment = datetime.fromtimestamp(when, UTC)
     return f"{moment:%a %b} {moment.day:2}, {moment:%H:%M} UTC {moment.year}"
+
+
+def message_prefix(number: int, author: str, when: float) -> str:
+    return f"{number}. {author} at {date(when)}: "
 
 
 def duration(seconds: float) -> str:
@@ -80,9 +85,20 @@ def rated(terms: Terms) -> str:
     return "rated" if terms.rated else "unrated"
 
 
-def kind(terms: Terms) -> str:
-    """Such as "rated blitz 3 2"."""
-    return f"{rated(terms)} {terms.wire_name} {terms.minutes} {terms.increment}"
+def kind(terms: Terms, clock: TimeControl | None = None) -> str:
+    """Such as "rated blitz 3 2". Clients read one clock, so with time odds it is the reader's."""
+    minutes, increment = clock or terms.clock_of(chess.WHITE)
+    return f"{rated(terms)} {terms.wire_name} {minutes} {increment}"
+
+
+def odds(clocks: Mapping[str, TimeControl]) -> str:
+    each = (f"{name} has {minutes} {increment}" for name, (minutes, increment) in clocks.items())
+    return f"Time odds: {', and '.join(each)}."
+
+
+def odds_of(record: GameRecord) -> list[str]:
+    clocks = {side.name: record.terms.clock_of(color) for color, side in record.sides.items()}
+    return [odds(clocks)] if record.terms.odds else []
 
 
 def type_box(terms: Terms) -> str:
@@ -91,23 +107,23 @@ def type_box(terms: Terms) -> str:
     return f"[ {letters}{terms.minutes:3} {terms.increment:3}]"
 
 
-def pairing(record: GameRecord) -> str:
+def pairing(record: GameRecord, reader: chess.Color = chess.WHITE) -> str:
     """Such as "Ann (1500) Bob (----) unrated blitz 3 2"."""
     sides = (f"{side.name} ({side_rating(side)})" for side in (record.white, record.black))
-    return f"{' '.join(sides)} {kind(record.terms)}"
+    return f"{' '.join(sides)} {kind(record.terms, record.terms.clock_of(reader))}"
 
 
 def color_box(color: chess.Color | None) -> str:
     return "" if color is None else f"[{chess.COLOR_NAMES[color]}]"
 
 
-def challenge(offer: Challenge) -> str:
+def challenge(offer: Challenge, reader: Player) -> str:
     sender, recipient = (
         f"{player.name} ({rating(player.account, offer.terms.category)})"
         for player in (offer.sender, offer.recipient)
     )
     adjourned = "(adjourned)" if offer.resumes else ""
-    game = kind(offer.terms)
+    game = kind(offer.terms, offer.clock_of(reader))
     if "wild/fr" in game:  # as the type of a challenge, that word is fatal to PyChess
         game = game.replace("wild/fr", "wild") + " Loaded from wild/fr"
     words = (sender, color_box(offer.color), recipient, game, adjourned)

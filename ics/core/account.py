@@ -2,7 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import chess
 
@@ -10,6 +10,7 @@ from ics.core.ratings import Rating
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
 from ics.rules.variants import Category
+from ics.text.formula import Formula
 
 HISTORY_LENGTH = 20
 
@@ -30,6 +31,10 @@ class Preferences:
     seek: int = 1
     bell: int = 0
     unobserve: int = 1
+    silence: int = 0
+    echo: int = 1
+    formulas: dict[str, str] = field(default_factory=dict)
+    """As they were typed, under the names f1 to f9 and formula."""
 
 
 @dataclass(slots=True)
@@ -74,10 +79,14 @@ class Account:
     team: str | None = None
     """Empty for a student without one, and None for someone who is not enrolled."""
     last_seen: float | None = None
+    logons: list[tuple[float, bool]] = field(default_factory=list)
+    """The latest times at which they logged in (True) or out."""
     address: str = ""
     """Of the latest login since the server started."""
     ratings: dict[Category, Rating] = field(default_factory=dict)
     preferences: Preferences = field(default_factory=Preferences)
+    formula: Formula[Any] | None = None
+    """That of the preferences, parsed, from when the player logs in."""
     lists: Lists = field(default_factory=Lists)
     notes: list[str] = field(default_factory=list)
     aliases: dict[str, str] = field(default_factory=dict)

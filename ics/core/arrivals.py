@@ -7,6 +7,7 @@ from ics.core.chat import Chat
 from ics.core.delivery import EventQueue
 from ics.core.events import Dismissed, TableNotice
 from ics.core.examinations import Examinations
+from ics.core.formula import set_formulas
 from ics.core.game import Game
 from ics.core.games import Games
 from ics.core.observers import Observers
@@ -20,6 +21,7 @@ from ics.core.timers import TimeSource
 from ics.errors import UserError
 from ics.settings import PlaySettings
 
+LOGONS_KEPT = 10
 SETUP_MS = 2000  # for a client to set itself up, before it is handed a game
 CONSOLE = "Your engine is playing, so this login can chat and watch, but not play."
 
@@ -46,6 +48,7 @@ class Arrivals:
         self, account: Account, receiver: Receiver, *, timeseal: int = 0, hosted: int | None = None
     ) -> Player:
         """Logs a player in, in place of anyone who holds the name; or beside their engine."""
+        set_formulas(account, account.preferences.formulas)
         key, earlier = account.name.lower(), self.presence.seated(account.name)
         if earlier and (earlier.hosted or (earlier.engine and earlier.receiver and not hosted)):
             console = Player(account, receiver, timeseal=timeseal, active_at=self.time.now())
@@ -62,9 +65,10 @@ class Arrivals:
             player = Player(account, hosted=hosted)
         player.receiver, player.timeseal, player.fics_client = receiver, timeseal, False
         player.interface = player.engine = player.busy = ""
+        player.lag_ms = None
         player.arrived_at = player.active_at = self.time.now()
         player.set_timer(self.time.call_later(SETUP_MS, lambda: self.make_ready(player)))
-        self._note_seen(player)
+        self._note_seen(player, arrived=True)
         self.chat.tune_in(player)
         self.presence.add(player)
         for game in player.games:
@@ -130,7 +134,7 @@ class Arrivals:
             del self.presence.consoles[player.name.lower()]
             return
         self._stand_down(player)
-        self._note_seen(player)
+        self._note_seen(player, arrived=False)
         if player.hosted or (player.account.guest and not player.may_return):
             self._give_up_on(player)
         elif player.games:
@@ -161,10 +165,12 @@ class Arrivals:
             player.console, player.arrived_at = False, self.time.now()
             self.presence.add(player)
 
-    def _note_seen(self, player: Player) -> None:
+    def _note_seen(self, player: Player, *, arrived: bool) -> None:
         if not player.hosted:  # whose owner has yet to see the news
-            player.account.last_seen = self.time.wall()
-            self.ledger.remember(player.account, "last_seen")
+            account, now = player.account, self.time.wall()
+            account.last_seen = now
+            account.logons = [*account.logons, (now, arrived)][-LOGONS_KEPT:]
+            self.ledger.remember(account, "last_seen", "logons")
 
     def _wait_for(self, player: Player) -> None:
         seconds = self.play.reconnect_seconds

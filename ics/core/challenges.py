@@ -6,6 +6,7 @@ import chess
 
 from ics.core.adjournments import Adjournments
 from ics.core.events import Fate
+from ics.core.formula import OutsideFormula, fits
 from ics.core.games import Games
 from ics.core.offer import Challenge, Seek
 from ics.core.offers import Offers, check_willing
@@ -53,6 +54,10 @@ class Challenges:
             return
         if not (recipient.account.preferences.open or invited or answering):
             raise UserError(f"{recipient.name} is not open to match requests.")
+        if not (invited or resumes or fits(recipient.account, sender, terms, color)):
+            notice = f"Your formula has declined a challenge from {sender.name}."
+            offers.events.notify(recipient, notice)
+            raise OutsideFormula(recipient.account)
         if sum(old.sender is sender and old is not earlier for old in mine) >= limit:
             raise UserError(f'You can have {limit} challenges open. "withdraw" takes one back.')
         if len(recipient.offers) >= MOST_OFFERS and not earlier:
@@ -115,4 +120,5 @@ class Challenges:
 
 def _mirrors(new: Challenge, old: Challenge) -> bool:
     colors_fit = new.color is None or (old.color is not None and new.color != old.color)
-    return colors_fit and (new.terms, new.resumes) == (old.terms, old.resumes)
+    terms = new.terms if new.resumes else new.terms.with_clocks_swapped()
+    return colors_fit and (terms, new.resumes) == (old.terms, old.resumes)

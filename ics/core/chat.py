@@ -47,12 +47,13 @@ class Chat:
 
     def tell_channel(self, speaker: Player, channel: int, text: str) -> int:
         hearers = [p for p in self.channels[channel] if not p.account.preferences.chanoff]
-        return self._speak(speaker, hearers, Speech(Voice.CHANNEL, speaker.account, text, channel))
+        speech = Speech(Voice.CHANNEL, speaker.account, text, channel)
+        return self._speak(speaker, _not_in_silence(hearers), speech)
 
     def shout(self, speaker: Player, voice: Voice, text: str) -> int:
         variable = "cshout" if voice is Voice.CHESS_SHOUT else "shout"
         hearers = [p for p in self.presence.everyone() if getattr(p.account.preferences, variable)]
-        return self._speak(speaker, hearers, Speech(voice, speaker.account, text))
+        return self._speak(speaker, _not_in_silence(hearers), Speech(voice, speaker.account, text))
 
     def comment(self, speaker: Player, table: Table, voice: Voice, text: str) -> int:
         """A kibitz reaches everyone at the table; a whisper is kept from those who play."""
@@ -76,9 +77,14 @@ class Chat:
         others = [p for p in hearers if p is not speaker and name not in p.account.lists.censor]
         if len(others) > AT_ONCE:
             self.events.check_room()
-        self.events.send(speaker, speech)
+        if speaker.account.preferences.echo:
+            self.events.send(speaker, speech)
         self.events.broadcast(others, speech)
         return len([player for player in others if not player.account.house])
+
+
+def _not_in_silence(hearers: Iterable[Player]) -> list[Player]:
+    return [p for p in hearers if not (p.games and p.account.preferences.silence)]
 
 
 def check_not_muted(speaker: Player) -> None:

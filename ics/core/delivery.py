@@ -29,6 +29,7 @@ class Broadcast:
     event: Event | Callable[[Any], Event]
     order: list[Any]
     waiting: set[Receiver]
+    weight: int
 
 
 class EventQueue:
@@ -38,6 +39,8 @@ class EventQueue:
         self._broadcasts: deque[Broadcast] = deque()
         self._delivering = self._planned = False
         self.audience: defaultdict[Topic, set[Receiver]] = defaultdict(set)
+        self._work = 0
+        """The deliveries of broadcasts that have been made, each by its weight."""
         self.backlog = 0
         """The deliveries of broadcasts that are still to be made."""
         self.deferred = 0
@@ -60,12 +63,14 @@ class EventQueue:
     def notify(self, receiver: Receiver, text: str) -> None:
         self.send(receiver, Notice(text))
 
-    def broadcast(self, receivers: Iterable[R], event: Event | Callable[[R], Event]) -> None:
-        """`event` may be a function that chooses one for each receiver."""
+    def broadcast(
+        self, receivers: Iterable[R], event: Event | Callable[[R], Event], weight: int = 1
+    ) -> None:
+        """`event` may be a function that chooses each one, as costly as `weight` deliveries."""
         audience = list(receivers)
-        if len(audience) > AT_ONCE:
+        if len(audience) * weight > AT_ONCE:
             waiting: set[Receiver] = set(audience)
-            self._queue.append(Broadcast(event, audience, waiting))
+            self._queue.append(Broadcast(event, audience, waiting, weight))
             self.backlog += len(waiting)
             self.deferred += len(waiting)
         elif callable(event):
@@ -98,6 +103,7 @@ class EventQueue:
         self.backlog -= len(due)
         for each in due:
             each.waiting.remove(receiver)
+            self._work += each.weight
         for each in due:
             _hand_over(receiver, each.event(receiver) if callable(each.event) else each.event)
 
@@ -108,8 +114,8 @@ class EventQueue:
 
     def _go_on(self) -> None:
         # More when it is far behind, since the moves that cause broadcasts are never refused.
-        goal = self.backlog - AT_ONCE - self.backlog // 200
-        while self._broadcasts and self.backlog > goal:
+        goal = self._work + AT_ONCE + self.backlog // 200
+        while self._broadcasts and self._work < goal:
             if (oldest := self._broadcasts[0]).waiting:
                 self.catch_up(oldest.order.pop())
             else:

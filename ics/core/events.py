@@ -74,6 +74,16 @@ class Notice(Event):
     urgent: bool = False
 
 
+@dataclass(slots=True, eq=False, kw_only=True)
+class MessageLeft(Notice):
+    """With the message itself, for a front end that shows it at once."""
+
+    number: int
+    author: str
+    when: float
+    message: str
+
+
 @dataclass(slots=True, eq=False)
 class TableNotice(Event):
     """Such a sentence about one game or examination."""

@@ -19,6 +19,8 @@ from ics.settings import PlaySettings
 if TYPE_CHECKING:
     from ics.core.offer import GameRequest
 
+LONGEST_PAUSE_MS = 10 * 60_000  # so that neither player can hold the other in a game
+
 
 class Game:
     def __init__(
@@ -37,9 +39,10 @@ class Game:
         self.strength = sum(side.points or 0 for side in record.sides.values())
         """Both ratings together, by which the best games are picked out for spectators."""
         self.turn = self.position.board.turn
-        self.clock = GameClock(
-            record.clocks, dict.fromkeys(chess.COLORS, self.terms.increment * 1000)
-        )
+        increments = {color: self.terms.clock_of(color).increment * 1000 for color in chess.COLORS}
+        self.clock = GameClock(record.clocks, increments)
+        self.paused_until: int | None = None
+        """While both clocks stand still by agreement. Moves can be made meanwhile."""
         self.observers: set[Player] = set()
         self.spectators: set[Receiver] = set()
         """Those who watch without being logged in."""
@@ -85,15 +88,15 @@ class Game:
         )
 
     def deadline(self) -> int:
-        """When the side to move of a timed game has lost, even if its move is delayed by lag."""
+        """When the side to move of a timed game has lost, even with lag; or when a pause ends."""
         clock, turn = self.clock, self.turn
         if not clock.running:
-            return clock.turn_began + self._first_move_ms
+            return self.paused_until or clock.turn_began + self._first_move_ms
         lag = self._lag[turn].available if self.players[turn].timeseal else 0
         return clock.turn_began + clock.banked[turn] + lag
 
     def overdue(self) -> bool:
-        return self._timed and self._time.now() >= self.deadline()
+        return self._timed and not self.paused_until and self._time.now() >= self.deadline()
 
     def outcome_on_time(self) -> Outcome:
         """What it means that the side to move is overdue."""
@@ -108,7 +111,7 @@ class Game:
         if claimed is not None:
             spent -= self._lag[turn].forgive(spent, claimed)
         if not clock.running and self._timed:
-            if spent >= self._first_move_ms:
+            if spent >= self._first_move_ms and not self.paused_until:
                 return False
             spent = 0
         if not clock.charge(spent):
@@ -152,9 +155,16 @@ class Game:
             seats[chess.WHITE], seats[chess.BLACK] = seats[chess.BLACK], seats[chess.WHITE]  # type: ignore[assignment]
         self.watch_the_clock()
 
+    def set_paused(self, *, paused: bool) -> None:
+        now = self._time.now()
+        self.clock.stop(now)
+        self.paused_until = now + LONGEST_PAUSE_MS if paused else None
+        self.begin_turn(now)
+
     def begin_turn(self, now: int) -> None:
         self.turn = self.position.board.turn
-        self.clock.begin_turn(self.turn, now, running=self._timed and len(self.record.plies) >= 2)
+        running = self._timed and len(self.record.plies) >= 2 and not self.paused_until
+        self.clock.begin_turn(self.turn, now, running=running)
         self.watch_the_clock()
 
     def watch_the_clock(self) -> None:

@@ -79,7 +79,7 @@ class Games:
         self._check_free(white, black)
         terms = terms.dealt(self.rng)
         sides = {color: _side(player, terms) for color, player in players.items()}
-        clocks = dict.fromkeys(chess.COLORS, terms.initial_ms)
+        clocks = terms.initial_clocks()
         record = GameRecord(game_id or self.reserve_id(), terms, sides, self.time.wall(), clocks)
         self.ledger.revise(record)
         return self._seat(record, terms.start(), players, resumed=False)
@@ -92,13 +92,17 @@ class Games:
         color: chess.Color | None = None,
         game_id: int | None = None,
     ) -> Game:
-        """Gives `player` that colour, or else the one that is due."""
+        """Gives `player` that colour, or else the one that is due.
+
+        With time odds, they get the clock that the terms give to White, whatever their colour.
+        """
         if color is None:
             color = color_due(player.account, opponent.account, terms)
         if color is None:
             color = self.rng.choice(chess.COLORS)
-        white, black = (player, opponent) if color == chess.WHITE else (opponent, player)
-        return self.start(white, black, terms, game_id)
+        if color == chess.WHITE:
+            return self.start(player, opponent, terms, game_id)
+        return self.start(opponent, player, terms.with_clocks_swapped(), game_id)
 
     def resume(self, record: GameRecord, player: Player, opponent: Player) -> Game:
         self._check_free(player, opponent)
@@ -215,7 +219,7 @@ class Games:
             self.tell_table(game, f"{player.name} has taken over from the engine, by hand.")
 
     def changed(self, game: Game, *, turn_begins: bool = True) -> None:
-        """After a takeback, a switch of sides or a gift of time."""
+        """After a takeback, a switch of sides, a pause or a gift of time."""
         self.ledger.revise(game.record)
         self._show(game, turn_begins=turn_begins)
 
@@ -241,8 +245,16 @@ class Games:
     def call_flag(self, game: Game) -> None:
         if game.overdue():
             self.end(game, game.outcome_on_time())
+        elif game.paused_until is not None and self.time.now() >= game.paused_until:
+            self.set_paused(game, paused=False)
         else:
             game.watch_the_clock()
+
+    def set_paused(self, game: Game, *, paused: bool) -> None:
+        self.offers.lapse_all(game)
+        game.set_paused(paused=paused)
+        self.tell_table(game, f"Game clock {'paused' if paused else 'resumed'}.")
+        self.changed(game, turn_begins=not paused)
 
     def abandon(self, game: Game, player: Player) -> None:
         """Ends a game that `player` has left for good."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ics.core.delivery import EventQueue
 from ics.core.events import BoardShown, Notice, ObservationEnded, ObservationStarted, Role
@@ -10,7 +11,10 @@ from ics.core.game import Game
 from ics.core.player import Player
 from ics.core.tables import Table
 from ics.errors import UserError
+from ics.rules.variants import VARIANTS
 from ics.settings import LimitSettings
+
+TYPE_LETTERS = {*"lbsu", *(each.fics_letter for each in VARIANTS.values() if each.fics_letter)}
 
 
 @dataclass
@@ -20,6 +24,10 @@ class Observers:
 
     def __post_init__(self) -> None:
         self._followers: defaultdict[str, set[Player]] = defaultdict(set)
+        """By a player's name; or, for the strongest games, by a slash and their type letters."""
+        self._by_type: dict[str, set[Game]] = {letter: set() for letter in TYPE_LETTERS}
+        self._featured: dict[str, Game | None] = {}
+        """The game that the followers of each set of types were last brought to."""
 
     def start(self, player: Player, table: Table) -> ObservationStarted:
         limit = self.limits.observed_games
@@ -52,17 +60,49 @@ class Observers:
         for player in table.observers:
             player.observing.remove(table)
         table.observers.clear()
+        if isinstance(table, Game):
+            self._by_type[table.terms.type_letter].discard(table)
+            self._feature([types for types, game in self._featured.items() if game is table])
 
     def follow(self, player: Player, name: str | None) -> None:
         if player.following:
             self._followers[player.following].remove(player)
             if not self._followers[player.following]:
                 del self._followers[player.following]
+                self._featured.pop(player.following, None)
         player.following = name
         if name:
             self._followers[name].add(player)
 
+    def follow_strongest(self, player: Player, letters: str) -> None:
+        """Among the games with those type letters; without any, among all."""
+        known = TYPE_LETTERS.intersection(letters or TYPE_LETTERS)
+        if not known:
+            raise UserError('No game of that type is played here. "help games" lists the types.')
+        self.follow(player, types := "/" + "".join(sorted(known)))
+        if game := self._featured.get(types):
+            self.bring([player], game)
+        else:
+            self._feature([types])
+
+    def _feature(self, wanted: list[str]) -> None:
+        letters, strength = (
+            {letter for types in wanted for letter in types[1:]},
+            attrgetter("strength"),
+        )
+        best = {
+            letter: max(self._by_type[letter], key=strength, default=None) for letter in letters
+        }
+        for types in wanted:
+            choices = [game for letter in types[1:] if (game := best[letter])]
+            self._featured[types] = game = max(choices, key=strength, default=None)
+            if game:
+                self.bring(self._followers[types], game)
+
     def bring_followers(self, game: Game) -> None:
+        """To a game that has just begun."""
+        self._by_type[letter := game.terms.type_letter].add(game)
+        self._feature([t for t, shown in self._featured.items() if letter in t and not shown])
         for followed in game.players.values():
             if followers := self._followers.get(followed.name):
                 self.bring(followers, game)

@@ -10,7 +10,7 @@ import chess
 
 from ics.core.player import Player
 from ics.core.record import GameRecord
-from ics.core.terms import Terms
+from ics.core.terms import Terms, TimeControl
 
 if TYPE_CHECKING:
     from ics.core.game import Game
@@ -23,6 +23,8 @@ class OfferKind(StrEnum):
     ADJOURN = "adjourn"
     TAKEBACK = "takeback"
     SWITCH = "switch"
+    PAUSE = "pause"
+    UNPAUSE = "unpause"
 
 
 @dataclass(slots=True, eq=False)
@@ -37,6 +39,12 @@ class Challenge:
     kind: OfferKind = OfferKind.MATCH
     game_id: int | None = None
     """That which its game will have, if anyone has needed to know."""
+
+    def clock_of(self, player: Player) -> TimeControl:
+        """With time odds, a new game's terms are as they would be if the sender had White."""
+        resumes = self.resumes
+        color = resumes.color_of(player.name) if resumes else player is self.sender
+        return self.terms.clock_of(color)
 
 
 @dataclass(slots=True, eq=False)
@@ -65,3 +73,5 @@ class Seek:
     highest: int = 9999
     manual: bool = False
     """Whether an answer comes as a challenge, and does not start the game."""
+    formula: bool = False
+    """Whether only those who fit the seeker's formula may take it."""

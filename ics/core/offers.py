@@ -54,7 +54,7 @@ class Offers:
 def check_willing(player: Player, opponent: Player, variant: Variant) -> None:
     """Refuses, in words for `player`, a game that the two cannot or will not play."""
     if player is opponent:
-        raise UserError('You can\'t play yourself. "examine" gives you a board of your own.')
+        raise UserError('You can\'t match yourself. "examine" gives you a board of your own.')
     if not player.free:
         raise UserError("You are playing a game.")
     if opponent.censors(player):

@@ -37,6 +37,8 @@ class Player:
     active_at: int = 0
     timeseal: int = 0
     """The version in use, or 0."""
+    lag_ms: float | None = None
+    """A moving average of the time that timeseal takes to answer a ping."""
     interface: str = ""
     engine: str = ""
     busy: str = ""

@@ -4,7 +4,7 @@ import itertools
 import string
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -18,6 +18,12 @@ from ics.text.handles import complete
 
 GUEST_NAMES = 26**4
 GUEST_NAME_STEP = 282_427  # shares no factor with that, and so reaches every name
+
+
+class NoSuchPlayer(UserError):
+    def __init__(self, typed: str, hint: str) -> None:
+        super().__init__(f'No player named "{typed}" is logged in.{hint}')
+        self.hint = hint
 
 
 @dataclass
@@ -64,7 +70,7 @@ class Presence:
         names = self.names_near(typed)
         if name := complete(typed, names):
             return self._online[name.lower()]
-        raise UserError(f'No player named "{typed}" is logged in.{suggestion(typed, names)}')
+        raise NoSuchPlayer(typed, suggestion(typed, names))
 
     def names_near(self, typed: str) -> list[str]:
         """Those next to it in the alphabet, and so the first of any that start with it."""
@@ -103,6 +109,10 @@ class Presence:
             if not self._notified_of[name]:
                 del self._notified_of[name]
 
+    def notified_of(self, name: str) -> Collection[Player]:
+        """Those here who have that name on their notify list."""
+        return self._notified_of.get(name, ())
+
     def announce_availability(self, player: Player) -> None:
         audience = self.events.audience[Topic.AVAILABILITY]
         if audience and not player.house:
@@ -118,6 +128,6 @@ class Presence:
             self.events.audience[Topic.PRESENCE], PresenceChanged(player, arrived)
         )
         notice = Notice(f"Notification: {player.name} has {'arrived' if arrived else 'departed'}.")
-        self.events.broadcast(self._notified_of.get(player.name, ()), notice)
+        self.events.broadcast(self.notified_of(player.name), notice)
         if arrived:
             self.announce_availability(player)

@@ -63,6 +63,15 @@ class Rating:
         idle = 0 if self.played_at is None else max(0, (when - self.played_at) // RATING_PERIOD)
         return min(HIGHEST_RD, math.sqrt(self.rd**2 + idle * (self.volatility * SCALE) ** 2))
 
+    def stake(self, score: float, opponent: "Rating", when: float) -> float:
+        """What `after` would add, to within a point, without its slow search for the volatility."""
+        weight = 1 / math.sqrt(1 + 3 * (opponent.rd_at(when) / SCALE / math.pi) ** 2)
+        gap = max(-WIDEST_GAP, min(WIDEST_GAP, opponent.value - self.value))
+        expected = 1 / (1 + math.exp(weight * gap / SCALE))
+        prior = (self.rd_at(when) / SCALE) ** 2 + self.volatility**2
+        variance = 1 / (1 / prior + weight**2 * expected * (1 - expected))
+        return SCALE * variance * weight * (score - expected)
+
     def after(self, score: float, opponent: "Rating", when: float) -> "Rating":
         """The rating after one game with a score of 1, 0.5 or 0."""
         player = Glicko(self.value, self.rd_at(when), self.volatility)

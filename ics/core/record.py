@@ -126,6 +126,6 @@ class GameRecord:
 def clocks_after(terms: Terms, plies: list[Ply], turn: chess.Color) -> dict[chess.Color, int]:
     """Both clocks as they stood once `plies` had been played, with `turn` to move."""
     return {
-        not turn: plies[-1].clock if plies else terms.initial_ms,
-        turn: plies[-2].clock if len(plies) > 1 else terms.initial_ms,
+        not turn: plies[-1].clock if plies else terms.clock_of(not turn).initial_ms,
+        turn: plies[-2].clock if len(plies) > 1 else terms.clock_of(turn).initial_ms,
     }

@@ -62,6 +62,14 @@ class Requests:
             raise UserError("You can switch sides only in an unrated game outside tournaments.")
         elif kind is OfferKind.ADJOURN:
             self._check_adjournable(game)
+        elif kind is OfferKind.UNPAUSE and not game.paused_until:
+            raise UserError("The clock is not paused.")
+        elif kind is OfferKind.PAUSE and game.terms.binding:
+            raise UserError("A game of the pool or of a tournament cannot be paused.")
+        elif kind is OfferKind.PAUSE and game.paused_until:
+            raise UserError('The clock is paused already. "unpause" asks to go on.')
+        elif kind is OfferKind.PAUSE and not game.clock.running:
+            raise UserError("The clock is not ticking yet.")
 
     def _check_adjournable(self, game: Game) -> None:
         limit = self.limits.stored_games
@@ -78,6 +86,9 @@ class Requests:
         games, game = self.games, request.game
         if request.kind in AGREED_ENDINGS:
             games.end(game, Outcome(AGREED_ENDINGS[request.kind]))
+            return
+        if request.kind in (OfferKind.PAUSE, OfferKind.UNPAUSE):
+            games.set_paused(game, paused=request.kind is OfferKind.PAUSE)
             return
         self.offers.lapse_all(game)
         if request.kind is OfferKind.TAKEBACK:

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 import chess
 
@@ -21,6 +22,15 @@ class Origin(StrEnum):
     API = "api"
 
 
+class TimeControl(NamedTuple):
+    minutes: int
+    increment: int
+
+    @property
+    def initial_ms(self) -> int:
+        return max(self.minutes * 60_000, SHORTEST_CLOCK) if any(self) else 0
+
+
 @dataclass(frozen=True, slots=True)
 class Terms:
     minutes: int = 3
@@ -34,6 +44,8 @@ class Terms:
     colors_picked: bool = False
     """Whether a player chose the colours, and not the server."""
     tournament: int | None = None
+    odds: TimeControl | None = None
+    """Black's clock, if it differs. The minutes and the increment are then White's."""
 
     @property
     def timed(self) -> bool:
@@ -41,7 +53,19 @@ class Terms:
 
     @property
     def initial_ms(self) -> int:
-        return max(self.minutes * 60_000, SHORTEST_CLOCK) if self.timed else 0
+        return self.clock_of(chess.WHITE).initial_ms
+
+    def clock_of(self, color: chess.Color) -> TimeControl:
+        return self.odds if self.odds and not color else TimeControl(self.minutes, self.increment)
+
+    def initial_clocks(self) -> dict[chess.Color, int]:
+        return {color: self.clock_of(color).initial_ms for color in chess.COLORS}
+
+    def with_clocks_swapped(self) -> "Terms":
+        if self.odds is None:
+            return self
+        minutes, increment = self.odds
+        return replace(self, minutes=minutes, increment=increment, odds=self.clock_of(chess.WHITE))
 
     @property
     def binding(self) -> bool:

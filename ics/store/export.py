@@ -52,6 +52,11 @@ def tags_of(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
         "TimeControl": f"{terms.initial_ms // 1000}+{terms.increment}" if terms.timed else "-",
         "Termination": termination(outcome),
     }
+    if terms.odds:  # as Cute Chess writes them
+        del tags["TimeControl"]
+        for color in chess.COLORS:
+            clock, name = terms.clock_of(color), chess.COLOR_NAMES[color].capitalize()
+            tags[f"{name}TimeControl"] = f"{clock.initial_ms // 1000}+{clock.increment}"
     if record.id:
         tags["GameId"] = str(record.id)
     if opening := record.opening():

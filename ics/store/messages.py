@@ -26,9 +26,10 @@ class Messages:
 
     async def send(
         self, sender: Account, recipient: Account, text: str, when: float, most: int
-    ) -> None:
+    ) -> int:
+        """Returns its number among the recipient's messages."""
         async with self._database.write() as connection:
-            if (await connection.scalar(_count(_to(recipient))) or 0) >= most:
+            if (kept := await connection.scalar(_count(_to(recipient))) or 0) >= most:
                 raise UserError(f"{recipient.name}'s message box is full, with {most} messages.")
             await connection.execute(
                 messages.insert().values(
@@ -39,6 +40,7 @@ class Messages:
                     unread=True,
                 )
             )
+        return kept + 1
 
     async def of(self, account: Account) -> list[Item]:
         query = select(messages.c.id, messages.c.sender, messages.c.sent_at, messages.c.text)

@@ -12,7 +12,7 @@ from ics.core.account import Account, Lists, Preferences, Series
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
 from ics.core.record import GameRecord, Ply, Side, Thought
 from ics.core.results import HistoryEntry
-from ics.core.terms import Origin, Terms
+from ics.core.terms import Origin, Terms, TimeControl
 from ics.rules.outcome import Ending, Outcome
 from ics.rules.variants import VARIANTS, Category
 
@@ -32,6 +32,8 @@ def game_row(record: GameRecord) -> Row:
         "rated": terms.rated,
         "minutes": terms.minutes,
         "increment": terms.increment,
+        "black_minutes": terms.odds and terms.odds.minutes,
+        "black_increment": terms.odds and terms.odds.increment,
         "fen": terms.fen,
         "level": terms.level,
         "colors_picked": terms.colors_picked,
@@ -81,7 +83,7 @@ def thoughts(row: RowMapping | Row) -> Iterator[tuple[int, Thought]]:
 
 def game_heading(row: RowMapping | Row) -> GameRecord:
     """The game without its moves."""
-    origin = Origin(row["origin"])
+    origin, odds = Origin(row["origin"]), (row["black_minutes"], row["black_increment"])
     terms = Terms(
         row["minutes"],
         row["increment"],
@@ -93,6 +95,7 @@ def game_heading(row: RowMapping | Row) -> GameRecord:
         row["colors_picked"],
         # Old databases hold rematches that carry the id of the tournament before them.
         tournament=row["tournament_id"] if origin is Origin.TOURNAMENT else None,
+        odds=None if odds[0] is None else TimeControl(*odds),
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
     columns = ("name", "id", "rating", "rating_after", "engine", "hosted", "by_hand")
@@ -180,6 +183,7 @@ def account_of(row: RowMapping) -> Account:
         banned=row["banned"],
         muted=row["muted"],
         last_seen=row["last_seen"],
+        logons=[(when, arrived) for when, arrived in row["logons"] or ()],
         preferences=Preferences(**{k: v for k, v in row["preferences"].items() if k in known}),
         lists=Lists(**{name: set(entries) for name, entries in row["lists"].items()}),
         notes=row["notes"],

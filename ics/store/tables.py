@@ -55,6 +55,7 @@ accounts = Table(
     Column("notes", JSON, nullable=False, default=list),
     Column("aliases", JSON, nullable=False, default=dict),
     Column("assistant", Boolean, nullable=False, server_default=false()),
+    Column("logons", JSON),
 )
 
 ratings = Table(
@@ -130,6 +131,8 @@ games = Table(
     Column("void", Boolean, nullable=False, server_default=false()),
     # A word for each ply that has one: its index, score, depth and nodes, with colons between.
     Column("thoughts", Text, nullable=False, server_default=""),
+    Column("black_minutes", Integer),  # none without time odds
+    Column("black_increment", Integer),
     Index("ix_games_status", "status", "id"),
 )
 

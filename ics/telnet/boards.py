@@ -49,6 +49,8 @@ def style_12(view: View, role: Role, black_below: bool, dialect: Dialect) -> str
         view.rendered = dialect.ivars, *_around_the_relation(view, dialect)
     _, before, after = view.rendered
     relation = RELATIONS[role][view.diagram.turn]
+    if role is Role.BLACK and (own := view.terms.odds):  # an engine plans by this increment
+        after = f"{own.minutes} {own.increment} {after.split(' ', 2)[2]}"
     return f"{before} {relation} {after} {BITS[black_below]} {BITS[view.ticking]} 0"
 
 
@@ -64,11 +66,11 @@ def _around_the_relation(view: View, dialect: Dialect) -> tuple[str, str]:
         f"{diagram.quiet_plies} {view.number} {view.white} {view.black}",
         f"{terms.minutes} {terms.increment} {diagram.material[0]} {diagram.material[1]} "
         f"{view.white_ms // unit} {view.black_ms // unit} {move_number} "
-        f"{_long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'}",
+        f"{long_form(diagram)} ({wording.clock(view.spent, exact=ms)}) {diagram.san or 'none'}",
     )
 
 
-def _long_form(diagram: Diagram) -> str:
+def long_form(diagram: Diagram) -> str:
     move, san = diagram.last_move, diagram.san
     if move is None or san is None:
         return "none"

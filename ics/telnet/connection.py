@@ -19,7 +19,7 @@ from ics.app.services import Services
 from ics.core.account import Account
 from ics.errors import Busy, UserError
 from ics.runtime.workload import Budget, pause
-from ics.telnet.decoder import HIDE_TYPING, SHOW_TYPING, Acknowledgement, Decoder, InputLine
+from ics.telnet.decoder import SHOW_TYPING, Acknowledgement, Decoder, InputLine
 from ics.telnet.dialect import Dialect
 from ics.telnet.login import greeting, log_in
 from ics.telnet.outbox import Outbox
@@ -159,13 +159,14 @@ class Connection(asyncio.Protocol):
     async def ask_secret(self, prompt: str) -> str:
         if self.session and "block" in self.ivars:
             raise UserError("Your client cannot be asked for a password. Give it in the command.")
-        self.write(prompt.encode() + HIDE_TYPING)
-        secret = await self.ask("")
+        self.write(self.decoder.telnet.hide_typing())
+        secret = await self.ask(prompt)
         self.write(SHOW_TYPING + NEWLINE)
         return secret
 
     async def become(self, account: Account) -> None:
-        hall, lines = self.services.hall, await greeting(self.services, account)
+        hall = self.services.hall
+        lines = await greeting(self.services, account, timeseal=bool(self.decoder.timeseal))
         holder = hall.presence.seated(account.name)
         if holder and (account.guest or (self.hosted and (holder.games or holder.hosted))):
             self._close_with(f"Sorry, {account.name} is already logged in.")
@@ -239,8 +240,8 @@ class Connection(asyncio.Protocol):
     def _decode(self, data: bytes) -> None:
         self._input.extend(self.decoder.feed(data))
         if answers := self.decoder.telnet.answers:
-            self.decoder.telnet.answers = b""
-            self.write(answers)
+            self.write(bytes(answers))
+            answers.clear()
 
     async def _log_in(self) -> None:
         if self._transport.is_closing():

@@ -9,8 +9,10 @@ from ics.telnet import timeseal
 from ics.text.typed import LONGEST_LINE
 
 IAC, DONT, DO, WONT, WILL, SUBNEGOTIATION, END_OF_SUBNEGOTIATION = 255, 254, 253, 252, 251, 250, 240
-ECHO, TIMING_MARK = 1, 6
-HIDE_TYPING, SHOW_TYPING = bytes([IAC, WILL, ECHO]), bytes([IAC, WONT, ECHO])
+ERASE_LINE, ERASE_CHARACTER, ECHO = 248, 247, 1
+REFUSALS = {DO: WONT, WILL: DONT}
+SHOW_TYPING = bytes([IAC, WONT, ECHO])
+LINE_ERASED = bytes([IAC, ERASE_LINE])
 LINE_END = re.compile(rb"[\r\n]")
 ONE_LINE = re.compile(rb"([^\r\n\0]{1,%d})(\r)?\n" % LONGEST_LINE)
 SECOND_HALVES = {ord("\r"): b"\n\0", ord("\n"): b"\r"}  # of a line end that has two bytes
@@ -38,39 +40,52 @@ class State(Enum):
 
 
 class TelnetFilter:
-    """Takes telnet commands out of the stream."""
+    """Takes telnet commands out of the stream, except those that edit the line."""
 
-    __slots__ = ("_in_text", "_skipped", "_state", "_verb", "answers")
+    __slots__ = ("_echo_offers", "_in_text", "_skipped", "_state", "_verb", "answers")
 
     def __init__(self) -> None:
         self._state, self._verb, self._skipped = State.TEXT, 0, 0
         self._in_text = True
-        self.answers = b""
+        self._echo_offers = 0
+        """Those that the client has yet to agree to. XBoard does so only after the login."""
+        self.answers = bytearray()
         """What the client is waiting to be sent."""
+
+    def hide_typing(self) -> bytes:
+        """An offer to do the echoing, at which a terminal stops its own."""
+        self._echo_offers += 1
+        return bytes([IAC, WILL, ECHO])
 
     def feed(self, data: bytes) -> bytes:
         if self._in_text and IAC not in data:
             return data
-        text = bytes([byte for byte in data if self._is_text(byte)])
+        text = b"".join(map(self._text_of, data))
         self._in_text = self._state is State.TEXT
         return text
 
-    def _is_text(self, byte: int) -> bool:
+    def _text_of(self, byte: int) -> bytes:
         state, self._state = self._state, State.TEXT
         match state:
             case State.TEXT if byte == IAC:
                 self._state = State.COMMAND
             case State.TEXT:
-                return True
+                return bytes([byte])
             case State.COMMAND if byte in (WILL, WONT, DO, DONT):
                 self._state, self._verb = State.OPTION, byte
             case State.COMMAND if byte == SUBNEGOTIATION:
                 self._state, self._skipped = State.SUBNEGOTIATION, 0
-            case State.COMMAND:
-                return byte == IAC or byte in b"\r\n"  # a stray Latin-1 byte must not eat the line
-            case State.OPTION if (self._verb, byte) == (DO, TIMING_MARK):
-                # After Ctrl-C, telnet throws our output away until this is answered.
-                self.answers = bytes([IAC, WONT, TIMING_MARK])
+            case State.COMMAND if byte == ERASE_CHARACTER:
+                return b"\b"
+            case State.COMMAND if byte == ERASE_LINE:
+                return LINE_ERASED
+            case State.COMMAND if byte == IAC or byte in b"\r\n":
+                return bytes([byte])  # a stray Latin-1 byte must not eat the line
+            case State.OPTION if (self._verb, byte) == (DO, ECHO) and self._echo_offers:
+                self._echo_offers -= 1
+            case State.OPTION if self._verb in REFUSALS:
+                # A client waits for this. After Ctrl-C, telnet discards our output until it comes.
+                self.answers += bytes([IAC, REFUSALS[self._verb], byte])
             case State.SUBNEGOTIATION_COMMAND if byte == END_OF_SUBNEGOTIATION:
                 pass
             case State.SUBNEGOTIATION | State.SUBNEGOTIATION_COMMAND:
@@ -78,7 +93,7 @@ class TelnetFilter:
                 if self._skipped < LONGEST_SUBNEGOTIATION:
                     escaping = byte == IAC and state is State.SUBNEGOTIATION
                     self._state = State.SUBNEGOTIATION_COMMAND if escaping else State.SUBNEGOTIATION
-        return False
+        return b""
 
 
 class Decoder:
@@ -138,6 +153,8 @@ def _text(raw: bytes) -> str:
     try:
         text = raw.decode()
     except UnicodeDecodeError:
+        if LINE_ERASED in raw:  # which is never UTF-8
+            return _text(raw.rpartition(LINE_ERASED)[2])
         text = raw.decode("latin-1")
     if "\b" not in text and "\x7f" not in text:
         return text

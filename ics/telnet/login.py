@@ -114,9 +114,10 @@ async def _registered(
         raise UserError(f"{login.handle} is a house bot.  Try again.")
     terminal.say(
         f'\n"{login.name}" is a registered name.  If it is yours, type the password.\n'
-        "If not, just hit return to try another name.\n\n"
+        "If not, just hit return to try another name.\n"
     )
-    password = await terminal.ask_secret("password: ")
+    # The line break comes after the telnet command: Scid needs the prompt alone on its line.
+    password = await terminal.ask_secret("\npassword: ")
     if not password:
         return None
     if entry := services.hosting.turns.admit(login.handle, password):
@@ -136,7 +137,7 @@ async def _registered(
         raise UserError(f"{refusal} {INVALID_PASSWORD}") from None
 
 
-async def greeting(services: Services, account: Account) -> list[Part]:
+async def greeting(services: Services, account: Account, *, timeseal: bool) -> list[Part]:
     """All that comes between the password and the first prompt."""
     settings, presence = services.hall.settings, services.hall.presence
     session_name = f"{account.name}(U)" if account.guest else account.name
@@ -154,7 +155,11 @@ async def greeting(services: Services, account: Account) -> list[Part]:
     if fresh := [item for item in news if item.when > (account.last_seen or 0)]:
         lines += ["News:", *map(headline, fresh), ""]
     if not account.guest and (unread := await services.store.messages.unread(account)):
-        lines += [f'You have {counted(len(unread), "unread message")}. Type "messages".', ""]
+        waiting = counted(len(unread), "unread message")
+        if timeseal:  # Free Chess Club knows only FICS's words, and `connect` only ours
+            kept = await services.store.messages.of(account)
+            waiting = f"{counted(len(kept), 'message')} ({len(unread)} unread)"
+        lines += [f'You have {waiting}. Type "messages".', ""]
     if stored := services.hall.adjournments.of(account.name):
         lines.append(f'You have {counted(len(stored), "stored game")}. Type "stored".')
         if any(record.status is Status.INTERRUPTED for record in stored):
@@ -178,5 +183,5 @@ def _first_steps(services: Services, account: Account) -> list[tuple[str, str]]:
         *steps,
         ("games, observe 1", "see what is being played, and watch"),
         ("who, best", "see who is here, and the rankings"),
-        ("help, quit", "list every command; leave"),
+        ("help intro, quit", "find your way around; leave"),
     ]

@@ -8,8 +8,9 @@ from ics.commands import wording
 from ics.commands.replies import MoveListing
 from ics.core.events import Role, View
 from ics.rules.outcome import Outcome, Status
+from ics.rules.position import Diagram
 from ics.rules.variants import Variant
-from ics.telnet.boards import moves_left_out, style_12
+from ics.telnet.boards import long_form, moves_left_out, style_12
 from ics.telnet.dialect import Dialect
 
 
@@ -28,8 +29,9 @@ def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
         "",
     ]
     if terms.fen and "startpos" in dialect.ivars:
-        full = terms.initial_ms
-        view = View(listing.number or 0, white.name, black.name, terms, start, full, full, 0, False)
+        full, number = terms.initial_clocks(), listing.number or 0
+        clocks = full[chess.WHITE], full[chess.BLACK]
+        view = View(number, white.name, black.name, terms, start, *clocks, 0, False)
         yield from [style_12(view, Role.READER, False, dialect), ""]
     elif terms.fen:
         yield from [f"From the position {terms.fen}", ""]
@@ -42,11 +44,18 @@ def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
     cells = [cell("...", 0)] if start.turn == chess.BLACK else []
     for ply in record.plies:
         position.push(ply.move)
-        cells.append(cell(position.diagram.san, ply.spent))
+        diagram = position.diagram
+        cells.append(cell(_squares(diagram) if listing.long else diagram.san, ply.spent))
         if len(cells) == 2 or position.plies == len(record.plies):
             yield f"{number:3}.  {' '.join(cells)}".rstrip()
             number, cells = number + 1, []
     yield f"      {_last_line(terms.variant, record.outcome if listing.number is None else None)}"
+
+
+def _squares(diagram: Diagram) -> str:
+    """Such as e2e4, e7e8=Q or o-o."""
+    piece, _, path = long_form(diagram).partition("/")
+    return path.replace("-", "") or piece
 
 
 def _last_line(variant: Variant, outcome: Outcome | None) -> str:

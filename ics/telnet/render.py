@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ics.commands import wording
-from ics.commands.people import who_row
 from ics.commands.replies import Label, MoveListing, Quote, Reply, Response
+from ics.commands.who import who_row
 from ics.core import events
 from ics.core.events import Event, Voice
 from ics.rules.variants import Category, Variant
@@ -35,6 +35,12 @@ def _speech(event: events.Speech, dialect: Dialect) -> str:
         rating=wording.rating(event.speaker, event.terms.category) if event.terms else "",
     )
     return quoting.quote(prefix, event.text, dialect)
+
+
+def _message(event: events.MessageLeft, dialect: Dialect) -> str:
+    prefix = wording.message_prefix(event.number, event.author, event.when)
+    message = quoting.quote(prefix, event.message, dialect)
+    return f"{event.text}\nThe following message was received:\n{message}"
 
 
 def _presence(event: events.PresenceChanged, dialect: Dialect) -> str:
@@ -71,6 +77,7 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
     events.SeekPosted: render_offers.seek_posted,
     events.SeeksRemoved: render_offers.seeks_removed,
     events.Speech: _speech,
+    events.MessageLeft: _message,
     events.PresenceChanged: _presence,
     events.AvailabilityChanged: _availability,
     events.Notice: lambda e, _: f"**** {e.text} ****" if e.urgent else e.text,

@@ -1,7 +1,9 @@
 """The lines that begin and end a game."""
 
+import chess
+
 from ics.commands import wording
-from ics.core.events import GameEnded, GameStarted, ObservationEnded, ObservationStarted
+from ics.core.events import GameEnded, GameStarted, ObservationEnded, ObservationStarted, Role
 from ics.core.ratings import shown_rating
 from ics.core.record import GameRecord
 from ics.rules.outcome import Ending, Status
@@ -18,10 +20,11 @@ def game_started(event: GameStarted, dialect: Dialect) -> str:
     )
     if event.board is None:
         return start
-    lines = [f"Creating: {wording.pairing(record)}", start, "", board(event.board, dialect)]
+    pairing = wording.pairing(record, event.board.role is Role.WHITE)
+    lines = [f"Creating: {pairing}", start, "", board(event.board, dialect)]
     if "gameinfo" in dialect.ivars:
         lines[3:3] = [_game_info(event), ""]
-    lines[:0] = wording.rules(terms)
+    lines[:0] = wording.odds_of(record) + wording.rules(terms)
     if dialect.style == 1:
         color = event.board.role.name.capitalize()
         lines += ["", f"You have {color}. To move, type the move: e4, Nf3, e2e4, O-O."]
@@ -34,11 +37,12 @@ def _opening(number: int, record: GameRecord) -> str:
 
 def _game_info(event: GameStarted) -> str:
     white, black, terms = event.record.white, event.record.black, event.record.terms
-    clock = f"{terms.initial_ms // 1000},{terms.increment}"
+    clocks = map(terms.clock_of, (chess.WHITE, chess.BLACK))
+    whites, blacks = (f"{clock.initial_ms // 1000},{clock.increment}" for clock in clocks)
     return (
         f"<g1> {event.number} p=0 t={terms.wire_name} r={terms.rated:d} "
-        f"u={white.account_id is None:d},{black.account_id is None:d} it={clock} i={clock} pt=0 "
-        f"rt={white.points or 0},{black.points or 0} "
+        f"u={white.account_id is None:d},{black.account_id is None:d} "
+        f"it={whites} i={blacks} pt=0 rt={white.points or 0},{black.points or 0} "
         f"ts={event.timeseal[0]:d},{event.timeseal[1]:d} m=2 n=0"
     )
 

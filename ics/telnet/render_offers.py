@@ -24,6 +24,14 @@ REQUESTS = {
         '{name} would like to switch sides; type "switch" to accept.',
         "Switch request sent.",
     ),
+    OfferKind.PAUSE: (
+        '{name} would like to pause the game; type "pause" to accept.',
+        "Pause request sent.",
+    ),
+    OfferKind.UNPAUSE: (
+        '{name} would like to unpause the game; type "unpause" to accept.',
+        "Unpause request sent.",
+    ),
 }
 FATES = {
     Fate.ACCEPTED: ("You accept the {what} from {name}.", "{name} accepts the {what}."),
@@ -40,11 +48,15 @@ def offer_made(event: OfferMade, dialect: Dialect) -> str:
     offer = event.offer
     other = offer.sender if event.received else offer.recipient
     if isinstance(offer, Challenge):
-        parameter = wording.challenge(offer)
+        parameter = wording.challenge(offer, offer.recipient if event.received else offer.sender)
         lines = [f"{'Challenge' if event.received else 'Issuing'}: {parameter}."]
         if event.received:
             lines.append('You can "accept" or "decline", or propose different parameters.')
         lines += wording.rules(offer.terms)
+        if offer.terms.odds:
+            lines.append(
+                wording.odds({p.name: offer.clock_of(p) for p in (offer.sender, offer.recipient)})
+            )
         if offer.terms.fen:
             lines.append(f"The game starts from {offer.terms.fen}")
     else:
@@ -80,7 +92,7 @@ def seek_posted(event: SeekPosted, dialect: Dialect) -> str:
             f"rt={wording.flagged_rating(account, terms.category)} "
             f"t={terms.minutes} i={terms.increment} r={wording.rated(terms)[0]} "
             f"tp={terms.wire_name} c={color} rr={seek.lowest}-{seek.highest} "
-            f"a={'f' if seek.manual else 't'} f=f"
+            f"a={'f' if seek.manual else 't'} f={'t' if seek.formula else 'f'}"
         )
     if not event.advertise:
         return ""
@@ -89,6 +101,7 @@ def seek_posted(event: SeekPosted, dialect: Dialect) -> str:
         f"{terms.minutes} {terms.increment} {wording.rated(terms)} {terms.wire_name}",
         wording.color_box(seek.color),
         "m" if seek.manual else "",
+        "f" if seek.formula else "",
         f'("play {seek.number}" to respond)',
     )
     return " ".join(word for word in words if word)

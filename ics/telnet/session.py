@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ics.commands.board_setup import CLOCK_CODES
 from ics.commands.caller import Caller
 from ics.commands.dispatch import MOVED, dispatch
 from ics.commands.registry import NO_FICS_CODE
@@ -96,14 +97,15 @@ class Session:
             return
         self._connection.write(wire)
         if self._dialect.timeseal and render.begins_turn(event):
-            self._stopwatch.pinged()
+            self._stopwatch.pinged(self._hall.now())
         elif self._result_is_in and isinstance(event, GameEnded):
             self._result_is_in.set()
 
     def take_at_once(self, item: InputLine | Acknowledgement) -> bool:
         """Takes what must not wait its turn: a move by the player to move, or a ping's answer."""
         if isinstance(item, Acknowledgement):
-            self._stopwatch.acknowledged(item.stamp)
+            self._stopwatch.acknowledged(item.stamp, self._hall.now())
+            self.player.lag_ms = self._stopwatch.lag_ms
             return True
         began, player = time.perf_counter(), self.player
         if not player.games or self._misplayed:
@@ -129,6 +131,7 @@ class Session:
     async def run(self, line: InputLine) -> None:
         never_refuse()
         await self._wait_for_the_result()
+        self._hall.events.deliver()  # what came before this line is told before its reply
         if self.player.receiver is not self:
             return
         began, (identifier, text) = time.perf_counter(), self._unwrap(line)
@@ -141,6 +144,8 @@ class Session:
             self._commands.left += 1  # a move is free
             self._moved(identifier, began)
         else:
+            # Free Chess Club sets both clocks after each move of a game that it uploads.
+            self._commands.left += response.code in CLOCK_CODES
             await self._answer(identifier, response)
 
     def _unwrap(self, line: InputLine) -> tuple[int | None, str]:

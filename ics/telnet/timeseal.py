@@ -35,20 +35,22 @@ def version_of(greeting: bytes) -> int:
 class Stopwatch:
     """Times a turn by the client's clock: from its answer to our ping, to its move."""
 
-    __slots__ = ("_began", "_unanswered")
+    __slots__ = ("_began", "_pinged_at", "_unanswered", "lag_ms")
 
     def __init__(self) -> None:
-        self._unanswered = 0
+        self._unanswered = self._pinged_at = 0
+        self.lag_ms: float | None = None
         self._began: int | None = None
 
-    def pinged(self) -> None:
+    def pinged(self, now: int) -> None:
         self._unanswered += 1
-        self._began = None
+        self._began, self._pinged_at = None, now
 
-    def acknowledged(self, stamp: int) -> None:
-        if self._unanswered:
-            self._unanswered -= 1
-            self._began = None if self._unanswered else stamp
+    def acknowledged(self, stamp: int, now: int) -> None:
+        if self._unanswered == 1:  # so it answers the latest
+            self._began, lag = stamp, now - self._pinged_at
+            self.lag_ms = lag if self.lag_ms is None else 0.75 * self.lag_ms + 0.25 * lag
+        self._unanswered = max(0, self._unanswered - 1)
 
     def elapsed(self, stamp: int) -> int | None:
         return None if self._began is None else (stamp - self._began) % STAMPS_WRAP_AT

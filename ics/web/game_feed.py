@@ -23,7 +23,8 @@ class Steps:
 
     def __init__(self, record: GameRecord) -> None:
         self.record, self.position = record, record.terms.start()
-        self.shown = [self._step(record.terms.initial_ms)]
+        # A step has the clock of the side that is not to move.
+        self.shown = [self._step(record.terms.clock_of(not self.position.board.turn).initial_ms)]
         self.unchanged = 0
         """The last position that is as it was when the pages were last told."""
         self._plies: list[Ply] = []
@@ -80,6 +81,7 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
             "losing": losing,
             "mustCapture": losing and any(map(position.board.is_capture, moves)),
             "clocks": views.running_clocks(record, game),
+            "initialClocks": views.initial_clocks(record.terms),
             "now": now,
         }
     )

@@ -43,12 +43,15 @@ def terms(terms: Terms) -> Json:
         "rated": terms.rated,
         "category": terms.category.value,
         "level": terms.level,
+        **({"blackClock": terms.odds._asdict()} if terms.odds else {}),
     }
 
 
 def caption(terms: Terms) -> str:
     """Such as "3+2 · Rated · Chess960"."""
     words = [f"{terms.minutes}+{terms.increment}" if terms.timed else "Untimed"]
+    if terms.odds:
+        words[0] += f" vs. {terms.odds.minutes}+{terms.odds.increment}"
     words.append("Rated" if terms.rated else "Unrated")
     if terms.binding:
         words.append(terms.origin.capitalize())
@@ -123,7 +126,7 @@ def state_before_the_start(booking: Booking) -> Json:
         **_position(board, playable=True),
         "startFEN": board.fen(),
         "history": [],
-        "clocks": _clocks(booking.terms, dict.fromkeys(chess.COLORS, booking.terms.initial_ms)),
+        "clocks": _clocks(booking.terms, booking.terms.initial_clocks()),
     }
 
 
@@ -141,6 +144,10 @@ def _position(board: chess.Board, *, playable: bool) -> Json:
 
 def _clocks(terms: Terms, left: dict[chess.Color, int]) -> Json | None:
     return {chess.COLOR_NAMES[color]: ms for color, ms in left.items()} if terms.timed else None
+
+
+def initial_clocks(terms: Terms) -> Json | None:
+    return _clocks(terms, terms.initial_clocks())
 
 
 def running_clocks(record: GameRecord, game: Game | None) -> Json | None:

@@ -100,6 +100,14 @@ class Desktop:
         log = (self.home / "xboard.log").read_text(errors="replace")
         return [line for line in log.splitlines() if line.startswith(">ICS: ")]
 
+    async def scid(self, server, name):
+        """Scid, as it begins to log in. Its console takes Tcl."""
+        scid, interpreter = program("scid"), program("tkscid")
+        await self._open_display()
+        await _have_account(server, name)
+        script = str(HERE / "scid_console.tcl")
+        return await self.launch(interpreter, script, scid, str(server.port), name, PASSWORD)
+
     async def pychess(self, server, name, *options):
         """PyChess's connection, once it has logged in. `pychess_console` lists what it prints."""
         installed(PYCHESS)

@@ -26,7 +26,7 @@ from pychess.Utils.const import reprResult  # noqa: E402
 
 SIGNALS = {
     "bm": "playGameCreated curGameEnded obsGameCreated obsGameEnded exGameCreated "
-    "archiveGamePreview madeUnExamined matchDeclined tooManySeeks",
+    "archiveGamePreview madeUnExamined matchDeclined tooManySeeks req_not_fit_formula gamePaused",
     "om": "onChallengeAdd onChallengeRemove onOfferAdd",
     "glm": "addSeek removeSeek our_seeks_removed assessReceived",
     "adm": "onHistoryList onAdjournmentsList onJournalList",

@@ -150,3 +150,19 @@ async def test_pychess_survives_hostile_text_and_reads_honest_text(server, deskt
     await pychess.expect("privateMessage Bob .* schön ♞\n")
     pychess.send("tell Bob caf&#xe9;")
     await bob.expect("Ann tells you: café\n")
+
+
+async def test_pychess_knows_a_formula_time_odds_and_a_pause(server, desktop):
+    pychess = await desktop.pychess(server, "Bob")
+    ann = await server.login("Ann", "style 12", "set formula time>5")
+    pychess.send("match Ann 5 0")
+    assert await signal(pychess, "req_not_fit_formula") == "Ann time > 5"
+    await ann.ask("match Bob 3 0 10 5 white")
+    assert await signal(pychess, "onChallengeAdd") == "Ann blitz 10 5"
+    pychess.send("accept 2")
+    assert await signal(pychess, "playGameCreated") == "Ann-Bob blitz *"
+    await ann.ask("e4")
+    pychess.send("e7e5", "pause")
+    await ann.expect("Bob would like to pause")
+    await ann.ask("accept")
+    assert await signal(pychess, "gamePaused") == "1 True"

@@ -34,8 +34,8 @@ async def test_terms(pair, typed, described):
     ("typed", "refusal"),
     [
         ("match", "NAME is missing.\nUsage: match NAME"),
-        ("match Ann", "You can't play yourself."),
-        ("match Bop", 'No player named "Bop" is logged in. Did you mean "Bob"?'),
+        ("match Ann", "You can't match yourself."),
+        ("match Bop", 'There is no player matching the name Bop. Did you mean "Bob"?'),
         ("match Bob 3 2 1", "A clock is two numbers"),
         ("match Bob 301", "A game has at most 300 minutes"),
         ("match Bob -1", '"-1" is not a term of a game.'),

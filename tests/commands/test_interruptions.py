@@ -170,3 +170,11 @@ async def test_a_challenge_to_resume_lapses_if_the_game_has_been_decided(server)
 async def test_a_game_with_a_guest_cannot_be_adjourned(server):
     ann, _ = await server.start_game("Ann", await server.guest(), moves="e4 e5")
     assert "A game with a guest cannot be adjourned." in await ann.ask("adjourn")
+
+
+async def test_the_board_comes_again_when_milliseconds_are_asked_for_after_it(server):
+    ann, _ = await server.start_game(moves="e4 e5")
+    await server.drop(ann)
+    ann = await server.login("Ann", "set style 12", "set interface FCC", "iset ms 1", "iset ms 1")
+    assert [board[28] for board in boards(ann.greeting)] == ["(0:00)", "(0:00.000)"]
+    assert last_board(ann.greeting)[19] == "1"

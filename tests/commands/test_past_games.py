@@ -53,7 +53,7 @@ async def test_a_game_that_is_not_there_is_named(ann):
     assert "Ann has no history game -3." in await ann.ask("smoves -3")
     assert "Ann has no journal entry %05." in await ann.ask("smoves %5")
     assert "no stored game between Ann and Bob" in await ann.ask("smoves Ann Bob")
-    assert 'no player named "Bobb". Did you mean "Bob"?' in await ann.ask("history Bobb")
+    assert 'matching the name Bobb. Did you mean "Bob"?' in await ann.ask("history Bobb")
 
 
 async def test_oldmoves_shows_the_last_game_of_someone_who_has_left(server, ann):

@@ -1,8 +1,11 @@
 import re
 
+import pytest
+
 from ics.core.ratings import Rating
 from ics.rules.variants import Category
 from ics.store import rows, tables
+from tests.store.postgres import on_both
 
 
 async def test_who_shows_ratings_states_and_titles(server):
@@ -97,3 +100,102 @@ async def test_rank_shows_the_places_around_a_player(server):
     around = places(await guest.ask("rank playerx"))
     assert (around[0], around[-1]) == (("19", "PlayerS", "1982"), ("26", "PlayerZ", "1975"))
     assert places(await guest.ask("rank 2 211"))[-1][0] == "7"
+
+
+@pytest.mark.parametrize(
+    ("flags", "names"),
+    [
+        ("", "Dee Bob Ann Cyd Abe"),
+        ("A", "Abe Ann Bob Cyd Dee"),
+        ("s", "Cyd Ann Bob Dee Abe"),
+        ("r", "Dee Ann Cyd"),
+        ("RA t", "Ann Bob Cyd Dee"),
+        ("1", "Dee Bob"),
+        ("23", "Ann Cyd"),
+        ("3", "Abe"),
+        ("A 12", "Abe Ann Bob"),
+        ("vR", "Dee Bob Ann Cyd"),
+        ("nU", "Abe"),
+    ],
+)
+async def test_who_picks_and_orders_by_its_flags(server, flags, names):
+    for name, category, value in [
+        ("Ann", Category.BLITZ, 1400),
+        ("Bob", Category.BLITZ, 1600),
+        ("Cyd", Category.STANDARD, 1200),
+        ("Dee", Category.BLITZ, 1800),
+    ]:
+        await server.login(name, f"set rated {name != 'Bob'}")
+        server.hall.presence.get(name).account.ratings[category] = Rating(value)
+    heard = await (await server.guest("Abe")).ask(f"who {flags}")
+    assert re.findall(r"\b(?:Abe|Ann|Bob|Cyd|Dee)\b", heard) == names.split()
+
+
+async def test_who_has_a_table_and_a_list_of_records(server):
+    ann, bob = await server.start_game()
+    await bob.ask("resign", "set open 0", "set rated 0")
+    await server.start_game(ann, await server.guest("Foo"), "0 0")
+    await server.advance(3720)
+    assert (await bob.ask("who v")).splitlines()[1:8] == [
+        " |       User                     Standard  Blitz  Lightning  On for  Idle  |",
+        " +--------------------------------------------------------------------------+",
+        " |  1    Ann                          ----   1662       ----    1:02  1:02  |",
+        " |    Xu Bob                          ----   1338       ----    1:02        |",
+        " |  1  U Foo(U)                       ++++   ++++       ++++    1:02  1:02  |",
+        " |                                                                          |",
+        " |    3 Players Displayed                                                   |",
+    ]
+    assert re.search(r"Blitz +win +loss +draw\nAnn +1662 +1 +0 +0\n", await bob.ask("who n"))
+    assert "There is no crazyhouse rating here." in await bob.ask("who z")
+
+
+async def test_rank_takes_a_range_of_places(server):
+    for value, name in enumerate(("Ann", "Bob", "Cyd", "Dee"), 1500):
+        await rate(server, name, value)
+    guest = await server.guest()
+    assert places(await guest.ask("rank 2-3")) == [("2", "Cyd", "1502"), ("3", "Bob", "1501")]
+    assert len(places(await guest.ask("rank 1-10 211"))) == 4
+    assert "Blitz: the list has no place 1.\nStandard:" in await guest.ask("rank 1-10 sb")
+    for span in ("3-2", "0-5", "1-101"):
+        assert "for up to 100 places" in await guest.ask(f"rank {span}")
+
+
+async def test_a_program_gets_top_lists_in_columns_of_25(server):
+    await rate(server, "Ann", 1900)
+    await rate(server, "Abcdefghijklmnopq", 1800)
+    guest = await server.guest()
+    heading, blank, *rows, _ = (await guest.ask("hbest lbsxBzLSw2")).split("\n")
+    assert heading.split() == ["Blitz", "Standard", "Lightning", "Wild", "Suicide", "211"]
+    assert [blank, *(row[125:] for row in rows)] == [
+        "",
+        " 1. Ann             1900",
+        "Abcdefghijklmnopq   1800",
+    ]
+    assert "Blitz: nobody has" in await guest.ask("style 1", "hbest bs")
+
+
+@on_both
+async def test_logons_keeps_the_last_ten_across_a_restart(server):
+    for _ in range(6):
+        await server.drop(await server.login("Ann"))
+        await server.advance(60)
+    await server.restart()
+    await server.register("Bob")
+    guest = await server.guest()
+    rows = re.findall(r"05:(\d\d) UTC 2026: Ann +(\w+)\n", await guest.ask("logons ann"))
+    assert rows == [(str(n), what) for n in range(11, 16) for what in ("login", "logout")]
+    assert "No login of Bob is on record." in await guest.ask("logons bob")
+
+
+async def test_znotify_and_the_computer_list_show_who_is_here(server):
+    await server.register("Away", computer=True)
+    ann = await server.login("Ann", "+notify Away")
+    assert (await ann.ask("znotify")).count("No one") == 2
+    await server.login("Bob", computer=True), await server.login("Cyd", "+notify Ann")
+    await ann.ask("+notify Bob")
+    assert await ann.ask("znotl") == (
+        "Present company on your notify list:\n   Bob(C)\n"
+        "The following players have you on their notify list:\n   Cyd\nfics% "
+    )
+    assert await ann.ask("=computer") == "-- computer list: 1 names --\nBob\nfics% "
+    assert "Record for Ann vs. Bob:" in await ann.ask("oldpstat Bob")

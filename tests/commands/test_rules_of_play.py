@@ -278,3 +278,41 @@ async def test_a_takeback_does_not_take_back_a_gift_of_time(server):
 async def test_a_move_that_shirks_a_capture_is_told_why(server):
     ann, _ = await server.start_game(terms="suicide", moves="e4 d5")
     assert "Illegal move (e5).\nYou must capture.\n" in await ann.ask("e5")
+
+
+async def test_a_draw_claimed_with_a_move_plays_it_and_offers_if_it_was_none(server):
+    ann, bob = await server.start_game(moves="Nf3 Nf6 Ng1 Ng8 Nf3 Nf6")
+    assert "Illegal move (e2e5)." in await ann.ask("draw e2e5")
+    assert last_board(await ann.ask("draw f3g1"))[29] == "Ng1"
+    assert "Ann offers you a draw." in await bob.ask("decline")
+    assert END % "Game drawn by repetition} 1/2-1/2" in await bob.ask("draw f6g8")
+    await server.start_game(ann, bob, moves="e4 e5")
+    await bob.ask("draw")
+    assert "drawn by mutual agreement" in await ann.ask("draw d2d4")
+
+
+async def test_a_pause_stops_both_clocks_until_they_agree_or_ten_minutes_pass(server):
+    ann, bob = await server.start_game(moves="e4")
+    assert "The clock is not ticking yet." in await ann.ask("pause")
+    assert "The clock is not paused." in await bob.ask("e5", "unpause")
+    await server.advance(10)
+    await ann.ask("pause")
+    assert "Game 1: Game clock paused." in await bob.ask("pause")
+    await server.advance(400)
+    assert "not out of time" in await bob.ask("flag")
+    assert clocks(await ann.ask("d4", "unpause")) == (170_000, 180_000)
+    assert "Game 1: Game clock resumed." in await bob.ask("accept")
+    await server.advance(20)
+    await ann.ask("pause"), await bob.ask("pause"), await server.advance(599)
+    assert "resumed" not in await bob.heard()
+    await server.advance(31)
+    heard = await bob.ask("refresh")
+    assert "Game clock resumed." in heard and clocks(heard) == (170_000, 130_000)
+    await server.advance(130)
+    assert "Bob forfeits on time" in await ann.heard()
+
+
+async def test_a_pool_game_cannot_be_paused(server):
+    ann, _ = await server.login("Ann", "211"), await server.login("Bob", "211")
+    await server.advance(6)
+    assert "cannot be paused" in await ann.ask("pause")

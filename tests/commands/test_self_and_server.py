@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from ics.app.passwords import password_matches
+from ics.commands.catalog import NOT_OFFERED
 from ics.commands.guides import GUIDES
 from ics.commands.reference import reference
 from ics.commands.registry import COMMANDS
@@ -25,6 +26,13 @@ async def test_every_command_has_help_that_fits_and_misleads_no_client(server):
         assert all(len(line) <= 100 for line in text.splitlines()), text
 
 
+async def test_each_absent_command_names_one_that_is_here(server):
+    guest = await server.guest()
+    assert set(NOT_OFFERED.values()) <= COMMANDS.keys()
+    for name, nearest in NOT_OFFERED.items():
+        assert f'The nearest is "{nearest}".' in await guest.ask(name), name
+
+
 def test_the_command_reference_is_up_to_date():
     page = Path(__file__).parents[2] / "docs" / "players" / "commands.md"
     assert page.read_text(encoding="utf-8") == reference() + "\n"
@@ -36,9 +44,17 @@ def test_the_command_reference_is_up_to_date():
         ("fnger", 'fnger: Command not found. Did you mean "finger"?'),
         ("xyzzy", "xyzzy: Command not found. Try: help"),
         ("res", '"res" could be any of: resign, resume\n'),
-        ("pause", "pause: Command not found. Try: help"),
+        ("bugwho", 'bugwho: Command not found. FICS has "bugwho", but this server does not.'),
+        ("mailmoves", 'The nearest is "pgn".'),
+        ("help ptell", 'The nearest is "tell".'),
+        ("help intro_basics", '"help COMMAND" explains one'),
+        ("next", "There is no more."),
+        ("td set height 999", "td is accepted"),
+        ("td ListTourneys -j", "There has been no tournament yet."),
+        ("set prompt", "prompt is accepted"),
+        ("set tzone CET", "tzone is accepted"),
         ("e9", 'see "help notation"'),
-        ("set silence 1", 'There is no variable "silence". See'),
+        ("set bugopen 1", 'There is no variable "bugopen".'),
         ("se", '"se" could be any of: seek, set'),
         ("help obsreve", 'There is no help on "obsreve". Did you mean "observe"?'),
         ("date today", '"today" is more than date takes.\nUsage: date'),
@@ -99,7 +115,7 @@ async def test_a_guest_registers_and_goes_on_as_that_player(server, caplog):
     caplog.set_level(logging.INFO)
     guest = await server.guest()
     guest.send("set 1 kept", "register Ann")
-    await guest.expect_bytes(rb"New password: \xff\xfb\x01")
+    await guest.expect_bytes(rb"\xff\xfb\x01New password: ")
     heard = await guest.ask("hunter two", "hunter two")
     assert "**** Starting FICS session as Ann ****" in heard
     assert "You are in the 211 pool" in await guest.ask("211")

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.telnet.sealed import Version2
+
 
 @pytest.fixture
 async def three(server):
@@ -124,3 +126,22 @@ async def test_a_tell_for_someone_who_is_away_does_not_go_to_a_longer_name(serve
     assert (await bob.ask("tell ann secret", "match ANN")).count("Ann is not logged in.") == 2
     assert await annabel.heard() == ""
     assert "(told Annabel)" in await bob.ask("tell anna hi")
+
+
+async def test_silence_holds_during_a_game_and_echo_repeats_ones_own_words(server):
+    ann, cyd = await server.login("Ann", "set silence 1", "+ch 50"), await server.login("Cyd")
+    assert "Cyd shouts: one" in await cyd.ask("shout one") and "one" in await ann.heard()
+    await server.start_game(ann, "Bob")
+    assert "shouts" not in await cyd.ask("set echo 0", "shout two", "tell 50 two", "tell Ann three")
+    assert await ann.heard() == "\nCyd tells you: three\nfics% "
+
+
+async def test_messages_come_in_the_words_that_free_chess_club_knows(server):
+    ann, bob = await server.login("Ann"), await server.login("Bob")
+    await ann.ask("message Bob one"), await bob.ask("messages"), await ann.ask("message Bob two")
+    row = "2. Ann at Fri Dec 25, 05:10 UTC 2026: two\nfics% "
+    assert (await bob.heard()).endswith(f"\nThe following message was received:\n{row}")
+    await server.drop(bob)
+    bob = await server.login("Bob", kind=Version2)
+    assert "\nYou have 2 messages (1 unread)." in bob.greeting
+    assert await bob.ask("messages u") == f"Unread messages:\n{row}"

@@ -1,3 +1,7 @@
+import re
+
+from ics.core.ratings import Rating
+from ics.rules.variants import Category
 from tests.harness import boards, last_board
 
 
@@ -36,7 +40,7 @@ async def test_observe_by_itself_turns_observing_off(server):
 async def test_what_cannot_be_observed(server):
     ann, _ = await server.start_game()
     await server.login("Cyd")
-    assert "There is no game 7." in await ann.ask("observe 7")
+    assert "There is no such game." in await ann.ask("observe 7")
     assert "Cyd is not playing a game." in await ann.ask("observe cyd")
     assert "your own" in await ann.ask("observe 1")
 
@@ -88,3 +92,38 @@ async def test_a_star_observes_the_highest_rated_game(server):
     assert "now observing game 2." in await eve.ask("o *")
     assert "There is no such game" in await eve.ask("o /l")
     assert "now observing game 1." in await eve.ask("o /b")
+
+
+async def test_following_the_strongest_goes_on_to_the_next_best_of_that_type(server):
+    watcher = await server.guest()
+    assert "following strongest players' games" in await watcher.ask("follow /b")
+    await server.start_game("Gus", "Hal", "20 0")
+    assert "observing" not in await watcher.heard()
+    ann, _ = await server.start_game("Ann", "Bob")
+    assert "You are now observing game 2." in await watcher.heard()
+    await server.start_game("Cyd", "Dee")
+    eve = await server.login("Eve")
+    server.hall.presence.get("Eve").account.ratings[Category.BLITZ] = Rating(2000)
+    await server.start_game(eve, "Fay")
+    assert "observing" not in await watcher.heard()
+    await ann.ask("abort")
+    assert re.findall(r"now observing game (\d)", await watcher.heard()) == ["4"]
+    assert "You will not follow" in await watcher.ask("unfollow Eve")
+    await eve.ask("abort")
+    assert "now observing" not in await watcher.heard()
+    assert "now observing game 1" in await watcher.ask("follow /sz")
+    assert "No game of that type" in await watcher.ask("follow /z")
+
+
+async def test_ginfo_and_long_moves(server):
+    ann, _ = await server.start_game(moves="e4 e5 Nf3 Nc6 Bc4 Nf6 O-O")
+    await server.advance(5)
+    assert await (await server.guest()).ask("ginfo ann") == (
+        "Game 1: Game information.\n\n  Ann (----) Bob (----) rated blitz 3 2\n"
+        "  Started Fri Dec 25, 05:10 UTC 2026. Its id is 1.\n"
+        "  White has 3:06, and Black 2:59. The clock is running.\n"
+        "  7 half moves made, and Black is to move.\n  0 half moves towards the 100 that draw.\n"
+        "  0 observers.\nfics% "
+    )
+    listed = re.findall(r"(\S+) +\(0:", await ann.ask("moves l"))
+    assert listed == ["e2e4", "e7e5", "g1f3", "b8c6", "f1c4", "g8f6", "o-o"]

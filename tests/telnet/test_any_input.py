@@ -13,6 +13,7 @@ ENDS_THE_SESSION = {"quit", "shutdown", "register"}
 WORDS = [
     *("Ann", "Bob", "Cyd", "BabyBach", "b", "ba", "guest", "Nobody", "all", "*", "t", "leave"),
     *("0", "1", "2", "-1", "50", "211", "300", "999999999", "9" * 30, "1.5", "1e9", "²", "٣"),
+    *("formula", "f1", "vA", "n", "13", "bsl", "l", "done", "K@e4", "x@e1", "start", "5:00"),
     *("%01", "%0", "%", "1-0", "1-2", "9-1", "0-9999", "3+2", "/b", "/", "/2", "I", "IbslwB"),
     *("white", "rated", "u", "manual", "level", "wild", "fr", "suicide", "antichess960", "draw"),
     *("censor", "channel", "notify", "open", "style", "12", "time", "interface", "seekinfo"),
@@ -72,5 +73,5 @@ async def test_no_bytes_raise(server, opening):
         client.send(*opening)
         client.writer.write(rng.randbytes(8000))
         client.writer.write_eof()
-        assert "Welcome" in await client.until_closed()
+        assert b"Welcome" in await client.reader.read()  # with refusals of telnet options
     assert "Server time" in await (await server.guest()).ask("date")

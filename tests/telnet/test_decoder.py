@@ -13,6 +13,7 @@ printable = st.text(st.characters(min_codepoint=32, max_codepoint=126), max_size
 fragments = st.one_of(
     st.sampled_from([b"\r", b"\n", b"\0", b"\xff", b"\xfa", b"\xf0", b"\xfd", b"\x01", b"\b"]),
     st.sampled_from([b"\xff\xfd\x01", b"\xff\xfa", b"\xff\xf0", b"e4", b"x" * 2047, "♞".encode()]),
+    st.sampled_from([b"\xf7", b"\xf8"]),
     st.builds(seal, st.sampled_from([b"e2e4", b"\x029"]), st.integers(0, 10**7)),
     st.binary(max_size=8),
 )
@@ -49,12 +50,34 @@ def test_a_sealed_line_comes_back_with_its_stamp(text, stamp, offset):
         (b"L'Ha\xff\xff\n", ["L'Haÿ"]),
         (b"ends in\xff\nnext\n", ["ends in", "next"]),
         (b"\bwhi\bo\x7fo\n", ["who"]),
+        ("wh♞".encode() + b"\xff\xf7o\n", ["who"]),
+        (b"resign\xff\xf8" + "schön\n".encode() + b"a\xff\xf8\n", ["schön", ""]),
         (b"thirteen long\n", ["thirteen long"]),
         (b"unfinished", []),
     ],
 )
 def test_plain_bytes(stream, lines):
     assert Decoder().feed(stream) == [InputLine(text) for text in lines]
+
+
+@pytest.mark.parametrize(
+    ("stream", "answers"),
+    [
+        ("fffd03 fffb18 fffd01 fffb01", "fffc03 fffe18 fffc01 fffe01"),
+        ("fffe03 fffc18", ""),  # to answer a refusal could go on for ever
+    ],
+)
+def test_an_option_that_is_asked_for_or_offered_is_refused(stream, answers):
+    decoder = Decoder()
+    assert decoder.feed(bytes.fromhex(stream) + b"\n") == [InputLine("")]
+    assert decoder.telnet.answers == bytes.fromhex(answers)
+
+
+def test_agreement_to_our_own_offer_is_not_refused():
+    decoder = Decoder()
+    decoder.telnet.hide_typing()
+    decoder.feed(bytes.fromhex("fffd01 fffe01"))
+    assert not decoder.telnet.answers
 
 
 def test_an_overlong_line_is_reported_once_and_at_once():

@@ -48,9 +48,9 @@ async def test_a_password_is_asked_for_with_the_echo_off(server):
     await server.register("McAnn")
     client = await at_the_login_prompt(server)
     client.send("mcann")
-    assert await client.expect_bytes(b"\x01") == (
+    assert await client.expect_bytes(b"password: ") == (
         b'\n\r"McAnn" is a registered name.  If it is yours, type the password.\n\r'
-        b"If not, just hit return to try another name.\n\r\n\rpassword: \xff\xfb\x01"
+        b"If not, just hit return to try another name.\n\r\xff\xfb\x01\n\rpassword: "
     )
     client.writer.write(b"\xff\xfd\x01" + PASSWORD.encode() + b"\r\n\xff\xfe\x01")
     greeting = await client.expect_bytes(b"fics% ")
@@ -151,3 +151,10 @@ async def test_quit_says_goodbye_without_a_prompt(server):
     ann = await server.login("Ann")
     ann.send("quit", "date")
     assert await ann.until_closed() == "Logging you out.\n"
+
+
+async def test_telnet_options_are_refused_and_the_login_goes_on(server):
+    client = await at_the_login_prompt(server)
+    client.writer.write(b"\xff\xfd\x03\xff\xfb\x1f")
+    assert await client.expect_bytes(b"\x1f") == b"\xff\xfc\x03\xff\xfe\x1f"
+    assert "Starting FICS session" in await client.ask("guest", "")

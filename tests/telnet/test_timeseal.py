@@ -81,3 +81,14 @@ async def test_the_flag_still_falls(server, claimed_ms, real_ms):
     ann, _ = await sealed_game(server, terms="1 0")
     heard = await think(server, ann, "Nf3", claimed_ms=claimed_ms, real_ms=real_ms)
     assert "Ann forfeits on time" in heard
+
+
+async def test_ping_tells_how_long_the_answer_to_a_ping_took(server):
+    ann, bob = await server.start_game(await server.login("Ann", kind=Version2), "Bob")
+    assert "not available: it is measured during a game" in await ann.ask("ping")
+    await server.advance(0.08)
+    assert "Average ping time for Ann is 80ms." in await ann.ask(ACKNOWLEDGEMENT, "e4", "ping")
+    assert "Bob is not available: that takes timeseal" in await bob.ask("e5", "ping")
+    await server.advance(0.4)
+    await ann.ask(ACKNOWLEDGEMENT)
+    assert "Average ping time for Ann is 160ms." in await bob.ask("ping ann")
