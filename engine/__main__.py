@@ -6,12 +6,12 @@ import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from engine import VERSION, benchmark, is_compiled, warm_up
-from engine.protocols.session import ProtocolSession
-from engine.protocols.uci import Uci
-from engine.protocols.xboard import Xboard
+
+if TYPE_CHECKING:
+    from engine.protocols.session import ProtocolSession
 
 _output_lock = threading.Lock()
 
@@ -37,14 +37,26 @@ def take_input() -> BinaryIO:
     return real
 
 
-def converse(lines: Iterable[str]) -> ProtocolSession | None:
-    session = None
+def open_session(xboard: bool, line: str) -> "ProtocolSession":
+    """XBoard waits only two seconds for features, and a busy machine can spend those on imports."""
+    if line.startswith("protover"):
+        say("feature done=0")
+    from engine.protocols.uci import Uci
+    from engine.protocols.xboard import Xboard
+
+    return (Xboard if xboard else Uci)(say)
+
+
+def converse(lines: Iterable[str]) -> "ProtocolSession | None":
+    session, xboard = None, False
     for line in filter(None, lines):
         if line == "quit":
             hurry = True
             break
-        if session is None:
-            session = (Xboard if line.split()[0] in ("xboard", "protover") else Uci)(say)
+        xboard = xboard or line.split()[0] in ("xboard", "protover")
+        if line == "xboard" and not session:
+            continue  # it needs no answer, and `protover` may be next
+        session = session or open_session(xboard, line)
         session.hear(line)
     else:
         hurry = False  # piped commands still get their answers

@@ -1,12 +1,35 @@
 """A conversation with `chess-ics-engine`."""
 
+import asyncio
 import os
 import subprocess
 import sys
 from pathlib import Path
 
+import chess.engine
+
 COMMAND = [sys.executable, "-m", "engine"]
 ROOT = Path(__file__).resolve().parents[2]
+
+
+class OnceStarted(chess.engine.XBoardProtocol):
+    """python-chess allows two seconds for the features, and Python may need more just to start."""
+
+    async def initialize(self):
+        self.started = asyncio.Event()
+        self.send_line("xboard")
+        self.send_line("ping 0")
+        await self.started.wait()
+        await super().initialize()
+
+    def line_received(self, line):
+        if line == "pong 0":
+            self.started.set()
+        super().line_received(line)
+
+
+def popen_xboard(command, **options):
+    return chess.engine.SimpleEngine.popen(OnceStarted, command, **options)
 
 
 class Talk:

@@ -12,7 +12,7 @@ from engine.boards import new_board
 from engine.losing import book
 from engine.request import START_FEN
 from tests.engine.games import is_over, play_out
-from tests.engine.talk import COMMAND, ROOT, Talk
+from tests.engine.talk import COMMAND, ROOT, Talk, popen_xboard
 
 STALEMATING = "8/8/8/p1p5/P7/2P5/8/8 w - - 0 1"
 KING_ME = "8/P7/8/8/8/5k2/8/7b w - - 0 1"  # only a new king wins
@@ -145,7 +145,7 @@ def test_the_book_holds_legal_moves_and_none_known_to_lose(bach):
     ("open_engine", "board_class"),
     [
         (chess.engine.SimpleEngine.popen_uci, chess.variant.AntichessBoard),
-        (chess.engine.SimpleEngine.popen_xboard, chess.variant.SuicideBoard),
+        (popen_xboard, chess.variant.SuicideBoard),
     ],
 )
 def test_python_chess_plays_a_game_and_then_ordinary_chess(open_engine, board_class):
@@ -175,7 +175,7 @@ def test_uci_offers_the_variants_and_refuses_others():
 def xboard():
     warm_up("antichess")
     with Talk() as talk:
-        assert "suicide,giveaway" in talk.ask("xboard", "protover 2", until="feature done=1")[0]
+        assert "suicide,giveaway" in talk.ask("xboard", "protover 2", until="feature done=1")[1]
         yield talk
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from engine import warm_up
 from tests.engine.games import is_over
-from tests.engine.talk import COMMAND, ROOT, Talk
+from tests.engine.talk import COMMAND, ROOT, Talk, popen_xboard
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,8 @@ def xboard(running):
 
 def test_the_handshake_does_not_wait_for_the_compiler(tmp_path):
     with Talk(NUMBA_CACHE_DIR=str(tmp_path)) as talk:
-        assert "setboard=1" in talk.ask("xboard", "protover 2", until="feature done=1")[0]
+        wait, features, *_ = talk.ask("xboard", "protover 2", until="feature done=1")
+        assert wait == "feature done=0" and "setboard=1" in features
     assert not list(tmp_path.glob("*/ready"))
 
 
@@ -111,7 +112,7 @@ def test_a_mistake_gets_a_message_and_play_goes_on(xboard, line, reply):
 
 
 def test_python_chess_plays_a_pondered_game():
-    with chess.engine.SimpleEngine.popen_xboard(COMMAND, cwd=ROOT, timeout=200) as bach:
+    with popen_xboard(COMMAND, cwd=ROOT, timeout=200) as bach:
         bach.configure({"SkillLevel": 5, "memory": 2, "cores": 2})
         board = chess.Board()
         while not is_over(board) and board.ply() < 80:
