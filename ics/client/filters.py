@@ -51,7 +51,7 @@ class ChallengeFilter:
             return self.variant.name
         if self.rated not in (None, challenge.rated):
             return "rated games" if self.rated else "unrated games"
-        if not all(map(self.takes, challenge.clocks)):
+        if not (challenge.clock and self.takes(challenge.clock)):
             return self._describe_clocks()
         if self.ratings and (challenge.rating or UNRATED_PLAYER) not in self.ratings:
             return f"players rated {describe_range(self.ratings)}"

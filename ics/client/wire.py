@@ -23,7 +23,7 @@ BOARD = re.compile(
 OFFER = re.compile(r"<p([ft])> (\d{1,15}) w=(\w+) t=(\w+) p=(.*)")
 OFFER_GONE = re.compile(r"<pr> (\d{1,15})")
 CHALLENGE = re.compile(
-    r" (?P<rated>rated|unrated) (?P<kind>\w+)(?P<clocks>(?: \d{1,15} \d{1,15}){0,2})"
+    r" (?P<rated>rated|unrated) (?P<kind>\w+)(?: (?P<minutes>\d{1,15}) (?P<increment>\d{1,15}))?"
     r"(?: Loaded from (?P<loaded>\S+))?"
 )
 CHALLENGER = re.compile(r"\w+ \( *(\d{1,5})")
@@ -109,15 +109,9 @@ class OfferLine:
     @property
     def clock(self) -> TimeControl | None:
         """Minutes and increment, if this is a challenge."""
-        return next(iter(self.clocks), None)
-
-    @property
-    def clocks(self) -> list[TimeControl]:
-        """Two, if it is a challenge with time odds."""
         if self.kind == "match" and (terms := CHALLENGE.search(self.terms)):
-            numbers = [int(word) for word in terms["clocks"].split()] or [0, 0]
-            return list(zip(numbers[::2], numbers[1::2], strict=True))
-        return []
+            return int(terms["minutes"] or 0), int(terms["increment"] or 0)
+        return None
 
     @property
     def rated(self) -> bool:

@@ -34,7 +34,7 @@ HURRY_WAIT = 1
 QUIT_WAIT = 1
 
 COMPLAINT = re.compile(
-    r"^illegal move|^(?=.*\buci\b(?!\.\w)).*\b(?:illegal|invalid|unknown|error)\b", re.IGNORECASE
+    r"^illegal move|\b(?:illegal|invalid|unknown|error)\b.*\buci\b(?!\.\w)", re.IGNORECASE
 )
 FLUSH_HINT = "If it did print an answer, it must end each line and flush it, as std::endl does."
 MOST_WARNINGS = 10
@@ -201,7 +201,7 @@ class Driver:
                 if (word := split_line(line)[0]) and line.startswith(word):
                     if word in ("id", "option"):
                         timers[0].cancel()
-                elif COMPLAINT.search(line) or FEATURES.search(line):
+                elif COMPLAINT.search(line[:200]) or FEATURES.search(line):
                     note_slowness()
                     self._speaks = XBoardProtocol
                     return None

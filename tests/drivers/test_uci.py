@@ -50,6 +50,11 @@ async def test_spellings_of_a_greeting(tmp_path):
             await ask(engines.uci(tmp_path, b"", uci=greeting), options=[option])
 
 
+@pytest.mark.parametrize("banner", [b"error: no uci.ini", b"info string unknown uci setting"])
+async def test_a_banner_is_not_taken_for_a_complaint_about_uci(banner, tmp_path):
+    assert (await ask(engines.uci(tmp_path, b"bestmove e2e4", banner))).move.uci() == "e2e4"
+
+
 async def test_a_print_for_debugging_gets_one_hint(tmp_path):
     engine, hints = engines.uci(tmp_path, b"nodes: 20\nnodes: 40\nbestmove e2e4"), []
     async with Driver(Program.parse(engine), hints.append) as driver:
