@@ -26,6 +26,8 @@ from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.arena.venue import LocalVenue, Venue
 from ics.cli import arena_rate
+from ics.cli.engine_options import add_log_argument
+from ics.drivers.dialogue import logging_dialogue
 from ics.errors import UserError
 from ics.rules.pgn import append_pgn
 from ics.rules.scoresheet import Scoresheet
@@ -54,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         metavar="PLAYER [KEY=VALUE ...]",
         help="an engine's command or folder, a Python file, level:N or a Bach's name; then its own"
-        " name=, clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
+        " name=, dir=, clock=, move-time=, nodes=, depth=, elo= or option.NAME=",
     )
     add("--variant", default="chess", metavar="NAME", help=VARIANT_HELP)
     add("--games", type=int, metavar="N", help=f"for each two players; even (default: {GAMES})")
@@ -91,6 +93,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="stop once it is clear which of these the first player's lead is nearer to",
     )
     add("--pgn", type=Path, metavar="FILE", help="add each game to this file")
+    add_log_argument(parser)
     add("--quiet", action="store_true", help="print no line for a game, unless it was forfeited")
     add_format_argument(parser)
     arena_rate.add_arguments(parser)
@@ -127,7 +130,7 @@ def run(args: argparse.Namespace) -> int:
             tell(verdict.forfeit)
 
     try:
-        with news_of_the_cluster(args.quiet):
+        with logging_dialogue(args.log), news_of_the_cluster(args.quiet):
             finished = asyncio.run(until_interrupted(Contest(standings, venue, on_game), fixtures))
     finally:
         if standings.games:
@@ -156,6 +159,8 @@ def choose_venue(args: argparse.Namespace, entrants: list[Entrant], variant: Var
             raise UserError(f"--cluster-{next(iter(files))} goes with --cluster")
         boards = args.concurrency or max(1, (os.cpu_count() or 1) // 2)
         return LocalVenue(entrants, variant, rules, boards)
+    if args.log:
+        raise UserError("--log is for games on this machine, and does not go with --cluster")
     from ics.cluster.venue import ClusterVenue
     from ics.settings import ClusterSettings
 

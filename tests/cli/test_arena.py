@@ -23,6 +23,26 @@ def quick(tmp_path):
     return ["--openings", str(tmp_path / "mate.epd"), "--clock", "60", "--concurrency", "1"]
 
 
+def test_engines_run_in_their_own_folders_under_their_own_names(quick, tmp_path, capsys):
+    players, log, pgn = [], tmp_path / "e.log", tmp_path / "g.pgn"
+    for name in ("Deep", "Shallow"):
+        (folder := tmp_path / name).mkdir()
+        (folder / "weights").touch()
+        said = {
+            "uci": b"error: uci",
+            "protover": b'feature setboard=1 myname="%s" done=1' % name.encode(),
+            "go": b"move a1a8",
+        }
+        players += [engines.scripted(folder, said, top="open('weights')"), f"dir={folder}"]
+    options = ["--clock", "0+60", "--games", "2", "--log", str(log), "--pgn", str(pgn)]
+    assert main(["arena", *players, *quick, *options]) == 0
+    assert "Deep vs Shallow: +1 =0 -1" in capsys.readouterr().out
+    assert [game.headers["TimeControl"] for game in read_games(pgn)] == ["0+60"] * 2
+    assert log.read_text().count("> result 1-0 {Black is checkmated}") == 4
+    assert main(["arena", *players, "--log", str(log), "--cluster", "tcp://127.0.0.1:1"]) == 1
+    assert "does not go with --cluster" in capsys.readouterr().err
+
+
 def read_games(path):
     with path.open() as file:
         return list(iter(lambda: chess.pgn.read_game(file), None))

@@ -376,7 +376,7 @@ async def test_tls(unstarted, connect, tmp_path):
 async def test_a_wrong_password_is_tried_once(server, connect, caplog):
     bot = await connect("--pool", password="wrong")
     assert await bot.status() == 1
-    assert bot.output.endswith("chess-ics: wrong password for Bot\n")
+    assert bot.output.splitlines()[-1] == "chess-ics: wrong password for Bot"
     assert sum("wrong password" in message for message in caplog.messages) == 1
 
 

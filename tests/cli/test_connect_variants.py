@@ -102,4 +102,6 @@ async def test_it_challenges_to_its_variant(server, connect):
 async def test_an_engine_without_the_variant_never_logs_in(server, connect):
     bot = await connect("--engine", program("stockfish"), "--variant", "suicide")
     assert await bot.status() == 1
-    assert bot.output.endswith("cannot play suicide: it has no option UCI_Variant with suicide\n")
+    assert bot.output.rstrip().endswith(
+        "cannot play suicide: it has no option UCI_Variant with suicide"
+    )
