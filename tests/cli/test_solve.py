@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from engine import warm_up
@@ -39,7 +41,7 @@ def test_the_line_is_given(capsys):
 
 
 def test_tablebases_come_from_the_settings_or_a_flag(capsys, tmp_path):
-    folder = installed("/usr/share/gaviotatb/gtb4")
+    folder = Path(installed("/usr/share/gaviotatb/gtb4")).resolve()  # with its drive, under Wine
     config = tmp_path / "config.toml"
     config.write_text(f"[engine]\ntablebases = ['{folder}']\n")
     for words in (["--config", str(config)], ["--tablebases", str(folder)]):
