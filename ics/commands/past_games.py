@@ -7,7 +7,7 @@ import re
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, command, number_from, split_word
-from ics.commands.replies import MoveListing, Reply
+from ics.commands.replies import Label, MoveListing, Reply
 from ics.core.account import Account
 from ics.core.record import GameRecord
 from ics.errors import UserError
@@ -18,6 +18,7 @@ from ics.store.export import to_pgn
 
 GAME = "[NAME] [NUMBER | %SLOT | OPPONENT] | #ID"
 REFERENCE = re.compile(r"[-%]?[0-9]{1,9}")
+ENGINE_TAG = re.compile(r'(\[\w+Engine ")(.*)("\])')  # the one that holds users' text
 SLOTS = range(1, 100)
 COMMIT_SECONDS = 10
 SIGNS = {1.0: "+", 0.5: "=", 0.0: "-"}
@@ -114,8 +115,8 @@ async def oldmoves(caller: Caller, name: str | None = None) -> Reply:
 async def pgn(caller: Caller, game: Rest = Rest("")) -> Reply:
     """Print a past game as PGN, with its clock times. Name it as for "smoves"."""
     record = await find_game(caller, game)
-    # Without the engines' names, which are users' text.
-    return ["", await to_pgn(record, caller.hall.settings.server.name, engines=False)]
+    lines = (await to_pgn(record, caller.hall.settings.server.name)).split("\n")
+    return ["", *(Label(*m.groups()) if (m := ENGINE_TAG.match(line)) else line for line in lines)]
 
 
 @command(usage=GAME)

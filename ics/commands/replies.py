@@ -22,6 +22,7 @@ class Label(Event):
 
     prefix: str
     text: str
+    suffix: str = ""
 
 
 @dataclass(slots=True, eq=False)

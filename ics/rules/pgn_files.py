@@ -54,10 +54,6 @@ def numbered_lines(text: str) -> list[Entry]:
     return [(number, line) for number, line in lines if line and line[0] not in "#%;"]
 
 
-def split_games(lines: list[Entry]) -> Iterator[Entry]:
-    return find_games("\n".join(line for _, line in lines) or "*")
-
-
 def find_games(text: str) -> Iterator[Entry]:
     """Games, whether or not they have tags, results, or blank lines in them or between them."""
     start: int | None = None

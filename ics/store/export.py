@@ -15,10 +15,10 @@ from ics.store.rows import Row, game_record
 PLIES_AT_ONCE = 10
 
 
-async def to_pgn(record: GameRecord, site: str, *, engines: bool = True) -> str:
+async def to_pgn(record: GameRecord, site: str) -> str:
     """The game with each move's clock (`%clk`) and time taken (`%emt`)."""
     terms = record.terms
-    writer = PgnWriter(terms.variant, terms.fen, tags_of(record, site, engines))
+    writer = PgnWriter(terms.variant, terms.fen, tags_of(record, site))
     result = record.outcome.result if record.outcome else "*"
     plies, timed = record.plies.copy(), terms.timed
     names = in_san(terms.variant.board(terms.fen), (p.move for p in plies), terms.variant.orthodox)
@@ -39,7 +39,7 @@ def batch_to_pgn(batch: list[Row], site: str) -> list[str]:
     return asyncio.run(write())
 
 
-def tags_of(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
+def tags_of(record: GameRecord, site: str) -> dict[str, str]:
     terms, outcome = record.terms, record.outcome
     started = datetime.fromtimestamp(record.started_at, UTC)
     kind = {Origin.POOL: "211 pool", Origin.TOURNAMENT: "tournament"}.get(terms.origin)
@@ -72,7 +72,7 @@ def tags_of(record: GameRecord, site: str, engines: bool) -> dict[str, str]:
             tags[f"{tag}HostedVersion"] = str(side.hosted)
         if side.by_hand:
             tags[f"{tag}ByHand"] = "1"
-        if side.engine and engines:
+        if side.engine:
             # Readers disagree on escapes in a tag, so it holds none.
             tags[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))
     return tags

@@ -86,7 +86,7 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
     events.ExaminerMade: lambda e, _: f"{e.by} has made you an examiner of game {e.number}.",
     events.ExaminationLeft: lambda e, _: f"You are no longer examining game {e.number}.",
     Quote: lambda part, dialect: quoting.quote(part.prefix, part.text, dialect),
-    Label: lambda part, dialect: quoting.label(part.prefix, part.text, dialect),
+    Label: lambda part, dialect: quoting.label(part.prefix, part.text, dialect) + part.suffix,
 }
 
 

@@ -12,7 +12,7 @@ from ics.bots.analysis import advise, check_not_in_play, check_not_stored, reque
 from ics.errors import UserError
 from ics.review.formats import score_json
 from ics.rules.eco import opening_at
-from ics.rules.pgn_files import numbered_lines, read_game, split_games, start_of
+from ics.rules.pgn_files import find_games, numbered_lines, read_game, start_of
 from ics.rules.position import GamePosition, in_san
 from ics.rules.variants import VARIANTS, Variant, find_variant
 from ics.runtime.workload import paced, taking_a_turn
@@ -91,14 +91,15 @@ async def read_pasted(request: web.Request) -> web.Response:
 
 def read_pasted_text(text: str, variant: Variant) -> tuple[Variant, dict[str, str], list[Json]]:
     """A FEN, or the first game of some PGN: its positions, each after its `parent`."""
-    lines, game = numbered_lines(text.lstrip("\ufeff").replace("\r", "\n")), None
+    text = text.lstrip("\ufeff").replace("\r", "\n")
+    lines, game = numbered_lines(text), None
     words = lines[0][1].replace(";", " ").split() if lines else []
     if not words or (words[0].count("/") > 2 and not words[0].startswith("[")):
         fen = " ".join([*words[:4], *filter(str.isdecimal, words[4:6])]) or None
         fen = fen and variant.check_fen(fen)
     else:
         try:
-            game = read_game(next(split_games(lines))[1], variant)
+            game = read_game(next(find_games(text), (1, ""))[1], variant)
             variant, fen = start_of(game) if "[Variant " in text else (variant, start_of(game)[1])
         except (ValueError, RecursionError) as error:
             raise UserError(f"That is not a FEN or a game: {str(error)[:200]}") from None

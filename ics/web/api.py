@@ -143,7 +143,7 @@ async def pgn(request: web.Request) -> web.Response:
     record = await site.record(request.match_info["id"])
     if (game := site.hall.games.live.get(record.id)) and not await _settled(site, game):
         raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the result is being saved")
-    text = await to_pgn(record, site.settings.server.name, engines=False) + "\n"
+    text = await to_pgn(record, site.settings.server.name) + "\n"
     attachment = {"Content-Disposition": f'attachment; filename="game-{record.id}.pgn"'}
     return web.Response(text=text, content_type="application/x-chess-pgn", headers=attachment)
 

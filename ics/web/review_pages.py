@@ -32,7 +32,7 @@ async def annotated_pgn(request: web.Request) -> web.Response:
     record = await site.record(request.match_info["id"])
     if not (found := await site.services.reviewer.of(record)):
         raise Busy("The review is being made. Try again shortly.")
-    tags = tags_of(record, site.settings.server.name, engines=False)
+    tags = tags_of(record, site.settings.server.name)
     text = await as_pgn(found, tags, record.outcome.result if record.outcome else "*")
     return download(f"{text}\n".encode(), f"game-{record.id}-review.pgn", "application/x-chess-pgn")
 

@@ -88,3 +88,11 @@ async def test_xboard_reads_back_each_game(school, tmp_path):
             assert re.search(r"Parsed game end: .* (\S+)", parsed)[1] == GAMES[number - 1][2]
     finally:
         await desktop.close()
+
+
+async def test_the_prompt_and_the_api_give_the_text_of_the_export(school, server, web):
+    exported = (await school.run("export", "--player", "cyd"))[1].strip()
+    assert (await web.get("/api/games/3/pgn")).page.strip() == exported
+    person, program = await server.login("Dee", "style 1"), await server.login("Eve", "style 12")
+    assert exported in await person.ask("pgn #3")
+    assert exported.replace("Mine '2' (beta)", "Mine__2___beta_") in await program.ask("pgn #3")

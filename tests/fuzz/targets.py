@@ -25,7 +25,7 @@ from ics.drivers.protocol import Limits
 from ics.errors import UserError
 from ics.hosting.archive import read_submission, to_zip
 from ics.review.suite import read_problem
-from ics.rules.pgn_files import numbered_lines, read_game, split_games
+from ics.rules.pgn_files import find_games, read_game
 from ics.rules.scores import describe_score, read_score
 from ics.rules.variants import CHESS, VARIANTS
 from ics.telnet import timeseal
@@ -269,7 +269,7 @@ def game_files(data):
     for text in "\n".join(lines_from(data, starts, words)), data.decode(errors="replace"):
         with contextlib.suppress(UserError):
             read_pasted_text(text, CHESS)
-        for _, game in split_games(numbered_lines(text) or [(1, "*")]):
+        for _, game in find_games(text):
             with contextlib.suppress(ValueError):
                 record_of(read_game(game)).replay()
         for line in text.splitlines():

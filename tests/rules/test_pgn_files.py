@@ -6,7 +6,9 @@ import chess.pgn
 import pytest
 
 from ics.rules.pgn_files import find_games, read_game, read_tags
+from ics.rules.variants import CHESS
 from ics.text.files import read_text
+from ics.web.analysis import read_pasted_text
 from tests.outside import data_file
 
 
@@ -130,3 +132,8 @@ def test_any_tree_that_python_chess_writes_is_read_back(seed):
     read_back = read_game(text)
     del read_back.headers["Variant"]
     assert str(read_back) == str(game)
+
+
+def test_the_analysis_board_keeps_a_line_that_begins_inside_a_comment():
+    _, _, nodes = read_pasted_text("1. e4 {[\n%clk 0:01:00]} e5 {[\n%clk 0:01:00]}", CHESS)
+    assert [node["san"] for node in nodes[1:]] == ["e4", "e5"]
