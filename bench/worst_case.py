@@ -152,7 +152,9 @@ def fill(folder: Path, games: int, match_games: int, record: GameRecord) -> int:
         ]
         insert(connection, "games", results)
         connection.execute(
-            "INSERT INTO tournaments VALUES (1, 'round robin', 3, 2, 1, ?, ?, '[]', '[]', 0, 1)",
+            "INSERT INTO tournaments (id, system, minutes, increment, rated, match_games, entrants,"
+            " withdrawn, forfeits, started_at, ended_at)"
+            " VALUES (1, 'round robin', 3, 2, 1, ?, ?, '[]', '[]', 0, 1)",
             [match_games, json.dumps(entrants)],
         )
         journal = [{"account_id": 1, "slot": slot, "game_id": longest} for slot in range(1, 100)]

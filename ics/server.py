@@ -12,6 +12,7 @@ from functools import partial
 from ics.app.connections import socket_limits
 from ics.app.services import Services
 from ics.app.shutdown import Countdown
+from ics.arena.openings import book_of
 from ics.bots.external import ExternalBot, check_program
 from ics.bots.house import HouseBot, skills_of
 from ics.bots.prover import ProvingBot
@@ -21,6 +22,7 @@ from ics.commands.messages import ALL_NEWS
 from ics.config import data_folder
 from ics.core.account import Account
 from ics.core.hall import Hall
+from ics.core.terms import POOL_TERMS
 from ics.core.timers import TimeSource
 from ics.drivers.program import Program
 from ics.errors import UserError
@@ -77,6 +79,8 @@ async def running(
         stack.push_async_callback(writer.close)
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_id=next_id, rng=rng)
+        if settings.pool.book or settings.pool.book_file:
+            hall.pool.book = book_of(settings.pool.book_file, POOL_TERMS.variant, hall.rng)
         await store.accounts.note_handles()
         await store.news.load(ALL_NEWS)
         writer.on_trouble = hall.note_ledger_trouble

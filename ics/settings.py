@@ -119,6 +119,8 @@ class PoolSettings(Section):
     house_opponent_seconds: Seconds = 15
     fresh_opponent_seconds: Seconds = 180
     house_games: Annotated[int, Field(ge=0, le=50)] = 1
+    book: bool = False
+    book_file: OptionalPath = None
 
 
 class EngineSettings(Section):

@@ -16,6 +16,7 @@ from ics.text.reports import printable
 from ics.text.typed import counted
 
 LARGEST_FILE_MB = 200
+OWN_BOOK_SIZE, LARGEST_BOOK = 100, 1000
 
 
 def _lines(name: str) -> list[str]:
@@ -128,6 +129,15 @@ def file_openings(
     if finished:
         tell(f"{finished[0]}. Passed over {counted(len(finished), 'such opening')}.")
     return boards
+
+
+def book_of(path: Path | None, variant: Variant, rng: random.Random) -> list[str]:
+    """FENs for a server's games to start from: some of the file's, or else of our own."""
+    if path is None:
+        boards = list(itertools.islice(own_openings(rng, variant), OWN_BOOK_SIZE))
+    else:
+        boards = file_openings(path, LARGEST_BOOK, rng, variant, lambda _: None)
+    return [variant.check_fen(board.fen()) for board in boards]
 
 
 def in_random_order(entries: list[Entry], count: int, rng: random.Random) -> Iterator[Entry]:

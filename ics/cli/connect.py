@@ -50,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--pgn", type=Path, metavar="FILE", help="add each game to this file (default: NAME.pgn)")
     add("--tls", action="store_true", help="encrypt the connection")
     add("--tls-ca", metavar="FILE", help="trust this PEM certificate; implies --tls")
+    add("--tournament", type=int, action="append", metavar="N", help="sign up for this tournament")
     add_choice_arguments(parser)
     add = parser.add_argument_group("how it plays").add_argument
     add("--ponder", action="store_true", help="let the engine think on the opponent's time")
@@ -77,6 +78,7 @@ def run(args: argparse.Namespace) -> int:
     with logging_dialogue(args.log), open_book(args) as book:
         login, search = read_login(args), SearchOptions(book, limits)
         client = ReconnectingClient(login, driver, matchmaker, scorebook, args.games, say, search)
+        client.tournaments += args.tournament or ()
         status = asyncio.run(attend(client))
     if scorebook.games:
         say(f"Final score: {scorebook}. The games are in {scorebook.path}")

@@ -17,6 +17,8 @@ from ics.errors import UserError, suggestion
 from ics.store.export import batch_to_pgn
 from ics.store.rows import Row
 from ics.store.store import open_store
+from ics.text.typed import whole_number
+from ics.tournaments.storage import Tournaments
 
 PROGRESS_EVERY = 500
 MOST_WORKERS = 8
@@ -24,6 +26,7 @@ MOST_WORKERS = 8
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--player", metavar="NAME", help="only the games of this handle or id")
+    parser.add_argument("--tournament", metavar="N", help="only the games of this tournament")
     add_database_arguments(parser)
 
 
@@ -41,8 +44,11 @@ async def _export(args: argparse.Namespace) -> None:
         if args.player and login is None:
             hint = suggestion(args.player, await store.accounts.handles())
             raise UserError(f"there is no account {args.player!r}.{hint}")
+        number = args.tournament and (whole_number(args.tournament) or 0)
+        if args.tournament is not None and not await Tournaments(store.database).get(number or 0):
+            raise UserError(f"there is no tournament {args.tournament[:40]!r}")
         async with contextlib.aclosing(
-            store.archive.finished(login.id if login else None)
+            store.archive.finished(login.id if login else None, number)
         ) as batches:
             async for game in _in_parallel(batches, settings.server.name):
                 print(game, end="\n\n")

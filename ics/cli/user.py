@@ -18,6 +18,7 @@ FLAGS = ("admin", "computer", "house", "banned", "muted")
 ROLES = {
     "admin": "an administrator",
     "assistant": "a teaching assistant, who can run the course but not the server",
+    "organiser": "someone who can make tournaments, and run their own",
     "computer": "played by an engine",
 }
 
@@ -80,7 +81,7 @@ async def _set(staff: Staff, args: argparse.Namespace) -> None:
     login = await staff.account_named(args.name)
     roles = {role: on for role in ROLES if (on := getattr(args, role)) is not None}
     if not roles:
-        raise UserError("give --admin, --assistant or --computer, or one such as --no-admin")
+        raise UserError("give a flag, such as --admin or --no-computer")
     await staff.set_flags(login, **roles)
     print(f"{login.handle} is changed, from their next login.")
 
@@ -93,7 +94,9 @@ async def _list(staff: Staff, args: argparse.Namespace) -> None:
         {**row, "created": moment(row["created_at"]), "last_seen": moment(row["last_seen"])}
         for row in await staff.store.accounts.listing()
     ]
-    write_rows(rows, ["handle", *FLAGS, "created", "last_seen", "assistant"], args.format)
+    write_rows(
+        rows, ["handle", *FLAGS, "created", "last_seen", "assistant", "organiser"], args.format
+    )
 
 
 def _read_password(args: argparse.Namespace) -> str:

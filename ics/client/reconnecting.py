@@ -55,6 +55,8 @@ class ReconnectingClient:
         self.game: OnlineGame | None = None
         self.left_a_game = False  # which may be going on without us
         self.leaving = False
+        self.tournaments: list[int] = []
+        """Those for which it has yet to sign up."""
         self._attended = True  # by someone who will read what is printed
         self._last_game: OnlineGame | None = None
         self._announced: Variant = CHESS
@@ -133,6 +135,9 @@ class ReconnectingClient:
                 self.say(printable(html.unescape(f"News {item}")))
             if wire.MAIL.search(link.greeting):
                 self._fetch_messages(link)
+            while self.tournaments:
+                self.say(printable(await link.ask(f"jointournament {self.tournaments[0]}")))
+                del self.tournaments[0]
             await self._play(link)
         finally:
             self.link = None

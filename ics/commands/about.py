@@ -15,6 +15,7 @@ from ics.text.typed import LONGEST_LINE, LONGEST_TEXT, counted
 
 RANK_NOTES = {
     Rank.REGISTERED: "For registered players.",
+    Rank.ORGANISER: "For administrators, assistants and organisers.",
     Rank.STAFF: "For administrators and assistants.",
     Rank.ADMIN: "For administrators.",
 }

@@ -14,6 +14,7 @@ from ics.commands.replies import Reply
 from ics.core.chat import check_not_muted
 from ics.core.examination import Draft
 from ics.core.requests import FULLEST_CLOCK_MS
+from ics.core.terms import Terms
 from ics.errors import UserError
 from ics.rules.variants import CHESS, SPELLINGS
 
@@ -49,9 +50,8 @@ def bsetup(caller: Caller, change: Rest = Rest("")) -> Reply:
     draft = earlier or shown or Draft(CHESS)
     draft, said = (draft, None) if done or not change else changed(draft, change)
     present = [*examination.examiners, *examination.observers] if examination else [caller.player]
-    if not (
-        draft.variant.known_to_fics_clients or all(p.can_follow(draft.variant) for p in present)
-    ):
+    terms = Terms(variant=draft.variant)
+    if not (draft.variant.known_to_fics_clients or all(p.can_follow(terms) for p in present)):
         raise UserError(f"A client at this board cannot follow {draft.variant.name}.")
     examinations = caller.hall.examinations
     examination = examination or examinations.start(caller.player, scratch_game(caller))

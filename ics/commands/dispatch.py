@@ -94,7 +94,8 @@ def _move(caller: Caller, spelling: Spelling, claimed: int | None) -> Response:
 def _check_rank(caller: Caller, command: Command) -> None:
     if not command.rank.is_shown_to(caller.account):
         log.warning("%s was refused the command %s", caller.player.name, command.name)
-        who = "an administrator" + " or an assistant" * (command.rank is Rank.STAFF)
+        others = {Rank.STAFF: " or an assistant", Rank.ORGANISER: ", an assistant or an organiser"}
+        who = f"an administrator{others.get(command.rank, '')}"
         raise NotAllowed(f'Only {who} can use "{command.name}".')
     if command.rank is Rank.REGISTERED and caller.account.guest:
         raise NotAllowed(f'Only a registered player can use "{command.name}". See "help register".')

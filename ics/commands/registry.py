@@ -34,11 +34,14 @@ NO_FICS_CODE = 2  # the block code of a command that FICS does not have
 class Rank(Enum):
     ANYONE = auto()
     REGISTERED = auto()
+    ORGANISER = auto()
     STAFF = auto()
     ADMIN = auto()
 
     def is_shown_to(self, account: Account) -> bool:
         """A guest is shown what registering would allow."""
+        if self is Rank.ORGANISER:
+            return account.may_organise
         return account.admin or (
             self is not Rank.ADMIN and (account.staff or self is not Rank.STAFF)
         )

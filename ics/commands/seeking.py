@@ -92,7 +92,7 @@ async def sought(caller: Caller, everything: str = "") -> Reply:
         f"{seek.terms.wire_name:<10} {wording.color_box(seek.color):<7} "
         f"{seek.lowest:5}-{seek.highest:<4} {'m' * seek.manual}{'f' * seek.formula}"
         async for seek in paced(list(caller.hall.seeks))
-        if me.can_follow(seek.terms.variant)
+        if me.can_follow(seek.terms)
         if everything or seek.seeker is me or not me.free or appeals(seek, me)
     ]
     return [*rows, f"{len(rows)} ads displayed."]

@@ -1,24 +1,17 @@
-"""Round robins and knockouts."""
+"""Tournaments."""
 
-from collections.abc import Iterable
-
-from ics.app.proposal import Proposal
+from ics.app.tournaments import TournamentActions
+from ics.commands import tournament_tables as tables
 from ics.commands import wording
-from ics.commands.admin import moderation
 from ics.commands.caller import Caller
-from ics.commands.registry import BadArguments, Rank, Rest, command, number_from
-from ics.commands.replies import Reply
-from ics.core.account import Account
-from ics.core.terms import POOL_TERMS, Terms
+from ics.commands.registry import Rank, Rest, Text, command
+from ics.commands.replies import Label, Part, Reply
+from ics.commands.tournament_terms import read_announcement
 from ics.errors import UserError
-from ics.rules.variants import CHESS, Category
-from ics.runtime.workload import paced, pause
-from ics.text.typed import whole_number
-from ics.tournaments.tournament import TIE_BREAK_GAMES, Match, Round, Summary, System, Tournament
+from ics.tournaments.director import summary_of
+from ics.tournaments.systems import system_of
+from ics.tournaments.tournament import Stage
 
-SYSTEMS = {"roundrobin": System.ROUND_ROBIN, "knockout": System.KNOCKOUT}
-MOST_ENTRANTS = {System.ROUND_ROBIN: 64, System.KNOCKOUT: 512}  # a crosstable must fit a line
-MOST_MATCH_GAMES = 20
 LISTED = 10
 
 
@@ -28,21 +21,31 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
 
     An entrant only needs to be logged in: the server starts each game.
     """
+    director, reader = caller.services.director, caller.player.name
     if number is None:
-        latest = await caller.services.director.store.latest(0, LISTED)
-        return [_title(each) for each in reversed(latest)] or "There has been no tournament yet."
-    tournament = await caller.services.director.store.get(number)
+        lines: list[Part] = []
+        for each in reversed(await director.latest(0, LISTED)):
+            lines += [tables.title(each), *_named(each.name)]
+        return lines or "There has been no tournament yet."
+    tournament = await director.get(number)
     if tournament is None:
         raise UserError(f'There is no tournament {number}. "tournaments" lists them.')
-    rounds, lines = tournament.rounds(), [_title(tournament.summary())]
-    if tournament.system is System.ROUND_ROBIN:
-        await pause()
-        lines += ["", *await _crosstable(tournament)]
+    rules, system, rounds = tournament.regulations, system_of(tournament), tournament.rounds
+    lines = [tables.title(await summary_of(tournament)), *_named(rules.name)]
+    if rules.open and rules.limits:
+        lines.append(f"It is for {', '.join(rules.limits)}.")
+    if tournament.stage is Stage.SCHEDULED:
+        return [*lines, f"Entrants: {wording.fit_on_a_line([*tournament.entrants]) or 'none yet'}"]
+    if tournament.ends_at and tournament.stage is Stage.RUNNING:
+        left = max(0, tournament.ends_at - caller.hall.wall())
+        lines.append(f"It pairs for another {wording.duration(left)}.")
+    if not system.knockout:
+        lines += ["", *await tables.table(tournament, reader)]
         rounds = [] if tournament.ended_at else rounds[-1:]
-    async for each in paced(rounds):
-        lines += ["", *_pairings(caller, tournament, each)]
-    if tournament.withdrawn:
-        lines += ["", f"Withdrawn: {wording.fit_on_a_line(sorted(tournament.withdrawn))}"]
+    for shown in rounds.copy():
+        lines += ["", *await tables.pairings(caller.hall, tournament, shown, reader)]
+    for heading, names in (("Withdrawn", tournament.withdrawn), ("Paused", tournament.paused)):
+        lines += ["", f"{heading}: {wording.fit_on_a_line(sorted(names))}"] * bool(names)
     return lines
 
 
@@ -59,182 +62,84 @@ async def td(caller: Caller, words: Rest = Rest("")) -> Reply:
 
 
 @command(rank=Rank.REGISTERED, in_full=True)
-async def leavetournament(caller: Caller, number: int, name: str | None = None) -> Reply:
-    """Withdraw from a tournament for good, and forfeit the games not yet begun.
+async def jointournament(caller: Caller, number: int, name: str | None = None) -> Reply:
+    """Sign up for a tournament, or end a pause in an arena.
 
-    An administrator can name the player to withdraw.
+    A Swiss and an arena also take entries once they have begun. An organiser
+    can name a player or a house bot to enter.
     """
-    leaver = (await _in_full(caller, name) if name else caller.account).name
-    if leaver != caller.player.name and not caller.account.admin:
-        raise UserError("Only an administrator can withdraw another player.")
-    tournament = _running(caller, number)
-    if leaver not in tournament.entrants or leaver in tournament.withdrawn:
-        raise UserError(f"{leaver} is not in tournament {number}.")
-    await caller.services.director.withdraw(number, leaver)
-    if leaver != caller.player.name:
-        moderation(caller).audit(f"leavetournament {number} {leaver}")
-    return f"{leaver} has withdrawn from tournament {number}."
+    return await _actions(caller).join(number, name)
 
 
-@command(rank=Rank.ADMIN, usage="(roundrobin | knockout) [MIN INC] [unrated] [games N] NAME...")
-async def starttournament(caller: Caller, kind: str, words: Rest) -> Reply:
-    """Start a tournament among registered players and house bots.
+@command(rank=Rank.REGISTERED, in_full=True)
+async def pausetournament(caller: Caller, number: int) -> Reply:
+    """Get no new game in an arena, until "jointournament"."""
+    return await _actions(caller).pause(number)
+
+
+@command(rank=Rank.REGISTERED, in_full=True)
+async def leavetournament(caller: Caller, number: int, name: str | None = None) -> Reply:
+    """Withdraw from a tournament, and forfeit the games not yet begun.
+
+    An organiser can name the player to withdraw.
+    """
+    return await _actions(caller).leave(number, name)
+
+
+@command(rank=Rank.ORGANISER, usage='SYSTEM [MIN INC] [OPTIONS] ["TITLE"] [NAME...]')
+async def starttournament(caller: Caller, system: str, words: Rest = Rest("")) -> Reply:
+    """Start a swiss, an arena, a roundrobin, a knockout or a gauntlet.
+
+        starttournament swiss 5 0 games 1 rounds 5 in 30 "Club night"
+        starttournament arena 1 0 unrated minutes 45
+        starttournament knockout book @top16
+
+    By default it begins at once, and a match is 2 rated games of chess at 3 2.
+    The options come before the names:
+
+        unrated, a variant, games N (1, or an even number)
+        rounds N     of a Swiss;  minutes N  of an arena
+        in N         minutes from now;  at 2027-05-01T19:00;  weekly
+        open         to sign-ups, as it is if nobody is named. They can be
+                     limited by 1200-1800, enrolled, people or computers
+        seed 211     or another rating
+        book         starts the games from the built-in openings
 
     In place of a name, @bots stands for the Bachs, @class for the enrolled
-    students, and @pool for those in the 211 pool or in one of its games. By
-    default a match is 2 rated games at 3 2, one with each colour.
-
-        starttournament knockout 5 0 games 4 Ann Bob JackBach @pool
+    students, @pool for those in the 211 pool or in one of its games, and @top16
+    for the best of the ranking by which it is seeded, or of the pool's. The
+    first to be named in a gauntlet plays all the others.
     """
-    system = SYSTEMS.get(kind.lower())
-    if system is None:
-        raise BadArguments(f'"{kind}" is not roundrobin or knockout.')
-    terms, match_games, names = _read_terms(caller, words.replace(",", " ").split())
-    most, named = MOST_ENTRANTS[system], dict[str, str]()
-    for word in dict.fromkeys(each.lower() if each[0] == "@" else each for each in names):
-        named |= {name.lower(): name for name in await _group(caller, word)}
-    entrants = [] if len(named) > most else await _entrants(caller, named.values(), terms.category)
-    if len(entrants) < 2:
-        count = len(entrants or named)
-        raise UserError(f"A {system} has 2 to {most} entrants, and that makes {count}.")
-    draft = Tournament(0, system, terms, match_games, entrants, caller.hall.wall())
-    tournament = await caller.services.director.start(draft)
-    moderation(caller).audit(f"starttournament {tournament.id}: {kind} {words}")
-    lines = [_title(tournament.summary())]
-    presence = caller.hall.presence
-    if absent := [name for name in entrants if not (presence.get(name) or name in presence.hosted)]:
-        wait = wording.duration(caller.hall.settings.tournaments.absent_seconds)
+    hall = caller.hall
+    rules, names, start, book = read_announcement(system, words, hall.wall())
+    tournament = await _actions(caller).create(rules, names, start, book=book)
+    lines, presence = [tables.title(await summary_of(tournament))], hall.presence
+    absent = [n for n in tournament.entrants if not (presence.get(n) or n in presence.hosted)]
+    if absent and tournament.rounds:
+        wait = wording.duration(hall.settings.tournaments.absent_seconds)
         lines += [f"Not logged in, and given {wait}: {wording.fit_on_a_line(absent)}"]
     return lines
 
 
-@command(rank=Rank.ADMIN)
+@command(rank=Rank.ORGANISER)
 async def canceltournament(caller: Caller, number: int) -> Reply:
     """Stop a tournament, and abort its games in progress. Finished games stay as they are."""
-    _running(caller, number)
-    await caller.services.director.cancel(number)
-    moderation(caller).audit(f"canceltournament {number}")
+    await _actions(caller).cancel(number)
     return None
 
 
-def _running(caller: Caller, number: int) -> Tournament:
-    if tournament := caller.services.director.running(number):
-        return tournament
-    raise UserError(f'No tournament {number} is running. "tournaments" lists them.')
+@command(rank=Rank.ORGANISER, usage="ID (1-0 | 0-1 | draw) REASON")
+async def correctresult(caller: Caller, game: int, result: str, reason: Text) -> Reply:
+    """Change what a game counts for in its tournament. The game and the ratings stay.
+
+    The id is that of the website and of PGN.
+    """
+    return await _actions(caller).correct(game, result, reason)
 
 
-def _read_terms(caller: Caller, words: list[str]) -> tuple[Terms, int, list[str]]:
-    """The terms, the games in a match, and the names that follow them."""
-    clock, rated, match_games = [], True, 2
-    while words:
-        word = words[0].lower()
-        if (number := whole_number(word)) is not None:
-            clock.append(number)
-        elif word in ("rated", "unrated"):
-            rated = word == "rated"
-        elif word == "games":
-            words = words[1:]
-            match_games = number_from("".join(words[:1]), "N")
-        else:
-            break
-        words = words[1:]
-    if match_games % 2 or not 2 <= match_games <= MOST_MATCH_GAMES:
-        raise UserError(f"A match is an even number of games, from 2 to {MOST_MATCH_GAMES}.")
-    if clock and (len(clock) != 2 or not any(clock)):
-        raise BadArguments("A clock is two numbers, minutes and increment, and not both 0.")
-    minutes, increment = clock or (POOL_TERMS.minutes, POOL_TERMS.increment)
-    return Proposal(minutes, increment, rated).terms(caller.account, None)[0], match_games, words
+def _actions(caller: Caller) -> TournamentActions:
+    return TournamentActions(caller.services, caller.account)
 
 
-async def _entrants(caller: Caller, names: Iterable[str], category: Category) -> list[str]:
-    """Seeded by their rating at this clock, or for want of one by their rating in the pool."""
-    accounts = {}
-    for name in names:
-        account = await _in_full(caller, name)
-        bot = caller.hall.settings.house_bots.get(account.name)
-        if account.house and bot is None:
-            raise UserError(f"The house bot {account.name} is retired.")
-        if account.house and bot and CHESS.name not in bot.plays:
-            raise UserError(f"{account.name} does not play ordinary chess.")
-        rating = account.ratings.get(category) or account.rating(Category.POOL)
-        accounts[account.name] = rating.value
-    return sorted(accounts, key=lambda name: -accounts[name])
-
-
-async def _group(caller: Caller, word: str) -> list[str]:
-    if not word.startswith("@"):
-        return [word]
-    pool = caller.hall.pool
-    match word:
-        case "@bots":
-            bots = caller.hall.settings.house_bots.items()
-            return [name for name, bot in bots if CHESS.name in bot.plays and not bot.proves]
-        case "@class":
-            return [s.handle for s in (await caller.store.roster.register()).students if s.enrolled]
-        case "@pool":
-            playing = [player for game in pool.live for player in game.players.values()]
-            return sorted(player.name for player in (*pool.entries, *playing) if not player.house)
-    raise BadArguments(f'"{word}" is not @bots, @class or @pool.')
-
-
-async def _in_full(caller: Caller, name: str) -> Account:
-    if account := await caller.registered(name):
-        return account
-    raise UserError(f'There is no registered player "{name}". Here a name is typed in full.')
-
-
-def _title(summary: Summary) -> str:
-    field = f"{summary.system} of {summary.size}"
-    return f"Tournament {summary.id}: {field}, {wording.kind(summary.terms)}; {summary.state}."
-
-
-async def _crosstable(tournament: Tournament) -> list[str]:
-    places = tournament.standings()
-    await pause()
-    table = tournament.crosstable()
-    widest = max(map(len, (*tournament.entrants, "Player")))
-
-    def cell(name: str, opponent: str) -> str:
-        match = table[name].get(opponent)
-        if match is None or not (match.results or match.absent):
-            return "x" if name == opponent else "."
-        return f"{match.score(name):g}{'f' if match.absent else ''}"
-
-    def line(number: object, rank: object, name: str, figures: list[str], cells: list[str]) -> str:
-        columns = [f"{figure:>7}" for figure in figures] + [f"{text:>5}" for text in cells]
-        return f"{number:>3} {rank:>5}  {name:<{widest}}{''.join(columns)}"
-
-    numbers = [str(number) for number in range(1, len(places) + 1)]
-    lines = [line("No.", "Place", "Player", ["Points", "SB"], numbers)]
-    async for number, place in paced(zip(numbers, places, strict=True)):
-        cells = [cell(place.handle, other.handle) for other in places]
-        figures = [f"{place.points:g}", f"{place.tie_break:g}"]
-        lines.append(line(number, place.rank, place.handle, figures, cells))
-    return [*lines, "SB: Sonneborn-Berger, the tie-break. f: with a forfeit."]
-
-
-def _pairings(caller: Caller, tournament: Tournament, shown: Round) -> list[str]:
-    lines = [f"Round {shown.number}:"]
-    for match in shown.matches:
-        score = "-".join(f"{match.score(name):g}" for name in match.players)
-        state = _outcome(match) if match.over or tournament.ended_at else _progress(caller, match)
-        lines.append(f"  {match.first:>17} {score:^9} {match.second:<17} {state}".rstrip())
-    return lines + [f"  {name:>17} has a bye" for name in shown.byes]
-
-
-def _outcome(match: Match) -> str:
-    if match.absent:
-        return f"forfeited by {' and '.join(sorted(match.absent))}"
-    if len(match.results) > match.length + TIE_BREAK_GAMES:
-        return f"{match.winner} wins the decider"
-    return "after a tie-break" if len(match.results) > match.length else ""
-
-
-def _progress(caller: Caller, match: Match) -> str:
-    presence = caller.hall.presence
-    first = presence.seated(match.first)
-    for game in first.games if first else ():
-        if game.terms.tournament and game.record.opponent_of(match.first).name == match.second:
-            return f"playing game {game.number}"
-    awaited = [n for n in match.players if not ((player := presence.get(n)) and player.free)]
-    return f"waiting for {' and '.join(awaited)}" if awaited else "about to play"
+def _named(name: str) -> list[Label]:
+    return [Label("    Called: ", name)] if name else []

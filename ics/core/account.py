@@ -76,6 +76,7 @@ class Account:
     banned: bool = False
     muted: bool = False
     assistant: bool = False
+    organiser: bool = False
     team: str | None = None
     """Empty for a student without one, and None for someone who is not enrolled."""
     last_seen: float | None = None
@@ -103,6 +104,10 @@ class Account:
     @property
     def staff(self) -> bool:
         return self.admin or self.assistant
+
+    @property
+    def may_organise(self) -> bool:
+        return self.staff or self.organiser
 
     @property
     def titled_name(self) -> str:

@@ -63,7 +63,7 @@ class Arrivals:
         player = self.presence.awaited.pop(key, None)
         if player is None or player.account is not account:
             player = Player(account, hosted=hosted)
-        player.receiver, player.timeseal, player.fics_client = receiver, timeseal, False
+        player.receiver, player.timeseal, player.follows = receiver, timeseal, None
         player.interface = player.engine = player.busy = ""
         player.lag_ms = None
         player.arrived_at = player.active_at = self.time.now()

@@ -43,7 +43,7 @@ class Challenges:
         `invited` says that the recipient asked for challenges with a seek, and so is open to this.
         """
         offers, limit = self.offers, self.limits.challenges
-        check_willing(sender, recipient, terms.variant)
+        check_willing(sender, recipient, terms)
         self.games.check_room(terms, recipient)
         challenge = Challenge(next(offers.numbers), sender, recipient, terms, color, resumes)
         mine = [offer for offer in sender.offers if isinstance(offer, Challenge)]
@@ -70,7 +70,7 @@ class Challenges:
         """Starts the game. A challenge that can no longer be met lapses, with the reason."""
         games, sender, recipient = self.games, challenge.sender, challenge.recipient
         try:
-            check_willing(sender, recipient, challenge.terms.variant)
+            check_willing(sender, recipient, challenge.terms)
             games.check_room(challenge.terms, recipient)
             if challenge.resumes and challenge.resumes not in self.adjournments:
                 raise UserError("That game is no longer stored.")
@@ -95,7 +95,7 @@ class Challenges:
         """Posts a seek; or, if another person is seeking the same game, starts that instead."""
         if not seek.seeker.free:
             raise UserError("You are playing a game.")
-        seek.seeker.check_can_follow(seek.terms.variant)
+        seek.seeker.check_can_follow(seek.terms)
         if other := self.seeks.counterpart(seek):
             self._start(other, seek.seeker, other.terms, seek.color)
         else:

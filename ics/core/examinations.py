@@ -24,7 +24,7 @@ class Examinations:
             raise UserError("You cannot examine while you are playing a game.")
         if player.receiver is None:
             raise UserError("You have left.")
-        player.check_can_follow(record.terms.variant)
+        player.check_can_follow(record.terms)
         self.leave(player)
         examination = Examination(self.tables.lowest_free(), record)
         self.tables.add(examination)

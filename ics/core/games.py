@@ -121,10 +121,7 @@ class Games:
                 opponent
                 and not self.closed
                 and all(
-                    each.ready
-                    and each.free
-                    and not each.hosted
-                    and each.can_follow(record.terms.variant)
+                    each.ready and each.free and not each.hosted and each.can_follow(record.terms)
                     for each in (player, opponent)
                 )
             ):

@@ -39,7 +39,7 @@ class Observers:
             raise UserError(f"Game {table.number} has just ended.")
         if len(player.observing) >= limit:
             raise UserError(_too_many(limit))
-        player.check_can_follow(table.terms.variant)
+        player.check_can_follow(table.terms)
         table.observers.add(player)
         player.observing.append(table)
         return ObservationStarted(table.record, BoardShown(table.view(), table.role_of(player)))
@@ -114,7 +114,7 @@ class Observers:
         limit = self.limits.observed_games
         idle = [player for player in set(followers) - game.observers if not player.games]
         if not game.terms.variant.known_to_fics_clients:
-            idle = [player for player in idle if player.can_follow(game.terms.variant)]
+            idle = [player for player in idle if player.can_follow(game.terms)]
         coming = [player for player in idle if len(player.observing) < limit]
         game.observers.update(coming)
         for player in coming:

@@ -8,8 +8,8 @@ from ics.core.events import Fate, OfferGone, OfferMade
 from ics.core.game import Game
 from ics.core.offer import GameRequest, Offer, OfferKind
 from ics.core.player import Player
+from ics.core.terms import Terms
 from ics.errors import UserError
-from ics.rules.variants import Variant
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Offers:
             self.close(request, Fate.LAPSED)
 
 
-def check_willing(player: Player, opponent: Player, variant: Variant) -> None:
+def check_willing(player: Player, opponent: Player, terms: Terms) -> None:
     """Refuses, in words for `player`, a game that the two cannot or will not play."""
     if player is opponent:
         raise UserError('You can\'t match yourself. "examine" gives you a board of your own.')
@@ -68,13 +68,13 @@ def check_willing(player: Player, opponent: Player, variant: Variant) -> None:
     if player.called or opponent.called:
         who = "You are" if player.called else f"{opponent.name} is"
         raise UserError(f"{who} about to play a tournament game.")
-    player.check_can_follow(variant)
-    check_plays(opponent, variant)
+    player.check_can_follow(terms)
+    check_plays(opponent, terms)
 
 
-def check_plays(player: Player, variant: Variant) -> None:
-    if player.variants and variant not in player.variants:
+def check_plays(player: Player, terms: Terms) -> None:
+    if player.variants and terms.variant not in player.variants:
         plays = ", ".join(each.name for each in player.variants)
         raise UserError(f'{player.name} plays only {plays}. See "help bots".')
-    if not player.can_follow(variant):
-        raise UserError(f"{player.name}'s client cannot follow {variant.name}.")
+    if not player.can_follow(terms):
+        raise UserError(f"{player.name}'s client cannot follow {terms.kind_of_game}.")

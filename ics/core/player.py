@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from ics.core.game import Game
     from ics.core.offer import Offer, Seek
     from ics.core.record import GameRecord
+    from ics.core.terms import Terms
     from ics.core.timers import Timer
     from ics.rules.variants import Variant
 
@@ -50,8 +52,8 @@ class Player:
     """Those that a house bot plays, its usual one first. Anyone else may play any."""
     bach: bool = False
     """Whether it is a house bot on our own engine."""
-    fics_client: bool = False
-    """Whether they use a program that was made for FICS, and knows only its variants."""
+    follows: Callable[[Terms], bool] | None = None
+    """Says which games their program can show, if it was made for FICS or lichess."""
     games: list[Game] = field(default_factory=list)
     """Only a house bot has more than one."""
     called: bool = False
@@ -100,12 +102,12 @@ class Player:
         for game in self.games:
             game.charge_stall(self, ms)
 
-    def can_follow(self, variant: Variant) -> bool:
-        return variant.known_to_fics_clients or not self.fics_client
+    def can_follow(self, terms: Terms) -> bool:
+        return self.follows is None or self.follows(terms)
 
-    def check_can_follow(self, variant: Variant) -> None:
-        if not self.can_follow(variant):
-            raise UserError(f"Your client cannot follow {variant.name}. A browser can.")
+    def check_can_follow(self, terms: Terms) -> None:
+        if not self.can_follow(terms):
+            raise UserError(f"Your client cannot follow {terms.kind_of_game}. A browser can.")
 
     def set_timer(self, timer: Timer | None) -> None:
         if self.timer:

@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import chess
 
@@ -24,6 +24,7 @@ from ics.settings import PoolSettings
 # A house bot that one has just played is passed over only for another that is not much further.
 HOUSE_REPEAT_PENALTY = 300
 BAND = 40  # the most entrants that are paired at once
+MOST_RETURNS = 50_000
 NEW = Rating()
 
 
@@ -58,6 +59,10 @@ class Pool:
         self._playing = 0
         """The players in those games, without the house bots."""
         self.paused = False
+        self.book: Sequence[str] = ()
+        """The FENs from which its games start, if they do not start as usual."""
+        self._returns: dict[frozenset[str], tuple[str, str]] = {}
+        """For two who owe each other the return game of an opening: its FEN, and who has White."""
         self._house: list[Player] = []
         self._form: defaultdict[str, Form] = defaultdict(Form)
         self._next_wave: Timer | None = None
@@ -201,7 +206,16 @@ class Pool:
         if player.house or not opponent.house:
             lead -= self._form[opponent.name].extra_whites
         color = None if lead == 0 else lead < 0
-        self.games.start_between(player, opponent, POOL_TERMS, color)
+        pair, terms = frozenset((player.name, opponent.name)), POOL_TERMS
+        if owed := self._returns.pop(pair, None):
+            terms, color = replace(terms, fen=owed[0]), owed[1] == player.name
+        elif self.book:
+            terms = replace(terms, fen=self.games.rng.choice(self.book))
+        game = self.games.start_between(player, opponent, terms, color)
+        if terms.fen and not owed:
+            self._returns[pair] = terms.fen, game.record.black.name
+            if len(self._returns) > MOST_RETURNS:
+                del self._returns[next(iter(self._returns))]
 
 
 def _entrants_in(game: Game) -> int:

@@ -100,7 +100,7 @@ def _admits(seek: Seek, player: Player, terms: Terms, color: chess.Color | None 
 
 
 def _terms_before_the_formula(seek: Seek, player: Player) -> Terms:
-    check_willing(player, seek.seeker, seek.terms.variant)
+    check_willing(player, seek.seeker, seek.terms)
     rating = player.account.rating(seek.terms.category).points
     if not seek.lowest <= rating <= seek.highest:
         raise UserError(

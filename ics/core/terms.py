@@ -46,6 +46,9 @@ class Terms:
     tournament: int | None = None
     odds: TimeControl | None = None
     """Black's clock, if it differs. The minutes and the increment are then White's."""
+    event: str | None = None
+    """The title of the tournament."""
+    round: int | None = None
 
     @property
     def timed(self) -> bool:
@@ -81,6 +84,12 @@ class Terms:
     @property
     def wire_name(self) -> str:
         return self.variant.wire_name(self.minutes, self.increment)
+
+    @property
+    def kind_of_game(self) -> str:
+        """What a client might be unable to follow."""
+        chosen = self.fen and not (self.variant.shuffled or self.variant.usual)
+        return self.variant.name + " from a position" * bool(chosen) + " at odds" * bool(self.odds)
 
     @property
     def type_letter(self) -> str:

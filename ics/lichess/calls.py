@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 from ics.lichess.session import ApiSession
 from ics.runtime.workload import OverBudget, charge_to
 from ics.store.tokens import Token
-from ics.web.guard import bearer_token
+from ics.web.credentials import bearer_token
 from ics.web.refusals import Body, Refusal, read_json, validate
 from ics.web.site import SITE
 from ics.web.uploads import read_form

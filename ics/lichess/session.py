@@ -80,6 +80,8 @@ class ApiSession:
         self.leave()  # as a console, if the server has started the account's hosted engine
         if (other := hall.presence.seated(name)) and other.hosted:
             raise Busy(f"The hosted engine of {name} is playing. Try again shortly.", 5)
+        if other and other.game and not views.can_describe(other.game.terms):
+            raise Busy(f"{name} is in a game of {other.game.terms.kind_of_game} elsewhere.", 5)
         if other and other.receiver and not take_over:
             reason = f"{name} is logged in somewhere else. Opening the event stream takes over."
             raise Refusal(HTTPStatus.CONFLICT, reason)
@@ -87,7 +89,7 @@ class ApiSession:
         if player.console:
             player = hall.arrivals.take_over(player, by_hand=False)
         self._player, self._everyone[self.token.account_id] = player, self
-        player.interface = "lichess API"
+        player.interface, player.follows = "lichess API", views.can_describe
         if self.account.computer:
             self.note_engine()
         hall.arrivals.make_ready(player)
@@ -203,12 +205,14 @@ class ApiSession:
             case events.GameEnded() if event.outcome.status in views.OVER:
                 self._tell_of("gameFinish", event.record)
             case events.OfferMade(offer=Challenge() as challenge):
-                self._note_challenge(challenge)
+                self._tell({"type": "challenge", "challenge": self.describe(challenge)})
             case events.OfferGone(offer=Challenge() as challenge):
                 self._note_answer(challenge, event.fate, event.reason)
             case events.OfferMade(offer=GameRequest() as request, received=True):
-                if not _can_be_shown(request):
-                    self._decline(request, "Its client cannot be asked for that.")
+                player = self.player
+                if player and request in player.offers and not _can_be_shown(request):
+                    reason = "Its client cannot be asked for that."
+                    Actions(self._services, player).decline(request.number, reason)
             case events.SeeksRemoved() if self._awaited:
                 for number in self._awaited.keys() & event.numbers:
                     self._awaited[number].end()
@@ -225,24 +229,14 @@ class ApiSession:
         game = self._hall.games.live.get(record.id)
         self._tell({"type": kind, "game": views.summary(record, self.account.name, game)})
 
-    def _note_challenge(self, challenge: Challenge) -> None:
-        if views.variant_of(challenge.terms):
-            self._tell({"type": "challenge", "challenge": self.describe(challenge)})
-        else:
-            self._decline(challenge, "Its client cannot follow that game.")
-
     def _note_answer(self, challenge: Challenge, fate: Fate, reason: str) -> None:
         kind, status = CHALLENGE_ENDS[fate]
-        if kind and views.variant_of(challenge.terms):
+        if kind:
             why = views.declined(reason) if fate is Fate.DECLINED else {}
             self._tell({"type": kind, "challenge": self.describe(challenge, status) | why})
         if stream := self._awaited.get(challenge):
             stream.send({"done": "accepted" if fate is Fate.ACCEPTED else "declined"})
             stream.end()
-
-    def _decline(self, offer: Challenge | GameRequest, reason: str) -> None:
-        if (player := self.player) and offer in player.offers:
-            Actions(self._services, player).decline(offer.number, reason)
 
 
 def plies_to_take_back(game: Game, asker: Player) -> int:

@@ -59,8 +59,12 @@ def game_id(number: int) -> str:
     return f"{number:08}"
 
 
-def variant_of(terms: Terms) -> LichessVariant | None:
-    """None for a game that a client would play by the wrong rules, or from the wrong start."""
+def can_describe(terms: Terms) -> bool:
+    """Not a game that a client would play by the wrong rules or clock, or from the wrong start."""
+    return _variant(terms) is not None and terms.odds is None
+
+
+def _variant(terms: Terms) -> LichessVariant | None:
     variant = terms.variant
     if terms.fen is None or variant.shuffled:
         return variant.lichess
@@ -166,7 +170,7 @@ def _starts(terms: Terms, color: chess.Color) -> bool:
 
 
 def _terms(terms: Terms) -> Json:
-    key, name = variant_of(terms) or (terms.variant.name, terms.variant.title)
+    key, name = _variant(terms) or (terms.variant.name, terms.variant.title)
     perf = speed(terms) if terms.variant.usual else name
     return {
         "variant": {"key": key, "name": name},

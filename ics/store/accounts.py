@@ -118,7 +118,7 @@ class Accounts:
         # A subcommand may have set these.
         named = not self.staff.isdisjoint((row["handle_key"], row["login_key"]))
         account.admin, account.assistant = row["admin"], row["assistant"] or named
-        account.computer = row["computer"]
+        account.computer, account.organiser = row["computer"], row["organiser"]
         account.team = None if row["team"] is None else team_key(row["team"])
         return account
 
@@ -176,6 +176,7 @@ class Accounts:
         admin: bool = False,
         computer: bool = False,
         assistant: bool = False,
+        organiser: bool = False,
         audited: AuditEntry | None = None,
     ) -> int:
         async with self._database.write() as connection:
@@ -188,6 +189,7 @@ class Accounts:
                 admin=admin,
                 computer=computer,
                 assistant=assistant,
+                organiser=organiser,
             )
             await add_to_audit(connection, audited)
         self._seen[handle.lower()] = handle

@@ -9,6 +9,7 @@ from sqlalchemy import Select, func, select
 from ics.core.account import HISTORY_LENGTH, Account
 from ics.core.games import interruption
 from ics.core.record import GameRecord
+from ics.core.terms import Origin
 from ics.rules.outcome import Status
 from ics.runtime.workload import paced
 from ics.store import rows
@@ -75,8 +76,10 @@ class Archive:
         found = await self._numbered(_history_of(account, games).where(history.c.number == number))
         return found[0].record if found else None
 
-    async def finished(self, account_id: int | None = None) -> AsyncGenerator[list[rows.Row], None]:
-        """Every finished game, or one player's, in the order that they began, in batches.
+    async def finished(
+        self, account_id: int | None = None, tournament: int | None = None
+    ) -> AsyncGenerator[list[rows.Row], None]:
+        """Every finished game, or a player's or a tournament's, in order and in batches.
 
         They come as rows, which cost far less than records to send to another process.
         """
@@ -84,6 +87,8 @@ class Archive:
         if account_id is not None:
             own = select(history.c.game_id).where(history.c.account_id == account_id)
             query = query.where(games.c.id.in_(own))
+        if tournament is not None:
+            query = query.filter_by(tournament_id=tournament, origin=Origin.TOURNAMENT.value)
         async with self._database.read() as connection, connection.stream(query) as result:
             async for batch in result.mappings().partitions(100):
                 yield list(map(dict, batch))

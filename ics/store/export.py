@@ -13,6 +13,7 @@ from ics.runtime.workload import paced
 from ics.store.rows import Row, game_record
 
 PLIES_AT_ONCE = 10
+NO_ESCAPES = str.maketrans('"\\[]', "'/()")  # on which readers of a tag disagree
 
 
 async def to_pgn(record: GameRecord, site: str) -> str:
@@ -57,6 +58,8 @@ def tags_of(record: GameRecord, site: str) -> dict[str, str]:
         for color in chess.COLORS:
             clock, name = terms.clock_of(color), chess.COLOR_NAMES[color].capitalize()
             tags[f"{name}TimeControl"] = f"{clock.initial_ms // 1000}+{clock.increment}"
+    if terms.event:
+        tags |= {"Event": terms.event.translate(NO_ESCAPES), "Round": str(terms.round or "-")}
     if record.id:
         tags["GameId"] = str(record.id)
     if opening := record.opening():
@@ -73,6 +76,5 @@ def tags_of(record: GameRecord, site: str) -> dict[str, str]:
         if side.by_hand:
             tags[f"{tag}ByHand"] = "1"
         if side.engine:
-            # Readers disagree on escapes in a tag, so it holds none.
-            tags[f"{tag}Engine"] = side.engine.translate(str.maketrans('"\\[]', "'/()"))
+            tags[f"{tag}Engine"] = side.engine.translate(NO_ESCAPES)
     return tags

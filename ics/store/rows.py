@@ -38,6 +38,8 @@ def game_row(record: GameRecord) -> Row:
         "level": terms.level,
         "colors_picked": terms.colors_picked,
         "tournament_id": terms.tournament,
+        "event": terms.event,
+        "round": terms.round,
         "started_at": record.started_at,
         "ended_at": record.ended_at,
         "result": outcome.result if outcome else "*",
@@ -96,6 +98,8 @@ def game_heading(row: RowMapping | Row) -> GameRecord:
         # Old databases hold rematches that carry the id of the tournament before them.
         tournament=row["tournament_id"] if origin is Origin.TOURNAMENT else None,
         odds=None if odds[0] is None else TimeControl(*odds),
+        event=row["event"],
+        round=row["round"],
     )
     prefixes = {color: chess.COLOR_NAMES[color] for color in chess.COLORS}
     columns = ("name", "id", "rating", "rating_after", "engine", "hosted", "by_hand")

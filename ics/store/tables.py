@@ -55,6 +55,7 @@ accounts = Table(
     Column("notes", JSON, nullable=False, default=list),
     Column("aliases", JSON, nullable=False, default=dict),
     Column("assistant", Boolean, nullable=False, server_default=false()),
+    Column("organiser", Boolean, nullable=False, server_default=false()),
     Column("logons", JSON),
 )
 
@@ -105,6 +106,8 @@ games = Table(
     Column("level", Integer),
     Column("colors_picked", Boolean, nullable=False),
     Column("tournament_id", Integer, index=True),
+    Column("event", Text),
+    Column("round", Integer),
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
     Column("result", Text, nullable=False),
@@ -323,6 +326,19 @@ tournaments = Table(
     Column("forfeits", JSON, nullable=False),  # for each: the match's players, and the absent
     Column("started_at", Double, nullable=False),
     Column("ended_at", Double),
+    # The rest are null for a tournament from before migration 0011.
+    Column("regulations", JSON),  # those that have no column above
+    Column("stage", Text),
+    Column("organiser", Text),
+    *(Column(name, JSON) for name in ("ratings", "barred", "paused", "corrections", "book")),
+)
+
+pairings = Table(
+    "pairings",
+    metadata,
+    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
+    Column("round", Integer, primary_key=True),
+    Column("seats", JSON, nullable=False),  # for each board two handles, or one and a null
 )
 
 # One row for each game made through the JSON API. It comes before the game, which may never begin.

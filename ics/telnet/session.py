@@ -18,6 +18,7 @@ from ics.commands.variables import join_audiences
 from ics.core.account import Account
 from ics.core.events import Dismissed, Event, GameEnded
 from ics.core.player import Player
+from ics.core.terms import Terms
 from ics.errors import Busy
 from ics.rules.notation import COORDINATE_MOVES, spelling_of
 from ics.runtime.rate_limits import TokenBucket
@@ -215,7 +216,7 @@ class Session:
 
     def _note_dialect(self) -> None:
         self._dialect = Dialect.of(self._caller)
-        self.player.fics_client = self._dialect.fics_client
+        self.player.follows = _known_to_fics_clients if self._dialect.fics_client else None
 
     def _lines_of(self, response: Response) -> Iterator[bytes]:
         return render.lines_of(response.reply, self._dialect)
@@ -243,3 +244,7 @@ class Session:
 
 def _is_a_move(text: str) -> bool:
     return text in COORDINATE_MOVES or spelling_of(text.strip()) is not None
+
+
+def _known_to_fics_clients(terms: Terms) -> bool:
+    return terms.variant.known_to_fics_clients

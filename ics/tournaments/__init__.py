@@ -1,1 +1,1 @@
-"""Tournaments: their pairings and standings, their storage, and the director that runs them."""
+"""Tournaments: their systems, their storage, and the director that runs them."""

@@ -3,9 +3,8 @@
 import tempfile
 from http import HTTPStatus
 
-from aiohttp import BasicAuth, web
+from aiohttp import web
 
-from ics.app.logins import WrongPassword
 from ics.core.account import Account
 from ics.drivers.starters import KITS, kit_files
 from ics.errors import Busy, Forbidden, UserError
@@ -17,6 +16,7 @@ from ics.text.moments import read_moment
 from ics.text.typed import whole_number
 from ics.web import views
 from ics.web.api import success
+from ics.web.credentials import basic_user
 from ics.web.refusals import Paging, Refusal
 from ics.web.rendering import NEWS_ON_A_PAGE, go_to, render
 from ics.web.site import SITE
@@ -143,13 +143,13 @@ async def all_code(request: web.Request) -> web.Response:
 
 @routes.post("/api/submissions")
 async def submit(request: web.Request) -> web.Response:
-    user = await _basic_user(request)
+    user = await basic_user(request)
     return await _described(request, user, await _hand_in(request, user))
 
 
 @routes.get("/api/submissions/{number}")
 async def submission(request: web.Request) -> web.Response:
-    user, hosting = await _basic_user(request), request.app[SITE].services.hosting
+    user, hosting = await basic_user(request), request.app[SITE].services.hosting
     if "wait" in request.query:
         await hosting.wait_for_build(await _version(request, user), WAIT_SECONDS)
     return await _described(request, user, await _version(request, user))
@@ -203,19 +203,3 @@ async def _user_and_owner(request: web.Request) -> tuple[Account, Account]:
 async def _check_staff(request: web.Request) -> None:
     if not (await _user(request)).staff:
         raise Forbidden("this is for the staff")
-
-
-async def _basic_user(request: web.Request) -> Account:
-    site = request.app[SITE]
-    try:
-        given = BasicAuth.decode(request.headers.get("Authorization", ""), "utf-8")
-    except ValueError:
-        raise Refusal(HTTPStatus.UNAUTHORIZED, "give a name and a password, as Basic") from None
-    if (login := await site.store.accounts.login(given.login)) is None:
-        raise Refusal(HTTPStatus.UNAUTHORIZED, "that is not a registered name")
-    try:
-        return await site.services.logins.check(
-            login, given.password, site.address_of(request), has_left=lambda: not request.transport
-        )
-    except WrongPassword as refusal:
-        raise Refusal(HTTPStatus.UNAUTHORIZED, str(refusal)) from None

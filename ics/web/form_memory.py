@@ -30,6 +30,8 @@ class FormMemory:
     last: Mapping[str, str] | None = None
     """The form that was last carried out, which a double click sends again."""
     receipt: Receipt = field(default_factory=Receipt)
+    made: str = ""
+    """The page of what that form made."""
     secret: str = ""
     """A new token, until it has been shown."""
     upload: Upload | None = None

@@ -21,10 +21,11 @@ from ics.store.database import Unavailable
 from ics.store.tokens import Token
 from ics.text.typed import whole_number
 from ics.web.connection import connection_of
+from ics.web.credentials import bearer_token
 from ics.web.refusals import LARGEST_BODY, LogInFirst, Refusal
 from ics.web.rendering import go_to, render
 from ics.web.site import SITE
-from ics.web.uploads import UPLOADS
+from ics.web.uploads import is_upload
 
 log = logging.getLogger(__name__)
 
@@ -80,11 +81,6 @@ async def _answer(request: web.Request, handler: Handler, *, refusable: bool) ->
         return await _refuse(request, error)
 
 
-def bearer_token(request: web.Request) -> str:
-    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" else ""
-
-
 def _seat_claimed(request: web.Request, body: bytes, token: Token | None) -> Player | None:
     """The player whose `playerID` or token comes with a call about their own game."""
     site, game_id = request.app[SITE], whole_number(request.match_info.get("id", ""))
@@ -110,7 +106,7 @@ def _who_pays(request: web.Request, token: Token | None) -> tuple[Budget, Player
 
 def _budgeted_apart(request: web.Request) -> str | None:
     """Pages must not use up what a hand-in needs, or the style of the page that refuses them."""
-    if request.method == "POST" and request.path in UPLOADS:
+    if request.method == "POST" and is_upload(request):
         return "uploads"
     if request.path.startswith("/static/"):
         return "static"
@@ -139,7 +135,7 @@ def _check_origin(request: web.Request) -> None:
 
 
 async def _read_body(request: web.Request) -> bytes:
-    if not request.can_read_body or request.path in UPLOADS:
+    if not request.can_read_body or is_upload(request):
         return b""
     try:
         return await asyncio.wait_for(

@@ -58,7 +58,7 @@ async def live(request: web.Request) -> web.WebSocketResponse:
             stack.callback(session.detach, sender)
         else:
             sender.send(encode({"type": "stranger"}))
-        if lobby := site.lobby.get(request.query.get("lobby", "")):
+        if lobby := site.feed_named(request.query.get("lobby", "")):
             lobby.add(sender)
             stack.callback(lobby.remove, sender)
         if feed:

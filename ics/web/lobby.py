@@ -10,12 +10,14 @@ from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.offer import Seek
 from ics.rules.variants import Category
+from ics.tournaments.director import Director
 from ics.web import views
 from ics.web.sender import PageMessage, WebSocketSender, encode
 from ics.web.views import Json
 
 REFRESH_SECONDS = 0.5
 LONGEST_LIST = 100
+TOP_BOARDS = 12
 
 
 class LobbyFeed:
@@ -56,6 +58,21 @@ def lobby_feeds(hall: Hall) -> dict[str, LobbyFeed]:
         "games": LobbyFeed(hall, lambda hall: _boards(hall, 48)),
         "play": LobbyFeed(hall, lambda hall: _opponents(hall) | _pool(hall)),
     }
+
+
+def tournament_feed(hall: Hall, director: Director, number: int) -> LobbyFeed:
+    """The top boards, and a version by which the page knows when to fetch the rest."""
+
+    def look(hall: Hall) -> Json:
+        if (run := director.runs.get(number)) is None:
+            return {"games": [], "version": None}
+        boards = (run.boards.get(place.handle) for place in run.tournament.standings[1])
+        live = (hall.games.live.get(board.game.id) for board in boards if board and board.game)
+        top = dict.fromkeys(itertools.islice(filter(None, live), 2 * TOP_BOARDS))
+        games = sorted(list(top)[:TOP_BOARDS], key=attrgetter("record.id"))
+        return {"games": list(map(_board, games)), "version": run.tournament.version}
+
+    return LobbyFeed(hall, look)
 
 
 def _boards(hall: Hall, most: int) -> Json:

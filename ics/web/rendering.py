@@ -47,6 +47,7 @@ templates.filters.update(
     place_in_words=place_in_words,
     server_time=spell_moment,
     time_field=lambda when: f"{local_moment(when):%Y-%m-%dT%H:%M}" if when else "",
+    titles=lambda by_name: [(name, each.title) for name, each in by_name.items()],
     which_games=which_games,
 )
 

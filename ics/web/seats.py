@@ -90,7 +90,7 @@ class Seats:
         if len(self._booked) >= self._settings.api_games:
             raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many games are open")
         if bot:
-            check_plays(bot, terms.variant)
+            check_plays(bot, terms)
             if terms.level and not bot.bach:
                 raise UserError(f"{bot.name} has no levels")
             # Abandoned games linger, and must not keep a bot from those who are here.

@@ -4,6 +4,7 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
 from http import HTTPStatus
+from weakref import WeakValueDictionary
 
 from aiohttp import web
 
@@ -14,7 +15,7 @@ from ics.core.record import GameRecord
 from ics.rules.variants import Category
 from ics.runtime.workload import Budget
 from ics.text.typed import whole_number
-from ics.web.lobby import LobbyFeed, lobby_feeds
+from ics.web.lobby import LobbyFeed, lobby_feeds, tournament_feed
 from ics.web.proxies import TrustedProxies
 from ics.web.refusals import Refusal
 from ics.web.seats import Seats
@@ -38,11 +39,21 @@ class Site:
         self.sessions = BrowserSessions(services)
         self.reading_pgn = asyncio.Semaphore()
         self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
+        self._tournament_feeds: WeakValueDictionary[int, LobbyFeed] = WeakValueDictionary()
         self.senders: set[WebSocketSender] = set()
         self.pages = ConnectionLimiter(most_pages, self.settings.limits.connections_per_address)
         self.proxies = TrustedProxies(self.settings.web.trusted_proxies)
         self.telnet = TelnetPorts()
         self._budgets: OrderedDict[tuple[str, str], Budget] = OrderedDict()
+
+    def feed_named(self, name: str) -> LobbyFeed | None:
+        if not (number := whole_number(name.removeprefix("tournament-"))):
+            return self.lobby.get(name)
+        director = self.services.director
+        number *= number in director.runs  # so that all the others share one
+        return self._tournament_feeds.setdefault(
+            number, tournament_feed(self.hall, director, number)
+        )
 
     def address_of(self, request: web.Request) -> str:
         forwarded_for = request.headers.getall("X-Forwarded-For", ())

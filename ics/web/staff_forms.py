@@ -169,6 +169,12 @@ async def _appoint(form: Form) -> str:
     return f"{login.handle} is {'now' if on else 'no longer'} an assistant."
 
 
+async def _mark_organiser(form: Form) -> str:
+    login, on = await form.staff.account_named(form["organiser"]), form["do"] == "organiser"
+    await form.staff.set_flags(login, organiser=on)
+    return f"{login.handle} is {'now' if on else 'no longer'} an organiser."
+
+
 async def _add_assistant(form: Form) -> str:
     handle, password = form["assistant"], new_password()
     await form.staff.add_account(handle, password, assistant=True)
@@ -196,6 +202,8 @@ ACTIONS: dict[str, Callable[[Form], Awaitable[Receipt | str]]] = {
     "reset": _reset,
     "resetunused": _reset_unused,
     "addassistant": _add_assistant,
+    "organiser": _mark_organiser,
+    "noorganiser": _mark_organiser,
     "term": _begin_term,
     "postnews": lambda form: form.moderation.post_news(user_text(form["news"])),
     "removenews": lambda form: form.moderation.remove_news(form.number("item")),

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import io
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from http import HTTPStatus
 from typing import TextIO
@@ -14,9 +15,13 @@ from aiohttp.http import HttpProcessingError
 from ics.errors import UserError
 from ics.web.refusals import Refusal
 
-UPLOADS = ("/engine", "/api/submissions", "/staff/list")
-"""Their handlers read the body themselves, once they know who sends it."""
+UPLOADS = re.compile(r"/engine|/api/submissions|/staff/list|(/api)?/tournaments/\w+/book")
 UPLOAD_SECONDS, FORM_BYTES = 300, 10_000
+
+
+def is_upload(request: web.Request) -> bool:
+    """Its handler reads the body itself, once it knows who sends it."""
+    return bool(UPLOADS.fullmatch(request.path))
 
 
 async def read_form(request: web.Request) -> dict[str, str]:

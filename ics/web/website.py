@@ -26,6 +26,7 @@ from ics.web import (
     staff_pages,
     static_files,
     token_pages,
+    tournament_api,
     tournament_pages,
 )
 from ics.web.connection import WebConnection
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 CLOSING_SECONDS = 1.0
 ROUTES = (
     *(api, live, pages, tournament_pages, engine_pages, signing_in, static_files),
-    *(grade_pages, staff_pages, staff_forms, review_pages, analysis, token_pages),
+    *(grade_pages, staff_pages, staff_forms, review_pages, analysis, token_pages, tournament_api),
 )
 
 

@@ -25,7 +25,7 @@ from ics.drivers.program import Program
 from tests.drivers import engines
 from tests.harness import PASSWORD, last_board
 from tests.outside import program
-from tests.tournaments.test_director import wait
+from tests.tournaments.playing import wait
 
 needs_signals = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 

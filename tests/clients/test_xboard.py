@@ -6,6 +6,7 @@ from tests.clients.desktop import play_against_a_program
 from tests.clients.games import each_kind_of_game, finish
 from tests.harness import FOOLS_MATE
 from tests.telnet.hostile import say_hostile_things
+from tests.tournaments.playing import PAUSE, start, wait
 from tests.waiting import until
 
 
@@ -32,6 +33,19 @@ async def test_zippy_plays_a_pool_game_to_its_end_and_enters_again(server, deskt
         await ann.expect(r"checkmated\} 0-1\n\r211 rating adjustment")
         colors.add(white)
     assert colors == {True, False}
+
+
+async def test_zippy_plays_a_tournament_game_from_a_book(server, desktop):
+    moves = "Nf3 Nc6 Bb5 a6"
+    await desktop.zippy(server, "Zip", moves)
+    ann, _ = await server.login("Ann"), await start(server, "roundrobin in 1 Ann Zip")
+    book = ["rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"]
+    await server.running.services.director.runs[1].amend(lambda _: {"book": book})
+    await wait(server, 61 + PAUSE)
+    await ann.expect("Creating rated blitz match")
+    await play_against_a_program(ann, moves, white=True)
+    await finish(server, ann)
+    assert moves_of(await desktop.saved_game()) == moves.split()
 
 
 @each_kind_of_game

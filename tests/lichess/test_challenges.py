@@ -82,7 +82,9 @@ async def test_a_person_reads_why_a_bot_declines(server, api):
     await ann.expect("Only an unrated game is wanted")
 
 
-@pytest.mark.parametrize("terms", ["suicide", "antichess960", "antichess fen 8/8/8/p7/8/8/8/7R w"])
+@pytest.mark.parametrize(
+    "terms", ["suicide", "3 0 1 0", "antichess960", "antichess fen 8/8/8/p7/8/8/8/7R w"]
+)
 async def test_a_bot_is_offered_no_game_that_it_would_misread(server, api, terms):
     bot, ann = await api(), await server.login("Ann")
     events = await bot.events()

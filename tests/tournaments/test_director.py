@@ -1,63 +1,24 @@
-import contextlib
-import sqlite3
-
 import pytest
 
-from ics.rules.outcome import Ending, Outcome
-from ics.store.database import DATABASE_FILE
 from tests.course.school import School
-from tests.harness import FOOLS_MATE, TestServer
-
-PAUSE, ABSENT, BUSY = 5, 300, 1800
-
-
-async def wait(server, seconds=0):
-    """Like `advance`, and the director's own writes are committed too."""
-
-    async def settle():
-        for _ in range(2):
-            await server.settle()
-            await server.running.services.director.flush()
-
-    await settle()
-    for _ in server.clock.ticks(seconds):
-        await settle()
-
-
-def pairs(server):
-    return sorted(f"{g.record.white.name}-{g.record.black.name}" for g in live(server))
-
-
-def live(server):
-    return list(server.hall.games.live.values())
-
-
-async def finish(server, loser=None):
-    """Ends each live game: in a draw, or as a loss for the player that `loser` picks."""
-    for game in live(server):
-        name = loser and loser(game.record.white.name, game.record.black.name)
-        lost = Outcome(Ending.RESIGNATION, game.record.color_of(name))
-        server.hall.games.end(game, lost if name else Outcome(Ending.AGREED_DRAW))
-    await wait(server)
-
-
-async def play_on(server, loser=None):
-    for _ in range(200):
-        if not server.running.services.director.running(1):
-            return await server.running.services.director.store.get(1)
-        await wait(server, 25)
-        await finish(server, loser)
-    pytest.fail("the tournament does not end")
-
-
-async def start(server, words, present=(), absent=()):
-    clients = [await server.login(name) for name in present]
-    for name in absent:
-        await server.register(name)
-    boss = await server.login("Boss", admin=True)
-    boss.answer = await boss.ask(f"starttournament {words} {' '.join([*present, *absent])}")
-    assert "Tournament 1: " in boss.answer
-    return boss, *clients
+from tests.harness import FOOLS_MATE
+from tests.tournaments.playing import (
+    ABSENT,
+    BUSY,
+    FINISHED,
+    PAUSE,
+    copying_each_commit,
+    each_revived,
+    finish,
+    live,
+    pairs,
+    play_on,
+    standings,
+    start,
+    stored,
+    wait,
+    winners,
+)
 
 
 async def test_a_round_robin_is_played_in_colour_pairs_and_shown_as_a_crosstable(server):
@@ -87,7 +48,7 @@ async def test_a_knockout_of_draws_ends_with_a_decider_that_black_wins(server):
     event = await play_on(server)
     (games,) = event.results.values()
     assert [game.white for game in games[:6]] == ["Ann", "Bob"] * 3
-    assert (len(games), event.winners()) == (7, [games[6].black])
+    assert (len(games), await winners(event)) == (7, [games[6].black])
     heard = await ann.ask("tournament 1")
     assert "A draw wins it for Black" in heard and f"{games[6].black} wins the decider" in heard
 
@@ -98,7 +59,7 @@ async def test_house_bots_take_part_seeded_by_rating(house):
     assert pairs(house) == [
         *("Ann-PDQBach", "JSBach-BabyBach", "JackBach-ReBach", "StrongBach-BachChoy")
     ]
-    assert (await play_on(house, max)).winners() == ["Ann"]
+    assert await winners(await play_on(house, max)) == ["Ann"]
     assert "does not play ordinary" in await boss.ask("starttournament knockout Ann AntiBach")
 
 
@@ -110,7 +71,7 @@ async def test_the_class_and_the_pool_can_be_entered_whole(server):
     await wait(server, 3)
     await server.login("Eve", "211"), await server.login("Idle")
     await start(server, "roundrobin @class @pool Eve")
-    assert (await server.running.services.director.store.get(1)).entrants == [
+    assert (await stored(server)).entrants == [
         "ann",
         "bob",
         "Cyd",
@@ -145,8 +106,8 @@ async def test_absentees_forfeit_after_a_wait_and_lose_no_rating(server):
     assert "waiting for Bob and Cyd" in await boss.ask("tournament 1")
     await wait(server, 2 + 2 * ABSENT)
     assert "  2     2  Bob         0      0   0f    x   0f" in await boss.ask("tournament 1")
-    event = await server.running.services.director.store.get(1)
-    assert (event.standings()[0], event.winners()) == ((1, "Ann", 4, 0), ["Ann"])
+    event = await stored(server)
+    assert ((await standings(event))[0], await winners(event)) == ((1, "Ann", 4, (0,)), ["Ann"])
     assert not (await server.store.accounts.named("Bob")).ratings
 
 
@@ -158,7 +119,7 @@ async def test_a_latecomer_plays_and_one_who_leaves_forfeits_only_the_rest(serve
     await finish(server, min)
     await server.drop(bob)
     await wait(server, ABSENT)
-    assert [place.points for place in (await play_on(server)).standings()] == [1, 1]
+    assert [place.points for place in await standings(await play_on(server))] == [1, 1]
 
 
 async def test_a_knockout_that_nobody_attends_has_no_winner(server):
@@ -171,9 +132,9 @@ async def test_one_who_hides_in_an_endless_game_forfeits(server):
     await server.start_game("Ann", "Cyd", "untimed")
     await start(server, "knockout Ann", ["Bob"])
     await wait(server, BUSY - 1)
-    assert server.running.services.director.running(1)
+    assert 1 in server.running.services.director.runs
     await wait(server, 1)
-    assert (await server.running.services.director.store.get(1)).winners() == ["Bob"]
+    assert await winners(await stored(server)) == ["Bob"]
 
 
 async def test_an_aborted_game_is_played_again(server):
@@ -194,7 +155,7 @@ async def test_a_game_resumes_after_a_restart_and_counts_once(server):
     assert "Ann checkmated" in await server.play(ann, bob, "g4 Qh4#")
     event = await play_on(server)
     assert [game.game_id for games in event.results.values() for game in games] == [1, 2]
-    assert event.winners() == ["Bob"]
+    assert await winners(event) == ["Bob"]
 
 
 async def test_an_interrupted_game_is_aborted_if_a_player_does_not_come_back(server):
@@ -209,51 +170,22 @@ async def test_an_interrupted_game_is_aborted_if_a_player_does_not_come_back(ser
     assert not (await server.store.accounts.named("Ann")).ratings
 
 
-async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path):
-    database, copies = server.store.database, []
-    write, write_results = database.write, database.write_results
-
-    @contextlib.asynccontextmanager
-    async def write_and_copy(**options):
-        async with write(**options) as connection:
-            yield connection
-        copy_it()
-
-    async def write_results_and_copy(work):
-        await write_results(work)
-        copy_it()
-
-    def copy_it():
-        copies.append(tmp_path / str(len(copies)))
-        copies[-1].mkdir()
-        with (
-            contextlib.closing(sqlite3.connect(database.path)) as source,
-            contextlib.closing(sqlite3.connect(copies[-1] / DATABASE_FILE)) as copy,
-        ):
-            source.backup(copy)
-
+@pytest.mark.parametrize(
+    "words", ["knockout", "roundrobin games 1", "gauntlet games 1", "swiss games 1 rounds 2"]
+)
+async def test_a_crash_after_any_commit_leads_to_the_same_end(server, tmp_path, words):
     present = ["Ann", "Bob", "Cyd"]
-    await start(server, "knockout", present, absent=["Abe"])
-    database.write, database.write_results = write_and_copy, write_results_and_copy
-    whole = await play_on(server, max)
-    database.write, database.write_results = write, write_results
-    assert whole.winners() == ["Ann"] and len(copies) >= 10
+    await start(server, f"{words} in 1", present, absent=["Abe"])
+    with copying_each_commit(server, tmp_path) as copies:
+        whole = await play_on(server, max)
+    assert (await standings(whole))[0].handle == "Ann" and len(copies) >= 8
 
-    for folder in copies:
-        async with contextlib.aclosing(Revived(folder)) as revived:
-            await revived.start()
-            for name in present:
-                await revived.login(name)
-            event = await play_on(revived, max)
-            assert (event.standings(), event.forfeits) == (whole.standings(), whole.forfeits)
-            assert (
-                len([row async for rows in revived.store.archive.finished() for row in rows]) == 4
-            )
-            assert not revived.hall.adjournments.all() and not live(revived)
-
-
-class Revived(TestServer):
-    aclose = TestServer.close
+    async for revived in each_revived(copies, present):
+        event = await play_on(revived, max)
+        assert (await standings(event), event.forfeits) == (await standings(whole), whole.forfeits)
+        assert [r.seats for r in event.rounds] == [r.seats for r in whole.rounds]
+        assert await revived.sql(FINISHED) == await server.sql(FINISHED)
+        assert not revived.hall.adjournments.all() and not live(revived)
 
 
 async def test_withdrawing_and_cancelling(server):
@@ -277,14 +209,28 @@ async def test_mistakes_are_named(server):
     ann, boss = await server.login("Ann"), await server.login("Boss", admin=True)
     assert "Only an administrator" in await ann.ask("starttournament knockout Ann Boss")
     for words, complaint in {
-        "starttournament swiss Ann Boss": "not roundrobin or knockout",
+        "starttournament ladder Ann Boss": "There are swiss, arena, roundrobin",
+        "starttournament swiss Ann Boss": "is given its number of rounds",
+        "starttournament swiss rounds 2 Ann Boss": "at most 1 round",
+        "starttournament swiss rounds 3": "For players to sign up, give it a start",
+        "starttournament swiss rounds 21 in 5": "rounds should be less than or equal to 20",
+        "starttournament swiss games 4 rounds 11 in 5": "at most 40 games",
+        "starttournament arena": "the minutes that it lasts",
+        "starttournament arena minutes 5 at 2020-01-01": "within the year to come",
+        "starttournament arena minutes 5 at noon": "is not a time",
+        "starttournament arena minutes 5 1800-1200": "the lower one first",
+        "starttournament arena minutes 5 seed elo": "one of 211, lightning",
+        "starttournament knockout minutes 5 Ann Boss": "only an arena its minutes",
+        "starttournament gauntlet in 5": "Name first the player",
+        "correctresult 1 1-0 why": "not a finished game of a tournament",
+        "jointournament 1": "No tournament 1",
         "starttournament knockout Ann ann": "2 to 512 entrants, and that makes 1",
         "starttournament knockout Ann Bo": 'no registered player "Bo"',
         "starttournament knockout games 3 Ann Boss": "an even number",
         "starttournament knockout games": "N is a whole number",
         "starttournament knockout 0 0 Ann Boss": "not both 0",
         "starttournament knockout 999 0 Ann Boss": "at most 300 minutes",
-        "starttournament knockout @all": "not @bots, @class or @pool",
+        "starttournament knockout @all": "not @bots, @class, @pool",
         "canceltournament 1": "No tournament 1 is running",
         "tournament 1": "There is no tournament 1",
         "tournaments": "no tournament yet",

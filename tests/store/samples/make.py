@@ -16,7 +16,7 @@ from ics.cli.main import main as chess_ics
 from ics.store.reviews import Fault
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD, TestServer
-from tests.tournaments.test_director import play_on
+from tests.tournaments.playing import play_on
 
 
 async def play_games(server, ann, bob):

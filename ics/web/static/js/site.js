@@ -14,6 +14,12 @@ export function localTimes() {
 }
 localTimes();
 
+// Asks before what is hard to undo.
+addEventListener("submit", (event) => {
+  const warning = event.target.dataset.confirm;
+  if (warning && !confirm(`${warning} Go ahead?`)) event.preventDefault();
+});
+
 export function toast(text) {
   const [toasts, line] = [byId("toasts"), make("p", {}, text)];
   toasts.append(line);

@@ -1,0 +1,76 @@
+"""Reads what follows `starttournament`."""
+
+import re
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from ics.commands.registry import BadArguments, number_from, split_word
+from ics.core.terms import MOST_MINUTES
+from ics.errors import UserError
+from ics.rules.variants import SPELLINGS, Category
+from ics.text.moments import read_moment
+from ics.text.typed import user_text, whole_number
+from ics.tournaments.regulations import Regulations
+from ics.tournaments.systems import SYSTEMS
+
+COUNTS = {"games": "games", "rounds": "rounds", "minutes": "duration"}
+SWITCHES: dict[str, tuple[str, object]] = {
+    "rated": ("rated", True),
+    "unrated": ("rated", False),
+    **{word: (word, True) for word in ("weekly", "open", "enrolled")},
+    **{word: ("players", word) for word in ("people", "computers")},
+}
+
+
+class Announcement(NamedTuple):
+    regulations: Regulations
+    names: list[str]
+    start: float | None
+    book: bool
+
+
+def read_announcement(system: str, line: str, now: float) -> Announcement:
+    if system.lower() not in SYSTEMS:
+        raise BadArguments(f'"{system}" is not a system. There are {", ".join(SYSTEMS)}.')
+    fields: dict[str, object] = {"system": system.lower()}
+    if quoted := re.search(r'"([^"]*)"', line):
+        fields["name"], line = user_text(quoted[1]), line.replace(quoted[0], " ", 1)
+    line, clock, start, book = line.replace(",", " ").strip(), [], None, False
+    while line:
+        typed, rest = split_word(line)
+        word, (value, after) = typed.lower(), split_word(rest)
+        if (number := whole_number(word)) is not None:
+            clock.append(number)
+        elif word in SWITCHES:
+            fields.update([SWITCHES[word]])
+        elif word in SPELLINGS:
+            fields["variant"] = SPELLINGS[word].name
+        elif word == "book":
+            book = True
+        elif found := re.fullmatch(r"([0-9]{1,4})-([0-9]{1,4})", word):
+            fields |= {"lowest": int(found[1]), "highest": int(found[2])}
+        elif word in COUNTS:
+            fields[COUNTS[word]], rest = number_from(value, "N"), after
+        elif word == "in":
+            start, rest = now + 60 * number_from(value, "N"), after
+        elif word == "at":
+            start, rest = read_moment(value, start_of_day=True), after
+        elif word == "seed":
+            if value.lower() not in list(Category):
+                raise BadArguments(f"The seeding is by one of {', '.join(Category)}.")
+            fields["seed"], rest = value.lower(), after
+        else:
+            break
+        line = rest
+    if len(clock) not in (0, 2):
+        raise BadArguments("A clock is two numbers, minutes and increment, and not both 0.")
+    if max(clock, default=0) > MOST_MINUTES:
+        raise UserError(f"A game has at most {MOST_MINUTES} minutes, and as many seconds a move.")
+    fields.update(zip(("minutes", "increment"), clock, strict=False))
+    try:
+        return Announcement(Regulations.model_validate(fields), line.split(), start, book)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0]).replace("duration", "minutes")
+        raise UserError(f"{name} {fault['msg'].partition(' ')[2]}.") from None
