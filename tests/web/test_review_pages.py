@@ -14,7 +14,7 @@ async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(unstar
         await (bob.ask(move) if number % 2 else ann.ask("thought +1.00 1 30", move))
     await ann.ask("resign")
 
-    await browser.open("/games/1")
+    await browser.open("/games/1#4")
     await expect(page.locator("#moves .blunder")).to_have_text("Qxe5+")
     await expect(page.locator("#opening")).to_contain_text("C20")
     await expect(page.locator("#evaluation :is(.mark.blunder, .own.of-white)")).to_have_count(2)
