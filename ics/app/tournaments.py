@@ -11,6 +11,7 @@ from random import Random
 from ics.app.services import Services
 from ics.arena.openings import book_of
 from ics.core.account import Account
+from ics.core.ratings import GAMES_TO_BE_RANKED
 from ics.core.terms import Terms
 from ics.errors import Forbidden, UserError
 from ics.rules.outcome import Status
@@ -19,10 +20,11 @@ from ics.runtime.workload import never_refuse
 from ics.store.audit import AuditEntry
 from ics.text.typed import user_text, whole_number
 from ics.tournaments.director import takes_entries
+from ics.tournaments.match import Match
 from ics.tournaments.regulations import Regulations
 from ics.tournaments.run import Changes, Run
 from ics.tournaments.storage import WHITE_SCORES
-from ics.tournaments.systems import SYSTEMS
+from ics.tournaments.systems import SYSTEMS, system_of
 from ics.tournaments.tournament import Stage, Tournament
 
 MOST_AT_ONCE = 20  # that one organiser has announced or running
@@ -53,11 +55,11 @@ class TournamentActions:
             rules = rules.model_copy(update={"seed": Category.POOL})
         entrants = await self._entrants(rules, names)
         if len(entrants) < 2 and not (rules.open and (start or system.continuous)):
-            later = "" if entrants else " For players to sign up, give it a start."
+            later = "" if entrants or start else " For players to sign up, give it a start."
             raise _wrong_size(rules, len(entrants), later)
         if system.fixed_first_seed and not entrants:
             raise UserError("Name first the player who runs the gauntlet.")
-        system.check(rules, None if rules.open else len(entrants))
+        rules = system.completed(rules, None if rules.open else len(entrants))
         fens = (
             await asyncio.to_thread(book_of, None, variant, Random(hall.rng.random()))
             if book
@@ -156,24 +158,22 @@ class TournamentActions:
             self._check_may_run(tournament)
             pair = frozenset(side.name for side in record.sides.values())
             run, match = director.runs.get(tournament.id), tournament.matches.get(pair)
-            if (
-                match
-                and match.knockout
-                and not (run and run.boards and match.round == len(tournament.rounds))
-            ):
-                raise UserError(
-                    "A knockout's result can be corrected only until its round is over."
-                )
+            if match and match.knockout:
+                playing = bool(run and run.boards and match.round == len(tournament.rounds))
+                _check_knockout(tournament, match, match.corrected(game_id, score), playing)
             never_refuse()
             changes = {"corrections": {**tournament.corrections, game_id: score}}
             entry = self._entry(f"correctresult {game_id} {result}: {reason}")
             await director.store.save(tournament.id, changes, entry)
             tournament.amend(changes)
-            tournament.apply_correction(game_id, pair)
+            old = tournament.apply_correction(game_id, pair)
             director.summaries.pop(tournament.id, None)
         if run and match and match.knockout:
             run.open_boards()
-        return f"Game {game_id} now counts as {result} in tournament {tournament.id}."
+        return (
+            f"In tournament {tournament.id}, {old.white} vs. {old.black} (#{game_id})"
+            f" now counts as {result}, and not {old.text}."
+        )
 
     def check_book(self, number: int) -> Run:
         """Before a file is taken in."""
@@ -263,8 +263,11 @@ class TournamentActions:
             return sorted(p.name for p in (*hall.pool.entries, *playing) if not p.house)
         if word.startswith("@top") and (count := whole_number(word.removeprefix("@top"))):
             ranked = await store.rankings.standings(rules.seed or Category.POOL, hall.wall())
-            return list(
-                itertools.islice((s.handle for s in ranked if s.ranked and not s.house), count)
+            handles = (s.handle for s in ranked if s.ranked and not s.house)
+            if best := list(itertools.islice(handles, count)):
+                return best
+            raise UserError(
+                f"{word} is nobody yet: it takes {GAMES_TO_BE_RANKED} rated games to be ranked."
             )
         raise UserError(f'"{word[:40]}" is not @bots, @class, @pool, or one such as @top16.')
 
@@ -298,6 +301,13 @@ def _checked(rules: Regulations) -> Regulations:
     rated, single = rules.rated and bool(variant.categories), SYSTEMS[rules.system].continuous
     games = 1 if single else rules.games
     return rules.model_copy(update={"variant": variant.name, "rated": rated, "games": games})
+
+
+def _check_knockout(tournament: Tournament, match: Match, corrected: Match, playing: bool) -> None:
+    """Once its round is over, no more games are played, and the next round is paired already."""
+    final = match.round == system_of(tournament).round_count(tournament)
+    if not (playing or corrected.winner == match.winner or (final and corrected.winner)):
+        raise UserError("That round of the knockout is over, and this would change who went on.")
 
 
 def _wrong_size(rules: Regulations, count: int, hint: str = "") -> UserError:

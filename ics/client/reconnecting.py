@@ -136,7 +136,10 @@ class ReconnectingClient:
             if wire.MAIL.search(link.greeting):
                 self._fetch_messages(link)
             while self.tournaments:
-                self.say(printable(await link.ask(f"jointournament {self.tournaments[0]}")))
+                answer = printable(await link.ask(f"jointournament {self.tournaments[0]}"))
+                if not answer.startswith(f"{link.handle} is in tournament"):
+                    raise UserError(answer)
+                self.say(answer)
                 del self.tournaments[0]
             await self._play(link)
         finally:

@@ -56,6 +56,7 @@ NOT_OFFERED = {
         "addlist": "gnotify idlenotify notify censor noplay",
         "sublist": "unnotify uncensor",
         "set": "bell open",
+        "tournaments": "mamer",
         "uptime": "ustat servers",
         "help": "info index mailhelp mailsource",
     }.items()

@@ -54,10 +54,15 @@ async def pairings(hall: Hall, tournament: Tournament, shown: Round, reader: str
     lines = [f"Round {shown.number}:"]
     async for board, match in paced(enumerate(shown.matches)):
         if board < MOST_BOARDS or match.knockout or reader in match.pair:
-            score = "-".join(f"{match.score(name):g}" for name in match.players)
-            state = _outcome(match) if match.over or tournament.ended_at else _progress(hall, match)
-            lines.append(f"  {match.first:>17} {score:^9} {match.second:<17} {state}".rstrip())
+            lines.append(match_line(hall, match, ended=bool(tournament.ended_at)))
     return lines + [f"  {name:>17} has a bye" for name in shown.byes]
+
+
+def match_line(hall: Hall, match: Match, *, ended: bool = False) -> str:
+    score = "-".join(f"{match.score(name):g}" for name in match.players)
+    state = _outcome(match) if match.over or ended else _progress(hall, match)
+    words = filter(None, (state, *(f"#{result.game_id}" for result in match.results)))
+    return f"  {match.first:>17} {score:^9} {match.second:<17} {' '.join(words)}".rstrip()
 
 
 def _outcome(match: Match) -> str:

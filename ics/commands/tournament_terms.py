@@ -42,6 +42,8 @@ def read_announcement(system: str, line: str, now: float) -> Announcement:
         word, (value, after) = typed.lower(), split_word(rest)
         if (number := whole_number(word)) is not None:
             clock.append(number)
+        elif found := re.fullmatch(r"([0-9]{1,4})\+([0-9]{1,4})", word):
+            clock += map(int, found.groups())
         elif word in SWITCHES:
             fields.update([SWITCHES[word]])
         elif word in SPELLINGS:
@@ -55,6 +57,9 @@ def read_announcement(system: str, line: str, now: float) -> Announcement:
         elif word == "in":
             start, rest = now + 60 * number_from(value, "N"), after
         elif word == "at":
+            if re.match(r"[0-9]{1,2}:[0-9]{2}", after):
+                hour, after = split_word(after)
+                value = f"{value} {hour}"
             start, rest = read_moment(value, start_of_day=True), after
         elif word == "seed":
             if value.lower() not in list(Category):

@@ -4,7 +4,7 @@ from ics.app.tournaments import TournamentActions
 from ics.commands import tournament_tables as tables
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.registry import Rank, Rest, Text, command
+from ics.commands.registry import BadArguments, Rank, Rest, Text, command, number_from
 from ics.commands.replies import Label, Part, Reply
 from ics.commands.tournament_terms import read_announcement
 from ics.errors import UserError
@@ -15,7 +15,7 @@ from ics.tournaments.tournament import Stage
 LISTED = 10
 
 
-@command(aliases=["to", "tournament", "standings", "crosstable"])
+@command(aliases=["to", "tournament", "tourney", "tourneys", "standings", "crosstable"])
 async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     """List the latest tournaments, or show the standings and pairings of one.
 
@@ -23,8 +23,9 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
     """
     director, reader = caller.services.director, caller.player.name
     if number is None:
-        lines: list[Part] = []
-        for each in reversed(await director.latest(0, LISTED)):
+        latest = await director.latest(0, LISTED + 1)
+        lines: list[Part] = ["The website lists the others."] * (len(latest) > LISTED)
+        for each in reversed(latest[:LISTED]):
             lines += [tables.title(each), *_named(each.name)]
         return lines or "There has been no tournament yet."
     tournament = await director.get(number)
@@ -44,6 +45,8 @@ async def tournaments(caller: Caller, number: int | None = None) -> Reply:
         rounds = [] if tournament.ended_at else rounds[-1:]
     for shown in rounds.copy():
         lines += ["", *await tables.pairings(caller.hall, tournament, shown, reader)]
+    if system.continuous and (games := tournament.latest_games()):
+        lines += ["", "The latest games:", *(tables.match_line(caller.hall, m) for m in games)]
     for heading, names in (("Withdrawn", tournament.withdrawn), ("Paused", tournament.paused)):
         lines += ["", f"{heading}: {wording.fit_on_a_line(sorted(names))}"] * bool(names)
     return lines
@@ -98,7 +101,7 @@ async def starttournament(caller: Caller, system: str, words: Rest = Rest("")) -
     The options come before the names:
 
         unrated, a variant, games N (1, or an even number)
-        rounds N     of a Swiss;  minutes N  of an arena
+        rounds N     of a Swiss, or else 5;  minutes N  of an arena, or else 45
         in N         minutes from now;  at 2027-05-01T19:00;  weekly
         open         to sign-ups, as it is if nobody is named. They can be
                      limited by 1200-1800, enrolled, people or computers
@@ -128,13 +131,15 @@ async def canceltournament(caller: Caller, number: int) -> Reply:
     return None
 
 
-@command(rank=Rank.ORGANISER, usage="ID (1-0 | 0-1 | draw) REASON")
-async def correctresult(caller: Caller, game: int, result: str, reason: Text) -> Reply:
+@command(rank=Rank.ORGANISER, usage="#ID (1-0 | 0-1 | draw) REASON")
+async def correctresult(caller: Caller, game: str, result: str, reason: Text) -> Reply:
     """Change what a game counts for in its tournament. The game and the ratings stay.
 
-    The id is that of the website and of PGN.
+    The id is that of the website, of PGN and of "tournament N".
     """
-    return await _actions(caller).correct(game, result, reason)
+    if not game.startswith("#"):  # a bare number is likely to be that of the game's table
+        raise BadArguments('A game is named by its id, such as #12, which "tournament N" shows.')
+    return await _actions(caller).correct(number_from(game[1:], "ID"), result, reason)
 
 
 def _actions(caller: Caller) -> TournamentActions:

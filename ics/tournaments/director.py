@@ -17,7 +17,7 @@ from ics.tournaments.systems import system_of
 from ics.tournaments.tournament import Stage, Tournament
 
 FIRST_ROUND_SECONDS = 3  # for which the organiser's answer waits
-REMINDED_AT_LOGIN_SECONDS = 24 * 3600
+DAY_SECONDS = 24 * 3600
 
 
 class Summary(NamedTuple):
@@ -84,6 +84,12 @@ class Director:
                     self.summaries[number] = summaries[-1]
         return summaries
 
+    def on_today(self) -> list[Tournament]:
+        """Those that are running or start within a day, the earliest first."""
+        soon = self._hall.wall() + DAY_SECONDS
+        found = (run.tournament for run in self.runs.values() if run.tournament.started_at < soon)
+        return sorted(found, key=lambda tournament: tournament.started_at)
+
     def due(self) -> list[Pair]:
         """Those who are to play each other next, and have not begun."""
         boards = (board for run in self.runs.values() for board in run.boards.values())
@@ -123,7 +129,7 @@ class Director:
                 board.wake()
 
     def _remind(self, name: str) -> None:
-        soon, player = self._hall.wall() + REMINDED_AT_LOGIN_SECONDS, self._hall.presence.get(name)
+        soon, player = self._hall.wall() + DAY_SECONDS, self._hall.presence.get(name)
         for run in self.runs.values() if player and not player.account.guest else ():
             tournament = run.tournament
             coming = tournament.stage is Stage.SCHEDULED and tournament.started_at < soon

@@ -1,7 +1,7 @@
 """The games between two entrants in one round."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 TIE_BREAK_GAMES = 4  # in colour pairs, before the one game that must decide
@@ -17,6 +17,10 @@ class Result(NamedTuple):
 
     def score(self, name: str) -> float:
         return self.white_score if name == self.white else 1 - self.white_score
+
+    @property
+    def text(self) -> str:
+        return {1: "1-0", 0.5: "a draw", 0: "0-1"}[self.white_score]
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +51,13 @@ class Match:
         forfeited = bool(self.absent) and name not in self.absent
         unplayed = max(0, self.length - len(self.results)) * forfeited
         return unplayed + sum([result.score(name) for result in self.results], 0.0)
+
+    def corrected(self, game_id: int, white_score: float) -> "Match":
+        results = [
+            each._replace(white_score=white_score) if each.game_id == game_id else each
+            for each in self.results
+        ]
+        return replace(self, results=results)
 
     @property
     def over(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import RowMapping, select
+from sqlalchemy import RowMapping, case, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.ratings import Rating, shown_rating
@@ -91,8 +91,9 @@ class Tournaments:
         return [found for number in numbers if (found := await self._read(number))]
 
     async def latest(self, skip: int, most: int) -> list[int]:
-        """The numbers of those that have yet to end, and then of the others, the latest first."""
-        order = tournaments.c.ended_at.is_not(None), tournaments.c.id.desc()
+        """The numbers of those yet to end, by their start, and of the others, the latest first."""
+        start = case((tournaments.c.ended_at.is_(None), tournaments.c.started_at), else_=0)
+        order = tournaments.c.ended_at.is_not(None), start, tournaments.c.id.desc()
         query = select(tournaments.c.id).order_by(*order).offset(wide(skip)).limit(most)
         async with self._database.read() as connection:
             return list(await connection.scalars(query))

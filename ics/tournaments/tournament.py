@@ -5,7 +5,7 @@ Outside an arena two entrants meet in one match at most, so the pair names the m
 
 import asyncio
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,6 +15,8 @@ from ics.core.terms import Origin, Terms
 from ics.rules.variants import VARIANTS
 from ics.tournaments.match import Match, Pair, Result
 from ics.tournaments.regulations import Regulations
+
+LATEST_GAMES = 20
 
 Seats = Sequence[tuple[str | None, str | None]]
 """For each board, who has White first and who Black. One who sits alone has a bye."""
@@ -92,6 +94,8 @@ class Tournament:
     """Those that have been paired."""
     matches: dict[Pair, Match] = field(default_factory=dict)
     results: dict[Pair, list[Result]] = field(default_factory=dict)
+    latest: deque[tuple[Pair, int]] = field(default_factory=lambda: deque(maxlen=LATEST_GAMES))
+    """Where the last few stand in `results`."""
     tally: Tally = field(default_factory=Tally)
     version: int = 0
     """Goes up with each change."""
@@ -156,18 +160,27 @@ class Tournament:
     def add(self, result: Result) -> None:
         if result.game_id in self.corrections:
             result = result._replace(white_score=self.corrections[result.game_id])
-        self.results.setdefault(frozenset((result.white, result.black)), []).append(result)
+        results = self.results.setdefault(pair := frozenset((result.white, result.black)), [])
+        self.latest.append((pair, len(results)))
+        results.append(result)
         self.tally.count(result)
         self.tally.last_opponent |= {result.white: result.black, result.black: result.white}
         self.version += 1
 
-    def apply_correction(self, game_id: int, pair: Pair) -> None:
+    def apply_correction(self, game_id: int, pair: Pair) -> Result:
+        """Returns what it replaces."""
         results = self.results[pair]
         index = [result.game_id for result in results].index(game_id)
-        self.tally.count(results[index], -1)
-        results[index] = results[index]._replace(white_score=self.corrections[game_id])
+        self.tally.count(old := results[index], -1)
+        results[index] = old._replace(white_score=self.corrections[game_id])
         self.tally.count(results[index])
         self.version += 1
+        return old
+
+    def latest_games(self) -> list[Match]:
+        """Each as a match of its own, the last first."""
+        results = [self.results[pair][index] for pair, index in reversed(self.latest)]
+        return [Match(each.white, each.black, 1, results=[each]) for each in results]
 
     def opening(self, match: Match) -> str | None:
         """Two entrants play each twice running. In a round, all boards have the same ones."""

@@ -1,11 +1,13 @@
 """The pages on which games are watched and played, and players compared."""
 
 import re
+from http import HTTPStatus
 
 from aiohttp import web
 
 from ics.rules.variants import Category
 from ics.settings import Settings
+from ics.tournaments.director import summary_of
 from ics.web import views
 from ics.web.refusals import Paging
 from ics.web.rendering import NEWS_ON_A_PAGE, render
@@ -29,9 +31,9 @@ async def home(request: web.Request) -> web.Response:
     host = re.sub(r":[0-9]*$", "", address).strip("[]")
     session = await site.sessions.of(request)
     news = site.store.news.held[-NEWS_ON_A_PAGE:]
-    return await render(
-        request, session, "home", tops=tops, news=news, host=host, telnet=site.telnet
-    )
+    today = [await summary_of(each) for each in site.services.director.on_today()[:TOP]]
+    values = {"tops": tops, "news": news, "tournaments": today, "host": host, "telnet": site.telnet}
+    return await render(request, session, "home", HTTPStatus.OK, **values)
 
 
 @routes.get("/games")

@@ -12,6 +12,7 @@ from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
 from ics.text.moments import local_moment, spell_moment
 from ics.text.typed import counted
+from ics.tournaments.tournament import Tournament
 from ics.web import views
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
@@ -71,12 +72,21 @@ async def render(
         settings=request.app[SITE].settings,
         user=session and session.user,
         in_the_hall=bool(session and (session.player or session.awaited)),
+        entered_in=_entered_in(request, session),
         **values,
     )
     body = bytearray()
     async for piece in paced(pieces):
         body += piece.encode(errors="replace")  # a header that is shown may not have been UTF-8
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+def _entered_in(request: web.Request, session: BrowserSession | None) -> Tournament | None:
+    """One in which the user would count as absent, since to read a page is not to arrive."""
+    if not (session and session.user) or session.player or session.elsewhere or session.obstacle:
+        return None
+    today = request.app[SITE].services.director.on_today()
+    return next((each for each in today if each.is_in(session.user.name)), None)
 
 
 def go_to(path: str) -> web.Response:

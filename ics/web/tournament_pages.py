@@ -14,6 +14,7 @@ from ics.text.typed import whole_number
 from ics.tournaments.board import Excuse
 from ics.tournaments.director import summary_of, takes_entries
 from ics.tournaments.systems import SYSTEMS, system_of
+from ics.tournaments.systems.knockout import next_seats
 from ics.tournaments.tournament import Tournament
 from ics.web.form_memory import Receipt
 from ics.web.refusals import LogInFirst, Paging, validate
@@ -69,6 +70,7 @@ async def tournament(request: web.Request) -> web.Response:
     paging, places = Paging.of(request, PLACES_ON_A_PAGE), await system.standings(found)
     shown = places[paging.window]
     own = [p for p in places if user and p.handle == user.name and p not in shown[: paging.size]]
+    latest = found.round(whole_number(request.query.get("round", "")))
     return await render(
         request,
         session,
@@ -81,7 +83,10 @@ async def tournament(request: web.Request) -> web.Response:
         podium=[place for place in places[:4] if place.rank <= 3 and place.points],
         paging=paging,
         found=len(shown),
-        round=found.round(whole_number(request.query.get("round", ""))),
+        round=latest,
+        matches=latest.matches if latest else found.latest_games(),
+        next_seats=next_seats(found) if system.knockout and latest else (),
+        won=bool(system.winners(found, places)) if found.ended_at else False,
         takes_entries=takes_entries(found),
         may_run=user and may_run(user, found),
         receipt=receipt,

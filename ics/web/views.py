@@ -47,13 +47,13 @@ def terms(terms: Terms) -> Json:
     }
 
 
-def caption(terms: Terms) -> str:
+def caption(terms: Terms, *, origin: bool = True) -> str:
     """Such as "3+2 · Rated · Chess960"."""
     words = [f"{terms.minutes}+{terms.increment}" if terms.timed else "Untimed"]
     if terms.odds:
         words[0] += f" vs. {terms.odds.minutes}+{terms.odds.increment}"
     words.append("Rated" if terms.rated else "Unrated")
-    if terms.binding:
+    if terms.binding and origin:
         words.append(terms.origin.capitalize())
     if not terms.variant.usual:
         words.append(terms.variant.title)

@@ -1,11 +1,14 @@
 """Sign-up, starts, seeding, books and corrections."""
 
+import re
+
 import aiohttp
 import chess
 import pytest
 
 from ics.core.ratings import Rating
 from ics.rules.variants import Category
+from ics.text.moments import local_moment
 from tests.cli.shell import shell
 from tests.harness import PASSWORD, last_board
 from tests.lichess.conftest import api  # noqa: F401
@@ -191,9 +194,11 @@ async def test_a_correction_changes_the_standings_and_not_the_game(server):
     boss, ann, _ = await start(server, "roundrobin games 1", ["Ann", "Bob"])
     await play_on(server, max)
     assert "won by Ann" in await boss.ask("tournaments")
-    assert "Only an administrator" in await ann.ask("correctresult 1 0-1 because")
-    assert "gives 1-0, 0-1 or draw" in await boss.ask("correctresult 1 2-0 because")
-    assert "now counts as 0-1" in await boss.ask("correctresult 1 0-1 Ann had help")
+    assert "Only an administrator" in await ann.ask("correctresult #1 0-1 because")
+    assert "gives 1-0, 0-1 or draw" in await boss.ask("correctresult #1 2-0 because")
+    assert "named by its id" in await boss.ask("correctresult 1 0-1 that of the table")
+    answer = await boss.ask("correctresult #1 0-1 Ann had help")
+    assert "Ann vs. Bob (#1) now counts as 0-1, and not 1-0." in answer
     assert "won by Bob" in await boss.ask("tournaments")
     assert "correctresult 1 0-1: Ann had help" in await boss.ask("audit")
     assert await winners(await stored(server)) == ["Bob"]
@@ -205,11 +210,36 @@ async def test_a_knockouts_result_is_corrected_only_within_its_round(server):
     await wait(server, PAUSE)
     await ann.ask("resign")
     await wait(server)
-    await boss.ask("correctresult 1 draw a slip")
+    await boss.ask("correctresult #1 draw a slip")
     await wait(server, PAUSE)
     assert pairs(server) == ["Bob-Cyd", "Dee-Ann"]
     while len((await stored(server)).rounds) == 1:
         await finish(server, max)
         await wait(server, PAUSE)
     assert [game.terms.round for game in live(server)] == [2]
-    assert "only until its round is over" in await boss.ask("correctresult 1 0-1 again")
+    assert "would change who went on" in await boss.ask("correctresult #1 0-1 again")
+    assert await winners(await play_on(server, max)) == ["Ann"]
+    final = (await stored(server)).rounds[-1].matches[0].results[0]
+    assert f"#{final.game_id}" in await boss.ask("tournament 1")
+    assert "would change" in await boss.ask(f"correctresult #{final.game_id} draw no winner")
+    await boss.ask(f"correctresult #{final.game_id} {'0-1' if final.white_score else '1-0'} help")
+    assert await winners(await stored(server)) == ["Bob"]
+
+
+async def test_the_shortest_announcements_take_defaults_and_are_listed_by_their_start(server, web):
+    boss, ann = await server.login("Boss", admin=True), await server.login("Ann")
+    start = local_moment(server.clock.wall() + 3 * 86_400)
+    await boss.ask(f"starttournament swiss 5+1 at {start:%Y-%m-%d %H:%M}")
+    await boss.ask("starttournament arena in 30", "starttournament swiss Ann Boss")
+    listed = [(await web.api(f"/tournaments/{n}"))["tournament"] for n in (1, 2, 3)]
+    assert [(t["rounds"], t["duration"]) for t in listed] == [(5, None), (None, 45), (1, None)]
+    assert (listed[0]["minutes"], listed[0]["increment"]) == (5, 1)
+    assert [t["id"] for t in (await web.api("/tournaments"))["tournaments"]] == [3, 2, 1]
+    assert re.findall(r'href="/tournaments/(\d)"', (await web.get("/")).page) == ["3", "2"]
+
+    await ann.ask("jointournament 2")
+    await web.post_form("/login", name="Ann", password=PASSWORD)
+    assert "count as absent" not in (await web.get("/rankings")).page
+    await ann.close()
+    await wait(server)
+    assert "count as absent" in (await web.get("/rankings")).page

@@ -8,6 +8,7 @@ from ics.tournaments.regulations import Regulations
 from ics.tournaments.systems.system import Scores, System, TieBreak
 from ics.tournaments.tournament import Seats, Tournament
 
+USUAL_MINUTES = 45
 NEIGHBOURS = 4  # on each side in the standings, among whom an opponent is sought
 EARLIER_GAME = 3  # counts as so many places apart
 REMATCH_MS = 30_000  # after which two who have just met may meet again
@@ -19,9 +20,10 @@ class Arena(System):
     tie_breaks = (TieBreak("Games", "Games played, the fewer the better"),)
     late_entries = continuous = True
 
-    def check(self, rules: Regulations, entrants: int | None) -> None:
-        if rules.rounds or not rules.duration:
-            raise UserError("An arena is given the minutes that it lasts, and no rounds.")
+    def completed(self, rules: Regulations, entrants: int | None) -> Regulations:
+        if rules.rounds:
+            raise UserError("An arena lasts for a number of minutes, and not of rounds.")
+        return rules.model_copy(update={"duration": rules.duration or USUAL_MINUTES})
 
     def round_count(self, tournament: Tournament) -> int:
         return 0

@@ -18,16 +18,11 @@ class Knockout(System):
     async def pair(self, tournament: Tournament, ready: Mapping[str, int]) -> Seats:
         """The top seeds get the byes, and meet each other as late as can be."""
         if tournament.rounds:
-            bracket = [
-                tournament.matches[frozenset((a, b))].winner if a and b else a or b
-                for a, b in tournament.rounds[-1].seats
-            ]
-        else:
-            entrants, seeds = tournament.entrants, [0]
-            while len(seeds) < len(entrants):
-                seeds = [seed for top in seeds for seed in (top, 2 * len(seeds) - 1 - top)]
-            bracket = [entrants[seed] if seed < len(entrants) else None for seed in seeds]
-        return list(zip(bracket[::2], bracket[1::2], strict=True))
+            return next_seats(tournament)
+        entrants, seeds = tournament.entrants, [0]
+        while len(seeds) < len(entrants):
+            seeds = [seed for top in seeds for seed in (top, 2 * len(seeds) - 1 - top)]
+        return _in_pairs([entrants[seed] if seed < len(entrants) else None for seed in seeds])
 
     async def scores(self, tournament: Tournament) -> Scores:
         points = await match_points(tournament)
@@ -43,3 +38,17 @@ class Knockout(System):
     def winners(self, tournament: Tournament, places: Sequence[Placing]) -> list[str]:
         survived_all = (self.round_count(tournament),)
         return super().winners(tournament, [p for p in places if p.tie_breaks == survived_all])
+
+
+def next_seats(tournament: Tournament) -> Seats:
+    """As far as the latest round is decided. Empty after the final."""
+    return _in_pairs(
+        [
+            tournament.matches[frozenset((a, b))].winner if a and b else a or b
+            for a, b in tournament.rounds[-1].seats
+        ]
+    )
+
+
+def _in_pairs(bracket: Sequence[str | None]) -> Seats:
+    return list(zip(bracket[::2], bracket[1::2], strict=False))

@@ -9,10 +9,11 @@ from ics.errors import UserError
 from ics.runtime.workload import paced
 from ics.text.typed import counted
 from ics.tournaments import trf
-from ics.tournaments.regulations import Regulations
+from ics.tournaments.regulations import MOST_ROUNDS, Regulations
 from ics.tournaments.systems.system import SONNEBORN_BERGER, Scores, System, TieBreak, match_points
 from ics.tournaments.tournament import Seats, Tournament
 
+USUAL_ROUNDS = 5
 MOST_GAMES = 40  # for each entrant, since the work of pairing grows with them
 PAIRING_SECONDS = 1800
 # In a process of its own, since a large round takes seconds.
@@ -27,15 +28,18 @@ class Swiss(System):
     tie_breaks = (TieBreak("BH", "Buchholz"), SONNEBORN_BERGER)
     late_entries = True
 
-    def check(self, rules: Regulations, entrants: int | None) -> None:
-        if rules.duration or not rules.rounds:
-            raise UserError("A Swiss is given its number of rounds, and no minutes.")
-        if rules.rounds * rules.games > MOST_GAMES:
+    def completed(self, rules: Regulations, entrants: int | None) -> Regulations:
+        if rules.duration:
+            raise UserError("A Swiss lasts for a number of rounds, and not of minutes.")
+        most = entrants - 1 + entrants % 2 if entrants else MOST_ROUNDS
+        rounds = rules.rounds or min(USUAL_ROUNDS, most, MOST_GAMES // rules.games)
+        if rounds * rules.games > MOST_GAMES:
             raise UserError(f"A Swiss has at most {MOST_GAMES} games for each entrant.")
-        if entrants and rules.rounds > (most := entrants - 1 + entrants % 2):
+        if rounds > most:
             raise UserError(
                 f"A Swiss of {entrants} has at most {counted(most, 'round')}: nobody meets twice."
             )
+        return rules.model_copy(update={"rounds": rounds})
 
     def round_count(self, tournament: Tournament) -> int:
         return tournament.regulations.rounds or 0

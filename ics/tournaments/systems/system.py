@@ -31,10 +31,11 @@ class System(ABC):
     """Whether it has no rounds, and pairs whoever is free."""
     fixed_first_seed = knockout = crosstable = False
 
-    def check(self, rules: Regulations, entrants: int | None) -> None:
-        """Refuses what it cannot be run by. The number of entrants is None if they sign up."""
+    def completed(self, rules: Regulations, entrants: int | None) -> Regulations:
+        """With its defaults, or refused. The number of entrants is None if they sign up."""
         if rules.rounds or rules.duration:
             raise UserError("Only a Swiss is given its rounds, and only an arena its minutes.")
+        return rules
 
     @abstractmethod
     def round_count(self, tournament: Tournament) -> int: ...

@@ -69,6 +69,12 @@ async def review(server):
     await server.store.reviews.add(1, scores, [35.0, 100.0], [fault])
 
 
+async def plan_a_swiss(server, boss, ann):
+    await server.register("Olga", organiser=True)
+    await boss.ask('starttournament swiss book rounds 3 in 600 weekly "Club night"')
+    await ann.ask("jointournament 2")
+
+
 async def use(server):
     await server.start(bots=True)
     boss = await server.login("Boss", admin=True)
@@ -83,13 +89,16 @@ async def use(server):
     await server.store.explorer.catch_up()
     await boss.ask("starttournament roundrobin Ann Cyd")
     await play_on(server, max)
-    await hand_in(server, await server.store.accounts.named("Cyd"))
+    await hand_in(server, owner := await server.store.accounts.named("Cyd"))
+    await server.store.tokens.add(owner.id, "Toy 2", True, server.clock.wall())
+    await plan_a_swiss(server, boss, ann)
     await staff.rule(4, "The power failed.", void=True)
     await staff.rule(4, "", void=False)
 
     await boss.ask("ban Troll rudeness", "postnews Club night is on Friday.")
     await ann.ask("set 1 Grüße aus Köln", "set time 5", "alias gg say good game", "jsave %07 Ann 1")
     await ann.ask("+censor Troll", "+noplay Boss", "+notify Bob", "+channel 7")
+    await bob.ask("set formula time < 30")
     await ann.ask("message Bob Read already."), await bob.ask("messages")
     await ann.ask("message Bob A rematch on Friday?")
 

@@ -15,6 +15,9 @@ export function showActions(socket, game, me, color) {
   const plies = ownTurn ? 2 : 1;
 
   fill(byId("actions"), [color, justPlayed, mayAbort, mayHint], () => {
+    if (justPlayed && byId("event")) {
+      return [make("a.button.primary", { href: byId("event").href }, "Back to the tournament")];
+    }
     if (justPlayed) {
       return [does("Rematch", "rematch", 0, ".primary"), make("a.button", { href: "/play" }, "New game")];
     }
