@@ -9,6 +9,7 @@ import pytest
 
 from ics.runtime.garbage import Collector
 from ics.runtime.loops import new_event_loop
+from ics.web import rendering
 from tests.harness import TestServer
 from tests.store.postgres import on_both
 
@@ -77,7 +78,16 @@ async def old_garbage_after_visitors(server):
 
 @on_both
 @pytest.mark.skipif(not find_spec("uvloop"), reason="asyncio's own transports are cycles")
-async def test_those_who_come_and_go_leave_no_cycle_behind(tmp_path, database_url):
+async def test_those_who_come_and_go_leave_no_cycle_behind(tmp_path, database_url, monkeypatch):
+    async def slowly(pieces):
+        """As on a busy server, where a page takes several turns."""
+        for number, piece in enumerate(pieces):
+            if number % 50 == 0:
+                gc.collect(1)
+            yield piece
+
+    monkeypatch.setattr(rendering, "paced", slowly)
+
     async def serve():
         server = TestServer(tmp_path / "data", database_url)
         server.clock = None

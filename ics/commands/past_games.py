@@ -130,7 +130,7 @@ async def link(caller: Caller, game: Rest = Rest("")) -> Reply:
     return f"The game's id is {number}." + (f" See {site}/games/{number}" if site else "")
 
 
-@command(code=60)
+@command(code=60, aliases=["jo"])
 async def journal(caller: Caller, name: str | None = None) -> Reply:
     """List the games that a player has picked out with "jsave"."""
     account = await caller.known(name)

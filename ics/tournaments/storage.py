@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import RowMapping, case, select
+from sqlalchemy import RowMapping, bindparam, case, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.ratings import Rating, shown_rating
@@ -36,6 +36,12 @@ AS_STORED: dict[str, Callable[[Any], object]] = {
     "forfeits": lambda by_pair: [[sorted(pair), sorted(who)] for pair, who in by_pair.items()],
     "corrections": lambda by_game: list(by_game.items()),
 }
+_PLAYED = ratings.c.played_at.is_not(None) & ~accounts.c.house
+RATINGS_OF = (
+    select(accounts.c.handle, ratings.c.category, ratings.c.value, _PLAYED)
+    .join_from(accounts, ratings)
+    .where(accounts.c.handle_key.in_(bindparam("keys", expanding=True)))
+)
 
 
 class Tournaments:
@@ -102,15 +108,12 @@ class Tournaments:
         self, names: Sequence[str], chosen: Category | None, usual: Category
     ) -> tuple[Category, dict[str, int]]:
         """The ratings in the chosen category, or else in that which most of them have played in."""
-        played = ratings.c.played_at.is_not(None) & ~accounts.c.house
-        query = select(accounts.c.handle, ratings.c.category, ratings.c.value, played)
-        query = query.join_from(accounts, ratings)
         values, counts = dict[tuple[str, str], float](), Counter([usual.value])
         counts[usual.value] = 0
         for first in range(0, len(names), NAMED_AT_ONCE):
             keys = [name.lower() for name in names[first : first + NAMED_AT_ONCE]]
             async with self._database.read() as connection:
-                result = await connection.execute(query.where(accounts.c.handle_key.in_(keys)))
+                result = await connection.execute(RATINGS_OF, {"keys": keys})
             for name, category, value, has_played in result:
                 values[name, category] = value
                 counts[category] += bool(has_played)

@@ -1,6 +1,7 @@
 """Fills in the templates. Every value is escaped, so users' text stays text."""
 
 from http import HTTPStatus
+from typing import Any
 
 import jinja2
 from aiohttp import web
@@ -24,6 +25,15 @@ CATEGORY_TITLES = {category.value: category.capitalize() for category in Categor
     Category.WILD.value: "Chess960",
 }
 
+
+class ListedContext(jinja2.runtime.Context):
+    """Adds itself to its page's `contexts`, so that its cycles with its macros can be broken."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.parent.get("contexts", []).append(self)
+
+
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("ics.web"),
     autoescape=True,
@@ -32,6 +42,7 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+templates.context_class = ListedContext
 templates.globals.update(
     version=__version__,
     categories=CATEGORY_TITLES,
@@ -66,7 +77,9 @@ async def render(
     status: HTTPStatus = HTTPStatus.OK,
     **values: object,
 ) -> web.Response:
+    contexts: list[ListedContext] = []
     pieces = templates.get_template(f"{page}.html").generate(
+        contexts=contexts,
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
@@ -78,6 +91,8 @@ async def render(
     body = bytearray()
     async for piece in paced(pieces):
         body += piece.encode(errors="replace")  # a header that is shown may not have been UTF-8
+    while contexts:
+        contexts.pop().vars.clear()
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
 
 

@@ -39,7 +39,7 @@ async def test_accounts_are_added_and_changed_while_the_server_runs(server, caps
         ("add Bob --password-stdin", b"", "A password has 4 to 128 characters."),
         ("add Bob", b"secret", "use --password-stdin"),
         ("password Anne --password-stdin", b"secret", 'Did you mean "Ann"?'),
-        ("set Ann", b"", "give --admin"),
+        ("set Ann", b"", "give a flag, such as --admin"),
     ],
 )
 async def test_a_mistake_is_one_line_and_changes_nothing(

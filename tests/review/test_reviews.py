@@ -2,11 +2,16 @@
 
 import asyncio
 import io
+from dataclasses import replace
 
 import chess
 import chess.pgn
 import pytest
 
+from engine import Answer
+from ics.core.record import GameRecord
+from ics.core.terms import Terms
+from ics.review.search import GameSearch
 from tests.harness import FOOLS_MATE
 from tests.review.conftest import CountingThinker
 from tests.store.postgres import on_both
@@ -134,7 +139,19 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
     (suite := tmp_path / "mistakes.epd").write_text((await web.get("/players/Ann/report.epd")).page)
     tests = [chess.Board.from_epd(line)[1] for line in suite.read_text().splitlines()]
     (queen,) = [test for test in tests if "hung" in test["id"]]
-    assert [move.uci() for move in queen["am"]] == ["d1g4"] and len(queen["bm"]) > 3
+    assert [move.uci() for move in queen["am"]] == ["d1g4"]
+    assert queen["bm"] and queen["am"][0] not in queen["bm"]
+
+
+async def test_the_good_moves_are_all_that_give_away_less_than_an_inaccuracy():
+    async def think(request):
+        scores = {"e2e4": 30, "d2d4": 25, "c2c4": 0, "a2a3": -10, "g2g4": -150}
+        best, *others = (Answer(move, cp, None, 9, 1, (move,), 0) for move, cp in scores.items())
+        return replace(best, alternatives=tuple(others[: request.lines - 1]))
+
+    search = GameSearch(GameRecord(1, Terms(), {}, 0, {}), think)
+    await search.evaluate()
+    assert await search.good_moves(0) == ["e2e4", "d2d4", "c2c4", "a2a3"]
 
 
 @on_both

@@ -120,7 +120,8 @@ async def test_its_games_go_on_and_new_things_get_new_numbers(club):
         assert (await (await web.post("/api/games", json={})).json())["gameID"] == 16
     boss = await club.login("Boss")
     assert await club.register("Newcomer") > 20
-    assert "Tournament 2" in await boss.ask("starttournament knockout Ann Cyd")
+    ((made,),) = await club.sql("SELECT count(*) FROM tournaments")
+    assert f"Tournament {made + 1}" in await boss.ask("starttournament knockout Ann Cyd")
     await boss.ask("postnews More news.", "message Bob And a third.")
     assert [item.id for item in await club.store.news.latest(9)] == [1, 2]
     assert "And a third." in await (await club.login("Bob")).ask("messages 3")
@@ -136,3 +137,14 @@ async def test_its_hosted_engines_terms_rulings_and_reviews_are_whole(club):
     assert (await club.store.roster.terms())[-1].name == "Spring"
     assert await club.sql("SELECT reason FROM rulings WHERE void") == [("The power failed.",)]
     assert (await club.store.reviews.evaluations(1))[3] == (900, ("d8h4",))
+
+
+@pytest.mark.parametrize("club", SAMPLES[1:], indirect=True, ids=lambda sample: sample.stem)
+async def test_its_tokens_formulas_and_coming_tournaments_are_whole(club):
+    (token,) = await club.store.tokens.listing()
+    assert (token.label, token.pool) == ("Toy 2", True)
+    assert "time < 30" in await (await club.login("Bob")).ask("variables")
+    assert (await club.store.accounts.named("Olga")).organiser
+    swiss = club.running.services.director.runs[2].tournament
+    assert (swiss.title, swiss.regulations.weekly, swiss.entrants) == ("Club night", True, ["Ann"])
+    assert swiss.book

@@ -217,7 +217,7 @@ async def test_a_knockouts_result_is_corrected_only_within_its_round(server):
         await finish(server, max)
         await wait(server, PAUSE)
     assert [game.terms.round for game in live(server)] == [2]
-    assert "would change who went on" in await boss.ask("correctresult #1 0-1 again")
+    assert "would change who went on" in await boss.ask("correctresult #2 0-1 again")
     assert await winners(await play_on(server, max)) == ["Ann"]
     final = (await stored(server)).rounds[-1].matches[0].results[0]
     assert f"#{final.game_id}" in await boss.ask("tournament 1")
@@ -240,6 +240,6 @@ async def test_the_shortest_announcements_take_defaults_and_are_listed_by_their_
     await ann.ask("jointournament 2")
     await web.post_form("/login", name="Ann", password=PASSWORD)
     assert "count as absent" not in (await web.get("/rankings")).page
-    await ann.close()
-    await wait(server)
+    ann.send("quit")
+    await ann.until_closed()
     assert "count as absent" in (await web.get("/rankings")).page

@@ -10,6 +10,7 @@ from ics.app.passwords import hash_password
 from ics.errors import UserError
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD
+from tests.tournaments.playing import PAUSE, start, wait
 
 HOSTILE = '"><img src=x onerror=alert(1)>'
 
@@ -167,21 +168,14 @@ async def test_a_grade_is_shown_only_to_its_student_and_to_administrators(house,
 
 @pytest.mark.parametrize("system", ["roundrobin", "knockout"])
 async def test_a_tournament_shows_its_games(server, web, system):
-    boss, ann, bob = (
-        await server.login("Boss", admin=True),
-        await server.login("Ann"),
-        await server.login("Bob"),
-    )
-    await boss.ask(f"starttournament {system} Ann Bob")
+    *_, bob = await start(server, system, ["Ann", "Bob"])
     for game_id in (1, 2):
-        while game_id not in server.hall.games.live:
-            await server.advance(1)
+        await wait(server, PAUSE)
         assert (
             f'href="/games/{game_id}"><span class="dot">' in (await web.get("/tournaments/1")).page
         )
         await bob.ask("resign")
-    await ann.heard()
-    await server.advance(1)
+        await wait(server)
     text = words(await web.get("/tournaments/1"))
     assert "Won by Ann" in text and re.search(r"Ann (wins )?1 1 2 Bob 0 0 0", text)
     assert "Won by Ann" in words(await web.get("/tournaments"))

@@ -80,6 +80,7 @@ async def use(server):
     boss = await server.login("Boss", admin=True)
     staff = server.running.services.staff(await server.store.accounts.named("Boss"))
     await staff.begin_term("Spring")
+    await server.advance(1)
     ann, bob = await server.login("Ann"), await server.login("Bob")
     cyd = await server.login("Cyd", computer=True)
     await server.register("Troll")
