@@ -21,6 +21,7 @@ IN_FORCE = tokens.c.digest.is_not(None)
 LISTING = select(*tokens.c["id", "account_id", "label", "pool", "created_at"], accounts.c.handle)
 LISTING = LISTING.join(accounts).where(IN_FORCE).order_by(tokens.c.id)
 BY_DIGEST = LISTING.where(tokens.c.digest == bindparam("digest"))
+AMONG = select(tokens.c.digest).where(tokens.c.digest.in_(bindparam("digests")))
 
 
 @dataclass(slots=True, eq=False, weakref_slot=True)
@@ -92,8 +93,7 @@ class Tokens:
         for first in range(0, len(held), CHECKED_AT_ONCE):
             some = held[first : first + CHECKED_AT_ONCE]
             async with self._database.read() as connection:
-                query = select(tokens.c.digest).where(tokens.c.digest.in_(some))
-                in_force = set(await connection.scalars(query))
+                in_force = set(await connection.scalars(AMONG, {"digests": some}))
             self._forget([digest for digest in some if digest not in in_force])
 
     def _forget(self, digests: list[str]) -> None:

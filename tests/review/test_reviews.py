@@ -145,13 +145,13 @@ async def test_a_report_says_where_one_versions_points_went(unstarted, web, tmp_
 
 async def test_the_good_moves_are_all_that_give_away_less_than_an_inaccuracy():
     async def think(request):
-        scores = {"e2e4": 30, "d2d4": 25, "c2c4": 0, "a2a3": -10, "g2g4": -150}
+        scores = {"e2e4": 30, "d2d4": 25, "c2c4": 15, "a2a3": -10, "g2g4": -150}
         best, *others = (Answer(move, cp, None, 9, 1, (move,), 0) for move, cp in scores.items())
         return replace(best, alternatives=tuple(others[: request.lines - 1]))
 
     search = GameSearch(GameRecord(1, Terms(), {}, 0, {}), think)
     await search.evaluate()
-    assert await search.good_moves(0) == ["e2e4", "d2d4", "c2c4", "a2a3"]
+    assert await search.good_moves(0) == ["e2e4", "d2d4", "c2c4"]
 
 
 @on_both
