@@ -43,7 +43,7 @@ def history(port: int, name: str) -> list[str]:
     """How each game ended."""
     with socket.create_connection(("127.0.0.1", port)) as line:
         line.sendall(f"guest\n\nhistory {name}\nquit\n".encode())
-        return re.findall(r"\] --- (\w+)", line.makefile().read())
+        return re.findall(r"\] \S+ (\w+)", line.makefile().read())
 
 
 def main() -> int:

@@ -82,6 +82,7 @@ async def running(
         if settings.pool.book or settings.pool.book_file:
             hall.pool.book = book_of(settings.pool.book_file, POOL_TERMS.variant, hall.rng)
         await store.accounts.note_handles()
+        await store.tokens.note_owners()
         await store.news.load(ALL_NEWS)
         writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):

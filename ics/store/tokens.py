@@ -21,6 +21,7 @@ IN_FORCE = tokens.c.digest.is_not(None)
 LISTING = select(*tokens.c["id", "account_id", "label", "pool", "created_at"], accounts.c.handle)
 LISTING = LISTING.join(accounts).where(IN_FORCE).order_by(tokens.c.id)
 BY_DIGEST = LISTING.where(tokens.c.digest == bindparam("digest"))
+OWNERS = select(tokens.c.digest, accounts.c.handle).join(accounts).where(IN_FORCE)
 AMONG = select(tokens.c.digest).where(tokens.c.digest.in_(bindparam("digests")))
 
 
@@ -42,6 +43,15 @@ class Tokens:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._held: WeakValueDictionary[str, Token] = WeakValueDictionary()
+        self._owners: dict[str, str] = {}
+
+    async def note_owners(self) -> None:
+        async with self._database.read() as connection:
+            self._owners = dict((await connection.execute(OWNERS)).all())
+
+    def owner_of(self, secret: str) -> str | None:
+        """Without a query, and so not a proof: only whom to charge for the look at it."""
+        return self._owners.get(_digest(secret))
 
     async def add(
         self, account_id: int, label: str, pool: bool, when: float, entry: AuditEntry | None = None
@@ -85,6 +95,7 @@ class Tokens:
         if (row := result.mappings().first()) is None:
             self._forget([digest])
             return None
+        self._owners[digest] = row["handle"]
         return self._held.setdefault(digest, Token(**row))
 
     async def refresh(self) -> None:
@@ -98,6 +109,7 @@ class Tokens:
 
     def _forget(self, digests: list[str]) -> None:
         for digest in digests:
+            self._owners.pop(digest, None)
             if token := self._held.pop(digest, None):
                 token.revoked = True
 

@@ -18,7 +18,6 @@ from ics.review.service import NotOver
 from ics.runtime.rate_limits import network_of
 from ics.runtime.workload import Budget, OverBudget, admit, never_refuse
 from ics.store.database import Unavailable
-from ics.store.tokens import Token
 from ics.text.typed import whole_number
 from ics.web.connection import connection_of
 from ics.web.credentials import bearer_token
@@ -57,13 +56,13 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     except Exception as error:
         return await _refuse(request, error)
     secret, connection = bearer_token(request), connection_of(request)
-    token = site.store.tokens.remembered(secret) if secret else None
-    seat = _seat_claimed(request, body, token)
+    owner = site.store.tokens.owner_of(secret) if secret else None
+    seat = _seat_claimed(request, body, owner)
     if seat:
         player: Player | None = seat
         budget = site.budget_of("player", seat.name)
     else:
-        budget, player = _who_pays(request, token)
+        budget, player = _who_pays(request, owner)
     with connection.answering() if connection else nullcontext():
         answer = partial(_answer, request, handler, refusable=seat is None)  # a move is not
         return await site.services.workload.run(budget, answer, player)
@@ -81,23 +80,23 @@ async def _answer(request: web.Request, handler: Handler, *, refusable: bool) ->
         return await _refuse(request, error)
 
 
-def _seat_claimed(request: web.Request, body: bytes, token: Token | None) -> Player | None:
+def _seat_claimed(request: web.Request, body: bytes, owner: str | None) -> Player | None:
     """The player whose `playerID` or token comes with a call about their own game."""
     site, game_id = request.app[SITE], whole_number(request.match_info.get("id", ""))
     if not (game_id and request.method == "POST"):
         return None
-    if token:
-        player = site.hall.presence.seated(token.handle)
+    if owner:
+        player = site.hall.presence.seated(owner)
         return player if player and player.game and player.game.record.id == game_id else None
     found = PLAYER_ID.search(body)
     return site.seats.holder(game_id, found[1].decode()) if found else None
 
 
-def _who_pays(request: web.Request, token: Token | None) -> tuple[Budget, Player | None]:
+def _who_pays(request: web.Request, owner: str | None) -> tuple[Budget, Player | None]:
     """A player if the request shows one, so that others at their address cost them nothing."""
     site, kind = request.app[SITE], _budgeted_apart(request)
-    if token:
-        return site.budget_of("player", token.handle), site.hall.presence.seated(token.handle)
+    if owner:
+        return site.budget_of("player", owner), site.hall.presence.seated(owner)
     if (session := site.sessions.remembered(request)) and session.account:
         kind = kind or ("staff" if session.account.staff else "player")
         return site.budget_of(kind, session.account.name), session.seated

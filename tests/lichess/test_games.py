@@ -292,3 +292,10 @@ async def test_a_bot_that_has_had_its_share_can_still_move(unstarted, api):
     assert (await bot.refusal("/account", "GET"))[0] == 429
     await bot.post(f"{path}/move/e2e4")
     await bot.post(f"{path}/chat", text="hi")
+
+
+async def test_a_flood_from_its_address_keeps_no_bot_from_returning_after_a_restart(server, api):
+    bot = await api()
+    await server.restart()
+    server.running.website.site.budget_of("address", "127.0.0.1").charge(1000, server.clock.now())
+    assert (await bot.get("/account"))["username"] == "Bot"
