@@ -22,7 +22,7 @@ from typing import Any, cast
 import chess
 import uvloop
 from icsload import HOST, make_script, now, percentiles, usage
-from launch import Launched, database, handle, launch, register
+from launch import NO_REVIEWS, Launched, database, handle, launch, register
 from server_speed import Report, run_server
 
 from ics.store.database import open_database
@@ -162,7 +162,7 @@ def run_api(games: int, think: float, seconds: float) -> Report:
     with tempfile.TemporaryDirectory() as name:
         register(folder := Path(name), map(handle, range(2 * games)))
         tokens = asyncio.run(_make_tokens(folder))
-        with launch(folder) as server:
+        with launch(folder, NO_REVIEWS) as server:
             return uvloop.run(Load(server, tokens, think).measure(seconds))
 
 

@@ -29,6 +29,7 @@ from ics.store.rows import Row
 PASSWORD = "secret"
 LONGEST_GAME = 12_800  # plies: 100 for each pawn move, capture and castling that there can be
 SETTINGS = "[pool]\nhouse_games = 0\n"
+NO_REVIEWS = f"{SETTINGS}[engine]\nreview_games = false\n"  # which use any spare CPU
 
 
 @dataclass

@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import uvloop
-from launch import PASSWORD, SETTINGS, Launched, database, handle, launch, register
+from launch import NO_REVIEWS, PASSWORD, Launched, database, handle, launch, register
 from server_speed import Report, load
 
 MOVES = [f"{file}{rank}" for file in "abcdefgh" for rank in "36"]
@@ -90,7 +90,7 @@ def measure(size: int, words: str, think: float, seconds: int) -> Report:
                 INSERT INTO roster (account_id, course_id, name, email, team, enrolled)
                     SELECT id, handle, handle, '', '', 1 FROM accounts;
             """)
-        with launch(folder, f"{SETTINGS}[engine]\nreview_games = false\n") as server:
+        with launch(folder, NO_REVIEWS) as server:
             return uvloop.run(run(server, size, words, think, seconds))
 
 

@@ -4,11 +4,10 @@ import random
 import subprocess
 import sys
 
+import networkx
 import pytest
-from py4swiss.engines import DutchEngine
-from py4swiss.trf import TrfParser
 
-from ics.tournaments import trf
+from ics.tournaments import dutch, trf
 from tests.cli.shell import shell
 from tests.store.postgres import on_both
 from tests.tournaments.playing import (
@@ -32,15 +31,28 @@ def names(count):
 
 async def test_the_pairings_are_those_of_an_independent_program(tmp_path):
     """Without byes or forfeits, over which the rules of py4swiss are a year older."""
+    engines, files = map(pytest.importorskip, ("py4swiss.engines", "py4swiss.trf"))
     rng, event = random.Random(1), draft("swiss", names(20), games=1, rounds=5)
     for _ in range(5):
         (file := tmp_path / "t.trf").write_text(
             await trf.report(event, await trf.pairing_cards(event)), newline=""
         )
-        theirs = DutchEngine.generate_pairings(TrfParser.parse(file, strict=True))
+        theirs = engines.DutchEngine.generate_pairings(files.TrfParser.parse(file, strict=True))
         await play_round(event, lambda white, black: rng.choice([0, 0.5, 1, white < black]))
         seats = {(event.entrants[p.white - 1], event.entrants[p.black - 1]) for p in theirs}
         assert set(event.rounds[-1].seats) == seats
+
+
+def test_the_faster_matching_is_that_of_networkx():
+    pytest.importorskip("py4swiss")
+    for seed in range(100):
+        rng = random.Random(seed)
+        graph = networkx.gnp_random_graph(rng.randint(2, 14), rng.random(), seed)
+        bits = rng.choice([28, 29, 60, 61, 64, 700])
+        for edge in graph.edges.values():
+            edge["weight"] = rng.getrandbits(bits) - 2**27
+        ours, theirs = dutch.min_weight_matching(graph), networkx.min_weight_matching(graph)
+        assert set(map(frozenset, ours)) == set(map(frozenset, theirs))
 
 
 @pytest.mark.parametrize("games", [1, 2])

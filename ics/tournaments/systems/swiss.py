@@ -17,7 +17,7 @@ USUAL_ROUNDS = 5
 MOST_GAMES = 40  # for each entrant, since the work of pairing grows with them
 PAIRING_SECONDS = 1800
 # In a process of its own, since a large round takes seconds.
-GACRUX = (sys.executable, "-P", "-m", "gacrux.pairingchecker", "--pairing", "--encoding=utf-8")
+GACRUX = (sys.executable, "-P", "-m", "ics.tournaments.dutch", "--pairing", "--encoding=utf-8")
 GACRUX_COLOR = "--top-color=w"  # which it would otherwise draw by lot
 NO_LEGAL_PAIRING = 2  # as its status
 
