@@ -22,7 +22,6 @@ from ics.commands.messages import ALL_NEWS
 from ics.config import data_folder
 from ics.core.account import Account
 from ics.core.hall import Hall
-from ics.core.terms import POOL_TERMS
 from ics.core.timers import TimeSource
 from ics.drivers.program import Program
 from ics.errors import UserError
@@ -80,14 +79,14 @@ async def running(
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_id=next_id, rng=rng)
         if settings.pool.book or settings.pool.book_file:
-            hall.pool.book = book_of(settings.pool.book_file, POOL_TERMS.variant, hall.rng)
+            hall.pool.book = book_of(settings.pool.book_file, hall.pool.terms.variant, hall.rng)
         await store.accounts.note_handles()
         await store.news.load(ALL_NEWS)
         writer.on_trouble = hall.note_ledger_trouble
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)
         bots = {
-            await store.accounts.house_bot(name, bot, clock.wall()): bot
+            await store.accounts.house_bot(name, bot, clock.wall(), settings.pool.variant): bot
             for name, bot in settings.house_bots.items()
         }
         stopping = asyncio.Event()

@@ -4,7 +4,7 @@ import ipaddress
 import os
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -66,7 +66,28 @@ OptionalPath = Annotated[Path | None, BeforeValidator(_beside_the_file)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 Count = Annotated[int, Field(ge=1)]
-VariantName = Literal["chess", "chess960", "suicide", "antichess", "antichess960"]
+ClockPart = Annotated[int, Field(ge=0, le=300)]
+WildName = Literal["wild/0", "wild/1", "wild/2", "wild/3", "wild/4", "wild/5", "wild/8", "wild/8a"]
+# A test holds these to ics.rules.variants, which lies above the settings.
+VariantName = Annotated[
+    Literal[
+        "chess",
+        "chess960",
+        "suicide",
+        "antichess",
+        "antichess960",
+        "crazyhouse",
+        "atomic",
+        "losers",
+        "threecheck",
+        "kingofthehill",
+        "horde",
+        "racingkings",
+        WildName,
+    ],
+    BeforeValidator(lambda name: name.replace("wild ", "wild/") if isinstance(name, str) else name),
+]
+WILD: list[VariantName] = list(get_args(WildName))
 
 
 class Section(BaseModel):
@@ -115,12 +136,21 @@ class PlaySettings(Section):
 
 
 class PoolSettings(Section):
+    variant: VariantName = "chess"
+    minutes: ClockPart = 3
+    increment: ClockPart = 2
     wave_seconds: Seconds = 3
     house_opponent_seconds: Seconds = 15
     fresh_opponent_seconds: Seconds = 180
     house_games: Annotated[int, Field(ge=0, le=50)] = 1
     book: bool = False
     book_file: OptionalPath = None
+
+    @model_validator(mode="after")
+    def _has_a_clock(self) -> Self:
+        if not (self.minutes or self.increment):
+            raise ValueError("minutes and increment cannot both be 0")
+        return self
 
 
 class EngineSettings(Section):
@@ -185,6 +215,7 @@ Points = Annotated[float, Field(ge=0, le=10_000)]
 class CourseSettings(Section):
     computers: bool = True
     staff: list[str] = []
+    variant: VariantName = "chess"
     minutes: Annotated[int, Field(ge=0)] = 3
     increment: Annotated[int, Field(ge=0)] = 2
     last_games: Count = 10
@@ -205,6 +236,13 @@ class BotSettings(Section):
     plays: Annotated[list[VariantName], Field(min_length=1)] = ["chess", "chess960"]
     proves: bool = False
     enabled: bool = True
+
+    @field_validator("plays", mode="before")
+    @classmethod
+    def _wild_is_every_style(cls, names: Any) -> Any:
+        if not isinstance(names, list):
+            return names
+        return [each for name in names for each in (WILD if name == "wild" else [name])]
 
     @field_validator("command")
     @classmethod
@@ -263,6 +301,12 @@ class Settings(Section):
             if name.lower() not in known:
                 raise ValueError(f"there is no house bot {name}.{suggestion(name, known.values())}")
         bots = {known[name.lower()]: weight for name, weight in course.bots.items()}
+        house: dict[str, BotSettings] = info.data.get("bots", {})
+        able = [name for name, bot in house.items() if course.variant in bot.plays]
+        for name in bots if course.variant != "chess" else ():
+            if name in house and name not in able:
+                others = f"those that do are {', '.join(able)}" if able else "no house bot does"
+                raise ValueError(f"bots: {name} does not play {course.variant}; {others}")
         return course.model_copy(update={"bots": bots})
 
     @field_validator("bots", mode="before")

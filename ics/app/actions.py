@@ -157,7 +157,7 @@ class Actions:
         opponent = self.hall.presence.get(side.name)
         if opponent is None or opponent.account.id != side.account_id:
             raise UserError(f"{side.name} is not logged in.")
-        fen = None if last.terms.variant.shuffled or last.terms.binding else last.terms.fen
+        fen = None if last.terms.variant.dealt or last.terms.binding else last.terms.fen
         terms = replace(last.terms, origin=Origin.MATCH, colors_picked=False)
         terms = replace(terms, tournament=None, event=None, round=None)
         if last.color_of(self.player.name) == chess.BLACK:

@@ -8,6 +8,7 @@ from ics.core.account import Account
 from ics.core.player import Player
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Terms, TimeControl
 from ics.errors import UserError
+from ics.rules.house_rules import HouseRules
 from ics.rules.position import GamePosition
 from ics.rules.variants import CHESS, Variant
 
@@ -29,6 +30,8 @@ class Proposal:
     formula: bool = False
     odds: TimeControl | None = None
     """The opponent's clock, if it is not the same."""
+    house_rules: HouseRules = HouseRules()  # noqa: RUF009 (it is a tuple)
+    """Besides any that the variant has."""
 
     def terms(self, account: Account, opponent: Player | None) -> tuple[Terms, str | None]:
         """The terms, and the reason if they cannot be rated as was asked."""
@@ -49,12 +52,15 @@ class Proposal:
         variant = self.variant or (
             opponent.variants[0] if opponent and opponent.variants else CHESS
         )
+        variant = variant.with_rules(self.house_rules)
+        if variant.house_rules.same_value and not (opponent and opponent.bach):
+            raise UserError('Only a house bot, such as AntiBach, can be asked for "samevalue".')
         fen = self.start_position(variant)
         if fen and GamePosition(variant, fen).outcome():
             raise UserError("The game is already over in that position.")
         bars = {
             "a guest is playing": account.guest or (opponent and opponent.account.guest),
-            f"{variant.name} has no rating": not variant.categories,
+            "it has house rules": variant.house_rules,
             "it is untimed": not (minutes or increment),
             "it has time odds": odds,
             "its start position was chosen": fen,

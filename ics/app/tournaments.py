@@ -16,6 +16,7 @@ from ics.errors import Forbidden, UserError
 from ics.rules.outcome import Status
 from ics.rules.variants import Category, find_variant
 from ics.runtime.workload import never_refuse
+from ics.settings import BotSettings
 from ics.store.audit import AuditEntry
 from ics.text.typed import user_text, whole_number
 from ics.tournaments.director import takes_entries
@@ -253,7 +254,7 @@ class TournamentActions:
             return [word]
         if word == "@bots":
             bots = hall.settings.house_bots.items()
-            return [name for name, bot in bots if rules.variant in bot.plays and not bot.proves]
+            return [name for name, bot in bots if _plays(bot, rules) and not bot.proves]
         if word == "@class":
             if not self.account.staff:
                 raise Forbidden("Only the staff can enter @class.")
@@ -272,7 +273,7 @@ class TournamentActions:
         bot = self.services.hall.settings.house_bots.get(account.name)
         if account.house and bot is None:
             raise UserError(f"The house bot {account.name} is retired.")
-        if account.house and bot and rules.variant not in bot.plays:
+        if account.house and bot and not _plays(bot, rules):
             what = "ordinary chess" if find_variant(rules.variant).usual else rules.variant
             raise UserError(f"{account.name} does not play {what}.")
 
@@ -285,6 +286,13 @@ class TournamentActions:
 
 def may_run(account: Account, tournament: Tournament) -> bool:
     return account.staff or (account.organiser and account.name == tournament.organiser)
+
+
+def _plays(bot: BotSettings, rules: Regulations) -> bool:
+    variant = find_variant(rules.variant)
+    return variant.plain.name in bot.plays and not (
+        bot.command and variant.house_rules.of_the_moves
+    )
 
 
 def _checked(rules: Regulations) -> Regulations:

@@ -10,12 +10,13 @@ import chess
 from ics.errors import UserError
 from ics.rules.pgn_files import PGN_START, Entry, find_games, numbered_lines, read_game
 from ics.rules.scoresheet import GameOver, playable, read_start
-from ics.rules.variants import CHESS, START_NUMBERS, Variant, variant_of
+from ics.rules.variants import CHESS, START_NUMBERS, Variant
 from ics.text.files import read_unpacked
 from ics.text.reports import printable
 from ics.text.typed import counted
 
 LARGEST_FILE_MB = 200
+RANDOM_PLIES = 4
 OWN_BOOK_SIZE, LARGEST_BOOK = 100, 1000
 
 
@@ -72,10 +73,32 @@ def own_openings(rng: random.Random, variant: Variant = CHESS) -> Iterator[chess
     if variant.shuffled:
         numbers = itertools.cycle(rng.sample(START_NUMBERS, len(START_NUMBERS)))
         return (variant.board(variant.numbered_start(number)) for number in numbers)
-    if not variant.losing:
+    if variant.dealt or not variant.opening_lines:
+        return random_openings(rng, variant)
+    if variant.opening_lines == "chess":
         return chess_openings(rng, variant)
     lines = itertools.cycle(rng.sample(LOSING_LINES, len(LOSING_LINES)))
     return (after_line(line, variant) for line in lines)
+
+
+def random_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board]:
+    """Its starts; or, where they would repeat, those with a few moves that leave no capture."""
+    seen: set[str] = set()
+    while True:
+        board = variant.board(variant.deal(rng))
+        for _ in range(RANDOM_PLIES if board.epd() in seen else 0):
+            moves = rng.sample(list(board.legal_moves), board.legal_moves.count())
+            board.push(next((move for move in moves if _leaves_no_capture(board, move)), moves[0]))
+            if board.is_game_over():
+                board.pop()
+        seen.add(board.epd())
+        yield board
+
+
+def _leaves_no_capture(board: chess.Board, move: chess.Move) -> bool:
+    after = board.copy(stack=False)
+    after.push(move)
+    return not (board.is_capture(move) or any(after.generate_legal_captures()))
 
 
 def chess_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board]:
@@ -93,8 +116,8 @@ def chess_openings(rng: random.Random, variant: Variant) -> Iterator[chess.Board
 
 def read_opening(text: str, variant: Variant) -> chess.Board:
     game = read_game(text, variant)
-    board = variant_of(game.board()).board(game.headers.get("FEN"))
-    if board.is_valid():  # or else it is the start that is refused
+    board = game.board()
+    if not variant.faults(board):  # or else it is the start that is refused
         for move in game.mainline_moves():
             board.push(move)
     return playable(board, variant)
@@ -134,7 +157,8 @@ def file_openings(
 def book_of(path: Path | None, variant: Variant, rng: random.Random) -> list[str]:
     """FENs for a server's games to start from: some of the file's, or else of our own."""
     if path is None:
-        boards = list(itertools.islice(own_openings(rng, variant), OWN_BOOK_SIZE))
+        shown = (board for board in own_openings(rng, variant) if not variant.hides(board.fen()))
+        boards = list(itertools.islice(shown, OWN_BOOK_SIZE))  # which any client can follow
     else:
         boards = file_openings(path, LARGEST_BOOK, rng, variant, lambda _: None)
     return [variant.check_fen(board.fen()) for board in boards]

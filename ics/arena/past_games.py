@@ -54,9 +54,8 @@ def read_past_game(text: str) -> PastGame:
             raise ValueError(f"it does not name {side}")
     if white == black:
         raise ValueError(f"{white} has both colours")
-    return PastGame(
-        white, black, POINTS[result], variant_name(tags.get("Variant", "")), *_moment(tags)
-    )
+    variant = variant_name(f"{tags.get('Variant', '')} {tags.get('HouseRules', '')}".strip())
+    return PastGame(white, black, POINTS[result], variant, *_moment(tags))
 
 
 @functools.lru_cache

@@ -26,7 +26,7 @@ from ics.core.hall import Hall
 from ics.core.offer import Challenge, Offer, OfferKind, Seek
 from ics.core.terms import Terms
 from ics.core.timers import Timer
-from ics.rules.variants import CHESS, VARIANTS
+from ics.rules.variants import CHESS, VARIANTS, list_variants
 from ics.settings import BotSettings
 
 log = logging.getLogger(__name__)
@@ -67,14 +67,14 @@ class HouseBot:
             f'Type "match {account.name}" for a game. I can play many at once.',
         ]
         if CHESS.name not in settings.plays:
-            account.notes.append(f"I play only {', '.join(settings.plays)}.")
+            account.notes.append(f"I play only {list_variants(settings.plays)}.")
         if settings.proves:
             account.notes.append("I try to prove each position won, drawn or lost, and say which.")
         self.player = player = hall.arrivals.arrive(account, self)
         player.engine, player.bach = f"Bach {engine.VERSION}", not settings.command
         player.variants = tuple(VARIANTS[name] for name in settings.plays)
         hall.arrivals.make_ready(player)
-        if CHESS in player.variants and not (settings.proves or settings.command):
+        if hall.pool.terms.variant in player.variants and not (settings.proves or settings.command):
             hall.pool.add_house_bot(player)
         for terms in SEEKS:
             usual = replace(terms, variant=player.variants[0])

@@ -26,12 +26,12 @@ from ics.arena.standings import COLUMNS, Fixture, Standings
 from ics.arena.statistics import Sprt
 from ics.arena.venue import LocalVenue, Venue
 from ics.cli import arena_rate
-from ics.cli.engine_options import add_log_argument
+from ics.cli.engine_options import add_log_argument, offline_variant
 from ics.drivers.dialogue import logging_dialogue
 from ics.errors import UserError
 from ics.rules.pgn import append_pgn
 from ics.rules.scoresheet import Scoresheet
-from ics.rules.variants import VARIANT_HELP, Variant, find_variant
+from ics.rules.variants import VARIANT_HELP, Variant
 from ics.runtime.interrupts import on_interrupt
 from ics.text.reports import add_format_argument, printable, write_rows
 
@@ -104,7 +104,7 @@ def run(args: argparse.Namespace) -> int:
         add_arguments(parser := argparse.ArgumentParser())
         return arena_rate.run(args, parser)
     arena_rate.check_not_meant(args)
-    variant = find_variant(args.variant)
+    variant = offline_variant(args)
     given = {key: vars(args)[key] for key in LIMITS if vars(args)[key] is not None}
     entrants = parse_entrants(args.players, parse_limits(given) or DEFAULT_LIMITS, args.option)
     games = (GAMES_FOR_A_TEST if args.sprt else GAMES) if args.games is None else args.games

@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from ics.drivers.program import read_directory
+from ics.errors import UserError
+from ics.rules.variants import Variant, find_variant
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,3 +23,10 @@ def add_log_argument(parser: argparse.ArgumentParser) -> None:
 
 def directory_from(args: argparse.Namespace) -> Path | None:
     return None if args.dir is None else read_directory(args.dir)
+
+
+def offline_variant(args: argparse.Namespace) -> Variant:
+    variant = find_variant(args.variant)
+    if variant.house_rules.same_value:
+        raise UserError('samevalue is for a house bot; here, give Bach its option "Same Value"')
+    return variant

@@ -67,11 +67,9 @@ def choose_matchmaker(args: argparse.Namespace, say: Callable[[str], None]) -> M
         return Seeker(say, wanted)
     if not args.pool:
         return Matchmaker(say, wanted)
-    if wanted.clocks not in ((), (USUAL_CLOCK,)) or wanted.rated is False:
-        raise UserError('pool games are always rated, and "3 2"')
-    if not wanted.variant.usual:
-        raise UserError("pool games are always ordinary chess")
-    return PoolEntry(say)
+    if wanted.rated is False or wanted.variant.house_rules:
+        raise UserError("pool games are always rated, and have no house rules")
+    return PoolEntry(say, wanted)
 
 
 def read_clock(text: str) -> TimeControl:

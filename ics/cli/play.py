@@ -7,7 +7,7 @@ from pathlib import Path
 
 import chess
 
-from ics.cli.engine_options import add_engine_arguments, directory_from
+from ics.cli.engine_options import add_engine_arguments, directory_from, offline_variant
 from ics.cli.terminal_game import OfflineGame
 from ics.drivers.dialogue import logging_dialogue
 from ics.drivers.driver import Driver
@@ -16,7 +16,7 @@ from ics.drivers.program import LEVELS, Program
 from ics.errors import UserError
 from ics.rules.pgn import append_pgn
 from ics.rules.scoresheet import Scoresheet, read_start
-from ics.rules.variants import START_NUMBERS, VARIANT_HELP, Variant, find_variant
+from ics.rules.variants import START_NUMBERS, VARIANT_HELP, Variant
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,7 +64,7 @@ def choose_start(args: argparse.Namespace, variant: Variant) -> chess.Board:
     if not variant.shuffled:
         if args.start is not None:
             raise UserError("--start goes with --variant chess960 or antichess960")
-        return variant.board(None)
+        return variant.board(variant.deal(random.Random()))
     number = random.choice(START_NUMBERS) if args.start is None else args.start
     if number not in START_NUMBERS:
         raise UserError(f"--start is from 0 to {START_NUMBERS[-1]}")
@@ -75,7 +75,7 @@ def choose_start(args: argparse.Namespace, variant: Variant) -> chess.Board:
 def run(args: argparse.Namespace) -> int:
     if not 0 < args.move_time <= 3600:
         raise UserError("--move-time is a number of seconds, up to 3600")
-    variant = find_variant(args.variant)
+    variant = offline_variant(args)
     start = choose_start(args, variant)
     if args.pgn:
         append_pgn(args.pgn, "")

@@ -10,7 +10,7 @@ from ics.cli.moments import add_at_argument
 from ics.cli.options import add_database_arguments, settings_from
 from ics.core.ratings import GAMES_TO_BE_RANKED
 from ics.rules.variants import Category
-from ics.store.rankings import Standing, why_empty
+from ics.store.rankings import NONE_PLAYED, Standing, why_empty
 from ics.store.store import open_store
 from ics.text.reports import add_format_argument, write_rows
 
@@ -47,8 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    rows = []
-    for category, standings in asyncio.run(_lists(args)).items():
+    rows, lists = [], asyncio.run(_lists(args))
+    if not lists:
+        print(NONE_PLAYED, file=_place_for_notes(args))
+    for category, standings in lists.items():
         ranked = [standing for standing in standings if standing.ranked]
         if not ranked:
             print(why_empty(category, standings), file=_place_for_notes(args))
@@ -64,9 +66,9 @@ def _place_for_notes(args: argparse.Namespace) -> TextIO:
 
 
 async def _lists(args: argparse.Namespace) -> dict[Category, list[Standing]]:
-    categories = [Category(args.category)] if args.category else list(Category)
     when, past = (time.time(), False) if args.at is None else (args.at, True)
     async with open_store(settings_from(args), create=False) as store:
+        categories = [Category(args.category)] if args.category else await store.rankings.played()
         return {c: await store.rankings.standings(c, when, past=past) for c in categories}
 
 

@@ -125,7 +125,9 @@ class OfflineGame:
 
     def do_board(self) -> None:
         """Show the position. White's pieces are capitals."""
-        print(diagram(self.board, self.color))
+        print(diagram(self.board, self.color or self.record.variant.same_direction))
+        for line in self.record.position.diagram.tallies():
+            print(line)
         if outcome := self.outcome:
             print(f"{outcome.result} {{{self.record.variant.reason(outcome)}}}")
         elif self.board.is_check():

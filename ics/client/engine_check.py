@@ -1,5 +1,10 @@
 """Tries an engine on a few positions, so that a plain bug costs no rating points."""
 
+import contextlib
+import random
+
+import chess
+
 from ics.drivers.driver import Driver
 from ics.drivers.failures import EngineFailure
 from ics.drivers.protocol import Limits, TimeLeft
@@ -7,6 +12,7 @@ from ics.errors import UserError
 from ics.rules.variants import CHESS, Variant
 
 CLOCK, PATIENCE = 3, 15  # seconds
+MIDDLE_PLIES = 40
 # Reached by moves from the start, as on the server.
 POSITIONS = {
     "the start position": "",
@@ -31,10 +37,24 @@ LOSING_POSITIONS = {
 }
 
 
-def positions(variant: Variant) -> dict[str, str]:
-    if variant.losing:
-        return LOSING_POSITIONS
-    return CHESS960_POSITIONS if variant.shuffled else POSITIONS
+def positions(variant: Variant) -> dict[str, chess.Board]:
+    """Those that its rules allow. Since that may be few, other rules get a random one too."""
+    kingless = not variant.board_class.one_king
+    lines = LOSING_POSITIONS if kingless else CHESS960_POSITIONS if variant.shuffled else POSITIONS
+    found = {}
+    for title, line in lines.items():
+        fen, _, moves = line.rpartition(":")
+        board = variant.board(fen)
+        with contextlib.suppress(ValueError):
+            for san in moves.split():
+                board.push_san(san)
+            found[title] = board
+    if not (kingless or variant.orthodox):
+        board, rng = variant.board(None), random.Random(0)
+        while len(board.move_stack) < MIDDLE_PLIES and not board.is_game_over():
+            board.push(rng.choice(sorted(board.legal_moves, key=chess.Move.uci)))
+        found["a position after random moves"] = board
+    return {title: board for title, board in found.items() if not board.is_game_over()}
 
 
 async def check_engine(driver: Driver, variant: Variant = CHESS) -> str | None:
@@ -44,11 +64,7 @@ async def check_engine(driver: Driver, variant: Variant = CHESS) -> str | None:
     except EngineFailure as failure:
         raise UserError(failure.explain(driver.program.label)) from None
     slowest = 0.0
-    for title, line in positions(variant).items():
-        fen, _, moves = line.rpartition(":")
-        board = variant.board(fen)
-        for san in moves.split():
-            board.push_san(san)
+    for title, board in positions(variant).items():
         try:
             reply = await driver.think(board, Limits(TimeLeft(CLOCK, CLOCK)), PATIENCE)
         except EngineFailure as failure:

@@ -63,7 +63,8 @@ def as_shown(board: chess.Board) -> tuple[object, ...]:
     """What style 12 tells of a position: in Chess960, not which rook has the right to castle."""
     sides = (board.has_kingside_castling_rights, board.has_queenside_castling_rights)
     rights = [may_castle(color) for may_castle in sides for color in chess.COLORS]
-    return board.ply(), board.board_fen(), rights, board.has_legal_en_passant() and board.ep_square
+    passed = board.has_legal_en_passant() and board.ep_square
+    return board.ply(), board.board_fen(promoted=False), rights, passed
 
 
 def same_position(one: chess.Board, other: chess.Board) -> bool:
@@ -98,7 +99,9 @@ class OnlineGame:
             return
         self._turn_began, self._answered_after = self.link.heard_at, None
         await self.stop_thinking()
-        if not (self.view or self.start.resumed):
+        variant = self.start.variant
+        shown_in_full = not (variant.pockets(view.board) or variant.checks(view.board))
+        if shown_in_full and not (self.view or self.start.resumed):
             self.record = Scoresheet(view.board)
         elif not self._follow(view):
             await self._fetch_moves(view)

@@ -11,6 +11,7 @@ from ics.client.connection import BUSY, ServerConnection
 from ics.client.filters import ChallengeFilter, describe_range
 from ics.client.wire import OfferLine, TimeControl
 from ics.errors import UserError
+from ics.rules.variants import CHESS
 from ics.text.reports import printable
 
 # In seconds.
@@ -18,6 +19,8 @@ AFTER_ABSENCE, AFTER_REFUSAL = 5, 30  # before the next challenge
 ANSWER_WAIT = 30  # for the answer to one, if there are others to challenge
 
 USUAL_CLOCK = (3, 2)
+USUAL_POOL = CHESS.name, USUAL_CLOCK
+POOL_PLAYS = re.compile(r"The pool plays (\S+) (\d{1,3}) (\d{1,3})\.")
 FINGER = re.compile(r"Finger of (\w+)(\S*)")
 
 
@@ -92,6 +95,11 @@ class PoolEntry(Matchmaker):
         self.due = math.inf
         answer = await link.ask("211")
         news, entered = re.subn("^You are in the 211 pool.*", "Waiting in the 211 pool.", answer)
+        plays = POOL_PLAYS.search(answer)
+        name, clock = (plays[1], (int(plays[2]), int(plays[3]))) if plays else USUAL_POOL
+        if entered and not (name == self.variant.name and self.wanted.takes(clock)):
+            await self.stop(link)
+            raise UserError(f'this pool is for --variant {name} --clock "{clock[0]} {clock[1]}"')
         self.say(news)
         if not entered:
             self.due = time.monotonic() + AFTER_REFUSAL

@@ -3,12 +3,14 @@
 Each pattern holds for a whole line, so that no chat can pass for one.
 """
 
+import contextlib
 import re
 from dataclasses import dataclass
 
 import chess
 
-from ics.rules.variants import CHESS, VARIANTS, Variant
+from ics.errors import UserError
+from ics.rules.variants import CHESS, VARIANTS, Variant, find_variant
 
 GAME = r"\{Game (\d{1,15}) \((\w+) vs\. (\w+)\) "
 START = re.compile(GAME + r"(Creating|Continuing) (rated|unrated) (\S+) match\.\}")
@@ -27,7 +29,8 @@ CHALLENGE = re.compile(
     r"(?: Loaded from (?P<loaded>\S+))?"
 )
 CHALLENGER = re.compile(r"\w+ \( *(\d{1,5})")
-RULES = re.compile(f"The game is ({'|'.join(VARIANTS)}): .*")
+RULES = re.compile(r"The game is ([\w/ ]{1,100}): .*")
+START_FEN = re.compile(r"^\r?From the position (.*)", re.MULTILINE)
 # A word that several variants share stands for the first, unless another has been announced.
 KINDS = {each.wire_name(0, 0): each for each in reversed(VARIANTS.values())}
 KINDS |= dict.fromkeys(("lightning", "blitz", "standard"), CHESS)
@@ -137,7 +140,8 @@ def parse(
     if found := BOARD.fullmatch(line):
         return read_view(found, playing)
     if found := RULES.fullmatch(line):
-        return VARIANTS[found[1]]
+        with contextlib.suppress(UserError):  # a newer server may have more
+            return find_variant(found[1])
     if found := START.fullmatch(line):
         number, white, black, how, rated, kind = found.groups()
         resumed, played = how == "Continuing", variant_called(kind, announced) or CHESS
@@ -178,6 +182,10 @@ def read_move_list(text: str, variant: Variant = CHESS) -> tuple[chess.Board, li
     start = BOARD.search(text)
     words = " ".join(MOVE_ROW.findall(text)).split()
     board = read_view(start, variant).board if start else variant.board(None)
+    if whole := START_FEN.search(text):  # with what style 12 leaves out, such as pieces in hand
+        with contextlib.suppress(UserError):
+            number, board = board.fullmove_number, variant.board(variant.check_fen(whole[1]))
+            board.fullmove_number = number
     return board, [word for word in words if word[0].isalpha()]
 
 

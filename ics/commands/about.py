@@ -5,7 +5,7 @@ import textwrap
 from ics import __version__
 from ics.commands import catalog, wording
 from ics.commands.caller import Caller
-from ics.commands.guides import GUIDES
+from ics.commands.guides import GUIDES, VARIANT_PAGES
 from ics.commands.registry import COMMANDS, Command, Rank, command
 from ics.commands.replies import Reply
 from ics.core.challenges import MOST_OFFERS
@@ -29,11 +29,17 @@ def help_(caller: Caller, subject: str | None = None) -> Reply:
     key = "intro" if subject.lower().startswith("intro") else subject.lower()  # FICS has many
     if key in GUIDES:
         return GUIDES[key](caller.hall.settings)
+    if page := VARIANT_PAGES.get(key):
+        return page
     try:
         return describe(catalog.find({"pool": "211"}.get(key, key), caller.account))
     except catalog.UnknownCommand:
         absent = key in catalog.NOT_OFFERED
-        hint = catalog.not_offered(key) if absent else suggestion(key, [*COMMANDS, *GUIDES])
+        hint = (
+            catalog.not_offered(key)
+            if absent
+            else suggestion(key, [*COMMANDS, *GUIDES, *VARIANT_PAGES])
+        )
         raise UserError(f'There is no help on "{subject}".{hint}') from None
 
 

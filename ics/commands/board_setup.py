@@ -16,14 +16,14 @@ from ics.core.examination import Draft
 from ics.core.requests import FULLEST_CLOCK_MS
 from ics.core.terms import Terms
 from ics.errors import UserError
-from ics.rules.variants import CHESS, SPELLINGS
+from ics.rules.variants import CHESS, SPELLINGS, find_variant
 
 PLACEMENT = re.compile(r"(?:([wb])?([pnbrqk])|x)[@*]([a-h][1-8])", re.IGNORECASE | re.ASCII)
 CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9])")
 CLOCK_CODES = WCLOCK, BCLOCK = 144, 17
 COLORS = {"white": chess.WHITE, "w": chess.WHITE, "black": chess.BLACK, "b": chess.BLACK}
 RIGHTS = {"none": "", "kside": "k", "qside": "q", "both": "kq"}
-RULES = SPELLINGS | {"standard": CHESS, "fischer": SPELLINGS["fr"]}
+FICS_TYPES = {"standard": "chess", "fischer": "chess960"}
 LONGEST_NAME = 17
 
 
@@ -51,7 +51,7 @@ def bsetup(caller: Caller, change: Rest = Rest("")) -> Reply:
     draft, said = (draft, None) if done or not change else changed(draft, change)
     present = [*examination.examiners, *examination.observers] if examination else [caller.player]
     terms = Terms(variant=draft.variant)
-    if not (draft.variant.known_to_fics_clients or all(p.can_follow(terms) for p in present)):
+    if not (terms.known_to_fics_clients or all(p.can_follow(terms) for p in present)):
         raise UserError(f"A client at this board cannot follow {draft.variant.name}.")
     examinations = caller.hall.examinations
     examination = examination or examinations.start(caller.player, scratch_game(caller))
@@ -98,8 +98,9 @@ def changed(draft: Draft, change: str) -> tuple[Draft, str | None]:
             return replace(draft, castling=castling), said
         case ["eppos", word] if word in chess.FILE_NAMES:
             return replace(draft, passed=word), None
-        case [word] if word in RULES:
-            return replace(draft, variant=RULES[word]), f"The game type is now {RULES[word].name}."
+        case [word, *_] if word in ("wild", *SPELLINGS, *FICS_TYPES):
+            variant = find_variant(FICS_TYPES.get(change.lower(), change))
+            return replace(draft, variant=variant), f"The game type is now {variant.name}."
     raise BadArguments(f'"{change[:40]}" is not a change to a board. See "help bsetup".')
 
 

@@ -62,7 +62,7 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
 
 def scratch_game(caller: Caller, words: str = "") -> GameRecord:
     proposal = read_proposal(words, seeking=False)
-    variant = proposal.variant or CHESS
+    variant = (proposal.variant or CHESS).with_rules(proposal.house_rules)
     terms = Terms(0, 0, variant=variant, fen=proposal.start_position(variant))
     sides = {color: Side(caller.player.name, caller.account.id) for color in chess.COLORS}
     clocks = dict.fromkeys(chess.COLORS, 0)

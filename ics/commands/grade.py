@@ -6,7 +6,7 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Rank, command
 from ics.commands.replies import Reply
-from ics.course.advice import next_steps, place_in_words, which_games
+from ics.course.advice import kind_of_games, next_steps, place_in_words, which_games
 from ics.course.grades import BotPart, Scope
 from ics.errors import UserError
 from ics.settings import CourseSettings
@@ -29,7 +29,8 @@ async def grade(caller: Caller, name: str | None = None) -> Reply:
     own, rubric = report.grades[0], report.rubric
     deduction, steps = own.student.deduction, next_steps(own, report, now)
     notes = (
-        f"Rated {rubric.minutes} {rubric.increment} games count, if the server chose the colours. "
+        f"Rated {rubric.minutes} {rubric.increment} {kind_of_games(rubric)} count, "
+        "if the server chose the colours. "
         f"{which_games(rubric, own.student.deadline)}"
     )
     return [

@@ -1,10 +1,13 @@
 """The pages of help that are not about one command."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from ics.commands.variables import variables_help
+from ics.rules.house_rules import HOUSE_WORDS, SWITCHES
+from ics.rules.starts import SCRAMBLES
 from ics.rules.variants import VARIANTS as ALL_VARIANTS
+from ics.rules.variants import list_variants
 from ics.settings import BotSettings, Settings
 
 INTRO = """\
@@ -31,22 +34,49 @@ To move, type the move by itself, in any of these spellings:
     e2e4  e2-e4  g1f3        from square and to square
     O-O  o-o  0-0  oo  e1g1  castling short; O-O-O or e1c1 castles long
     e8=N  e8N  e7e8n         promotion; without a piece, see "help promote"
+    N@f3  P@e4  @e4          a drop, in crazyhouse
 
 Letter case matters only where "bc3" could be the b-pawn and "Bc3" a bishop."""
 
-_VARIANT_ROWS = "\n".join(
-    textwrap.fill(each.description, 80, initial_indent=f"    {name:14}", subsequent_indent=" " * 18)
+
+def _row(name: str, text: str, width: int = 14) -> str:
+    first, others = f"    {name:{width}}", " " * (4 + width)
+    return textwrap.fill(text, 80, initial_indent=first, subsequent_indent=others)
+
+
+def _rows(texts: Mapping[str, str]) -> str:
+    return "\n".join(_row(name, text) for name, text in texts.items())
+
+
+_DESCRIPTIONS = {
+    name.replace("/", " "): each.description
     for name, each in ALL_VARIANTS.items()
     if not each.usual
-)
+}
 VARIANTS = f"""\
-Name a variant in "match", "seek" or "examine":
+Name a variant in "match", "seek", "examine" or "starttournament":
 
-{_VARIANT_ROWS}
+{_rows(_DESCRIPTIONS)}
 
-A shuffled start is drawn at random. "start N" picks one by its number, 0 to 959,
-and makes the game unrated. Chess960 is rated as wild, and all losing chess as
-suicide, which is also what lists and clients call it."""
+A shuffled start is drawn at random. In chess960 and antichess960, "start N" picks
+one by its number, 0 to 959, and makes the game unrated. Chess960 is rated as wild,
+and antichess as suicide, which is also what lists and clients call it. See also
+"help house_rules"."""
+
+HOUSE_RULES = f"""\
+These can follow suicide or antichess, alone or together. The game is unrated.
+
+{_rows(SWITCHES | {f"scrambled {number}": text for number, (text, _) in SCRAMBLES.items()})}
+
+A pawn that the scramble puts on the first or last rank starts as a queen. A client
+made for FICS cannot follow the first three rules. AntiBach plays them all:
+
+    match AntiBach antichess superqueen scrambled 3 level 5"""
+VARIANT_PAGES = {
+    word: _rows({name: text for name, text in _DESCRIPTIONS.items() if name.split()[0] == word})
+    for word in (name.split()[0] for name in _DESCRIPTIONS)
+} | dict.fromkeys(HOUSE_WORDS, HOUSE_RULES)
+"""For `help crazyhouse` and the like, which no list of the guides names."""
 
 # PyChess reads its list of channels from between the second line and the last.
 CHANNEL_LIST = """\
@@ -63,10 +93,10 @@ SPECIAL NOTE: all other channels are free for any use."""
 
 def _bots(settings: Settings) -> str:
     def row(name: str, bot: BotSettings) -> str:
-        plays = ", ".join(bot.plays)
+        plays = list_variants(bot.plays)
         proves = "; says what it has proved" if bot.proves else ""
         level = f"level {bot.level:2}" if bot.level else "no level"
-        return f"    {name:<17} {level}   {plays}{proves}"
+        return _row(f"{name:<17} {level}", plays + proves, 29)
 
     return "\n".join(
         [
@@ -101,7 +131,8 @@ RATINGS = """\
 Ratings are Glicko-2. You start at 1500, and your first games move you far. RD is
 how far the rating may be off: it shrinks with play, and grows each idle week.
 A game is rated if both players are registered, unless it is untimed or its start
-position or level was chosen. See also "help best", "help finger" and "help assess"."""
+position, level or house rules were chosen. See also "help best", "help finger" and
+"help assess"."""
 
 GUIDES: dict[str, Callable[[Settings], str]] = {
     "intro": lambda _: INTRO,
@@ -109,6 +140,7 @@ GUIDES: dict[str, Callable[[Settings], str]] = {
     "rules": _rules,
     "ratings": lambda _: RATINGS,
     "variants": lambda _: VARIANTS,
+    "house_rules": lambda _: HOUSE_RULES,
     "bots": _bots,
     "settings": lambda _: variables_help(),
     "channel_list": lambda _: CHANNEL_LIST,

@@ -17,6 +17,8 @@ from ics.text.typed import counted
 MOST_HANDLES, LATEST_VERSIONS = 200, 8
 RATINGS_HEADING = "          rating     RD      win    loss    draw   total   best"
 
+FICS_CATEGORIES = set(wording.CATEGORY_LETTERS.values()) - {Category.POOL}
+
 
 @command(code=37, aliases=["f"], open_ended=True, usage="[NAME]")
 async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest("")) -> Reply:
@@ -27,11 +29,12 @@ async def finger(caller: Caller, name: str | None = None, _options: Rest = Rest(
     """
     account = await caller.known(name)
     player, now = caller.hall.presence.get(account.name), caller.hall.wall()
-    rows = {c: _rating_row(account, c, now) for c in Category if c in account.ratings}
+    shown = account.categories_shown(caller.hall.settings)
+    rows = {category: _rating_row(account, category, now) for category in shown}
     # PyChess stops reading at the first line that it does not know, so those come last for it.
     last: list[Part] = []
-    if "block" in caller.ivars and Category.POOL in rows:
-        last.append(rows.pop(Category.POOL))
+    if "block" in caller.ivars:
+        last += [rows.pop(category) for category in shown if category not in FICS_CATEGORIES]
     lines: list[Part] = [
         f"Finger of {account.titled_name}:",
         "",
@@ -82,10 +85,8 @@ def _whereabouts(caller: Caller, account: Account) -> list[str]:
 
 def _rating_row(account: Account, category: Category, now: float) -> str:
     r = account.ratings[category]
-    row = (
-        f"{category.capitalize():<10}{r.points:5}{r.rd_at(now):9.1f}"
-        f"{r.wins:8}{r.losses:8}{r.draws:8}{r.games:8}"
-    )
+    named = f"{category.capitalize():<10}{r.points:5}"
+    row = f"{named}{r.rd_at(now):{24 - len(named)}.1f}{r.wins:8}{r.losses:8}{r.draws:8}{r.games:8}"
     if r.best is None or r.best_at is None:
         return row
     return f"{row}   {r.best} ({datetime.fromtimestamp(r.best_at, UTC):%d-%b-%Y})"
@@ -145,8 +146,8 @@ async def pstat(caller: Caller, name: str, opponent: str | None = None) -> Reply
 async def assess(caller: Caller, words: Rest = Rest("")) -> Reply:
     """Show what a win, a draw and a loss would do to two players' ratings.
 
-    Without names, it is for your present game. The letter picks lightning,
-    blitz (the default), standard, suicide, wild or 211.
+    Without names, it is for your present game. A letter picks the category, as
+    in "who"; the default is blitz.
     """
     names = [word for word in words.split() if not word.startswith("/")]
     letters = [word[1:] for word in words.split() if word.startswith("/")]

@@ -8,7 +8,8 @@ from ics.app.proposal import Proposal
 from ics.commands.registry import BadArguments, number_from, split_word
 from ics.core.terms import TimeControl
 from ics.errors import suggestion
-from ics.rules.variants import SPELLINGS, START_NUMBERS, VARIANTS
+from ics.rules.house_rules import HOUSE_WORDS, split_house_rules
+from ics.rules.variants import SPELLINGS, START_NUMBERS, VARIANTS, split_variant
 from ics.text.typed import whole_number
 
 RATED = {"r": True, "rated": True, "u": False, "unrated": False}
@@ -32,13 +33,11 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
             proposal.rated = RATED[word]
         elif word in COLORS:
             proposal.color = COLORS[word]
-        elif word in SPELLINGS:
-            proposal.variant = SPELLINGS[word]
-        elif word == "wild":
-            kind, line = split_word(line)
-            if kind.lower() != "fr":
-                raise BadArguments('The one wild game here is "wild fr", which is Chess960.')
-            proposal.variant = SPELLINGS["fr"]
+        elif word == "wild" or word in SPELLINGS:
+            proposal.variant, line = split_variant(f"{word} {line}")
+        elif word in HOUSE_WORDS:
+            rules, line = split_house_rules(f"{word} {line}")
+            proposal.house_rules = proposal.house_rules.and_also(rules)
         elif seeking and word in MANUAL:
             proposal.manual |= MANUAL[word]
         elif seeking and word in ("f", "formula"):
@@ -54,7 +53,7 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
         elif not seeking and word == "fen":
             proposal.fen, line = line, ""
         else:
-            known = ["rated", "unrated", "white", "black", "untimed", *VARIANTS]
+            known = ["rated", "unrated", "white", "black", "untimed", *VARIANTS, *HOUSE_WORDS]
             known += ["manual", "formula"] if seeking else ["level", "start", "fen"]
             raise BadArguments(f'"{typed}" is not a term of a game.{suggestion(word, known)}')
     if len(numbers) == 4:

@@ -9,25 +9,26 @@ from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
 from ics.core.ratings import GAMES_TO_BE_RANKED
 from ics.rules.variants import SPELLINGS, Category
-from ics.store.rankings import CLOSEST_NAMED, Standing, why_empty
+from ics.store.rankings import CLOSEST_NAMED, NONE_PLAYED, Standing, why_empty
 from ics.text.typed import whole_number
 
-CATEGORIES = "[211 | lightning | blitz | standard | suicide | wild]"
+CATEGORIES = "[211 | lightning | blitz | standard | VARIANT]"
 CATEGORY_NAMES = {name: v.category(0, 0) for name, v in SPELLINGS.items() if len(v.categories) == 1}
 CATEGORY_NAMES |= {category.value: category for category in Category} | {"pool": Category.POOL}
 TOP, AROUND, MOST_PLACES = 20, 5, 100
 COLUMN, SIDE_BY_SIDE = 26, 3
-FICS_ORDER, FICS_COLUMN = "bslwS2", 25
+FICS_ORDER, FICS_COLUMN = "bslwSzxL2", 25
 
 
 @command(code=18, usage=CATEGORIES)
 async def best(caller: Caller, categories: Rest = Rest("")) -> Reply:
-    """Show the top 20 in each category, or in one.
+    """Show the top 20 in each category that has been played, or in one.
 
     A player is listed from 20 rated games in a category. 211 is the pool, suicide
-    all losing chess, and wild Chess960. Other games count by their minutes plus
-    two thirds of their increment: lightning under 3, blitz under 15, and else
-    standard. Letters, as in "who", pick several: "best bsl".
+    all losing chess, and wild every wild style with Chess960; each other variant
+    has its own. Ordinary games count by their minutes plus two thirds of their
+    increment: lightning under 3, blitz under 15, and else standard. Letters, as
+    in "who", pick several: "best bsl".
     """
     return await _top(caller, categories, computer=None)
 
@@ -51,7 +52,7 @@ async def _top(caller: Caller, words: str, computer: bool | None) -> Reply:
     chosen = {category for each in named.values() for category in each}
     rankings, now = caller.store.rankings, caller.hall.wall()
     lists, notes = {}, []
-    for category in (c for c in Category if c in chosen or not chosen):
+    for category in [c for c in Category if c in chosen] or await rankings.played():
         if places := await rankings.places(category, now, 1, TOP, computer):
             lists[category] = places
         else:
@@ -59,7 +60,7 @@ async def _top(caller: Caller, words: str, computer: bool | None) -> Reply:
             notes.append(why_empty(category, closest))
     if len(named.get(words, ())) > 1 and caller.variables.style == 12:
         return _as_on_fics({category: lists.get(category, {}) for category in named[words]})
-    return _side_by_side(lists) + notes
+    return _side_by_side(lists) + notes or NONE_PLAYED
 
 
 @command(code=98, usage=f"[NAME | PLACE | FIRST-LAST] {CATEGORIES}")
@@ -80,7 +81,7 @@ async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
     account = None if place is not None else await caller.known(others[0] if others else None)
     rankings, now = caller.store.rankings, caller.hall.wall()
     lists, notes = {}, []
-    for category in chosen or Category:
+    for category in chosen or await rankings.played():
         if account:
             place = await rankings.place_of(account, category, now)
         if place and (
@@ -95,7 +96,7 @@ async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
             )
         else:
             notes.append(f"{category.capitalize()}: the list has no place {place}.")
-    return _side_by_side(lists) + notes
+    return _side_by_side(lists) + notes or NONE_PLAYED
 
 
 def _read_places(word: str) -> tuple[int | None, int, int]:

@@ -2,7 +2,7 @@
 
 from ics.commands import catalog
 from ics.commands.about import footnote
-from ics.commands.guides import NOTATION, VARIANTS
+from ics.commands.guides import HOUSE_RULES, NOTATION, VARIANTS
 from ics.commands.variables import variables_help
 
 INTRODUCTION = """\
@@ -18,7 +18,15 @@ must be typed in full."""
 
 def reference() -> str:
     catalog.load()
-    parts = [INTRODUCTION, "## Moves", NOTATION, "## Variants", VARIANTS]
+    parts = [
+        INTRODUCTION,
+        "## Moves",
+        NOTATION,
+        "## Variants",
+        VARIANTS,
+        "## House rules",
+        HOUSE_RULES,
+    ]
     for title, commands in catalog.by_topic().items():
         parts.append(f"## {title}")
         for command in commands:

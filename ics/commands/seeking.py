@@ -10,6 +10,7 @@ from ics.commands.replies import Reply
 from ics.core.events import SeekPosted, SeeksRemoved
 from ics.core.offer import Seek
 from ics.core.seeks import appeals, suits
+from ics.core.terms import POOL_TERMS
 from ics.errors import UserError
 from ics.runtime.workload import paced
 from ics.text.typed import counted, whole_number
@@ -17,7 +18,7 @@ from ics.text.typed import counted, whole_number
 
 @command(name="211", usage="[stay | leave | who]")
 async def pool(caller: Caller, choice: str = "") -> Reply:
-    """Enter the pool, which pairs you for a rated 3 2 game.
+    """Enter the pool, which pairs you for a rated game, usually of chess at 3 2.
 
     Pairs are made every few seconds, among close ratings; if you are alone, you
     get a house bot. A game takes you out of the pool, unless you entered with
@@ -41,6 +42,8 @@ async def pool(caller: Caller, choice: str = "") -> Reply:
     caller.enter_pool(stay=choice == "stay")
     games = "game after game" if choice else "one game"
     lines = [f'You are in the 211 pool, for {games}. "211 leave" leaves it.']
+    if (terms := pool.terms) != POOL_TERMS:
+        lines.append(f"The pool plays {terms.variant.name} {terms.minutes} {terms.increment}.")
     if player.games:
         lines.append("You will be paired when your present game is over.")
     if pool.paused:

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from ics.commands.registry import BadArguments, number_from, split_word
 from ics.core.terms import MOST_MINUTES
 from ics.errors import UserError
-from ics.rules.variants import SPELLINGS, Category
+from ics.rules.variants import Category, split_variant
 from ics.text.moments import read_moment
 from ics.text.typed import user_text, whole_number
 from ics.tournaments.regulations import Regulations
@@ -44,8 +44,8 @@ def read_announcement(system: str, line: str, now: float) -> Announcement:
             clock.append(number)
         elif word in SWITCHES:
             fields.update([SWITCHES[word]])
-        elif word in SPELLINGS:
-            fields["variant"] = SPELLINGS[word].name
+        elif (named := split_variant(line))[0]:
+            fields["variant"], rest = named[0].name, named[1]
         elif word == "book":
             book = True
         elif found := re.fullmatch(r"([0-9]{1,4})-([0-9]{1,4})", word):

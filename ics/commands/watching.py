@@ -22,8 +22,9 @@ async def games(caller: Caller, which: str = "") -> Reply:
     """List the games in progress.
 
     TYPES are letters: l lightning, b blitz, s standard, u untimed, S losing
-    chess, w Chess960. A row shows the type, r or u for rated or unrated, the
-    clock, the time left, the material, and whose move it is.
+    chess, z crazyhouse, x atomic, L losers, w any other variant. A row shows the
+    type, r or u for rated or unrated, the clock, the time left, the material, and
+    whose move it is.
     """
     tables = list(caller.hall.tables)
     if which.startswith("/"):

@@ -48,7 +48,7 @@ async def who(caller: Caller, flags: Rest = Rest("")) -> Reply:
         Only    a available, f free, o open, r open to rated games,
                 R registered, U guests
         Order   l lightning, b blitz, s standard, S suicide, w wild, 2 the pool,
-                A alphabetical
+                z crazyhouse, x atomic, L losers, A alphabetical
         Part    13 the first of three parts, 25 the second of five, and so on
         Layout  t terse, v a table, n wins and losses, I as programs read it
 

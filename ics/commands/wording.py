@@ -24,8 +24,11 @@ CATEGORY_LETTERS = {
     "s": Category.STANDARD,
     "S": Category.SUICIDE,
     "w": Category.WILD,
+    "z": Category.CRAZYHOUSE,
+    "x": Category.ATOMIC,
+    "L": Category.LOSERS,
 }
-ABSENT_CATEGORIES = {"z": "crazyhouse", "B": "bughouse", "L": "losers", "x": "atomic"}  # FICS's
+ABSENT_CATEGORIES = {"B": "bughouse"}  # FICS's
 
 
 def end_code(record: GameRecord) -> str:
@@ -124,14 +127,14 @@ def challenge(offer: Challenge, reader: Player) -> str:
     )
     adjourned = "(adjourned)" if offer.resumes else ""
     game = kind(offer.terms, offer.clock_of(reader))
-    if "wild/fr" in game:  # as the type of a challenge, that word is fatal to PyChess
-        game = game.replace("wild/fr", "wild") + " Loaded from wild/fr"
+    if "/" in (word := offer.terms.wire_name):  # as the type of a challenge, fatal to PyChess
+        game = f"{game.replace(word, 'wild')} Loaded from {word}"
     words = (sender, color_box(offer.color), recipient, game, adjourned)
     return " ".join(word for word in words if word)
 
 
 def rules(terms: Terms) -> list[str]:
-    """A line that tells apart the variants which share a wire name, if it is one of them."""
+    """A line that says what the variant is, unless its word on the wire does."""
     variant = terms.variant
     return [f"The game is {variant.name}: {variant.summary}."] if variant.summary else []
 

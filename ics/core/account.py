@@ -9,7 +9,8 @@ import chess
 from ics.core.ratings import Rating
 from ics.core.record import GameRecord
 from ics.core.terms import Terms
-from ics.rules.variants import Category
+from ics.rules.variants import VARIANTS, Category
+from ics.settings import Settings
 from ics.text.formula import Formula
 
 HISTORY_LENGTH = 20
@@ -112,6 +113,14 @@ class Account:
     @property
     def titled_name(self) -> str:
         return self.name + "(*)" * self.admin + "(C)" * self.computer + "(U)" * self.guest
+
+    def categories_shown(self, settings: Settings) -> list[Category]:
+        """Those that it has played. A house bot is also shown at its usual game, as it began."""
+        bot, usual = self.house and settings.bots.get(self.name), set[Category]()
+        if bot:
+            usual |= {*VARIANTS[bot.plays[0]].categories, Category.POOL}
+        rated = [(c, self.ratings[c]) for c in Category if c in self.ratings]
+        return [c for c, rating in rated if rating.games or not bot or c in usual]
 
     def rating(self, category: Category) -> Rating:
         """The rating to reckon with, which for a newcomer is the starting one."""

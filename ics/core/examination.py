@@ -27,7 +27,8 @@ class Draft:
 
     @classmethod
     def of(cls, variant: Variant, board: chess.Board) -> "Draft":
-        pieces, _, castling, passed, *_ = board.fen().split()
+        _, _, castling, passed, *_ = board.fen().split()
+        pieces = board.board_fen(promoted=False)
         return cls(variant, pieces, board.turn, castling.strip("-"), passed[0].strip("-"))
 
     @property
@@ -116,7 +117,7 @@ class Examination:
         """Drops the moves, and shows that position. Once `done`, it must be a possible one."""
         variant = draft.variant
         fen = variant.check_fen(draft.fen) if done else draft.fen
-        usual = fen == variant.board(None).fen() and not variant.shuffled
+        usual = fen == variant.board(None).fen() and not variant.dealt
         terms = Terms(0, 0, variant=variant, fen=None if usual else fen)
         clocks = dict.fromkeys(chess.COLORS, 0)
         self._open(GameRecord(0, terms, self.source.sides, self.source.started_at, clocks))

@@ -13,11 +13,8 @@ from ics.errors import UserError
 from ics.rules.variants import VARIANTS
 from ics.text.formula import Vocabulary, read_formulas, tidy
 
-# Those that are not played here are 0, so that a formula can be brought from FICS as it is.
-FICS_TYPES = (
-    *("lightning", "blitz", "standard", "untimed", "wild", "suicide"),
-    *("bughouse", "crazyhouse", "atomic", "losers"),
-)
+# Bughouse is not played here and is 0, so that a formula can be brought from FICS as it is.
+FICS_TYPES = ("lightning", "blitz", "standard", "untimed", "wild", "bughouse")
 
 
 class OutsideFormula(UserError):
@@ -49,7 +46,7 @@ class Prospect:
         numbers |= {"registered": not other.guest, "computer": other.computer}
         numbers |= {"timeseal": bool(self.opponent.timeseal), "nocolor": self.color is None}
         numbers |= {"white": self.color is chess.WHITE, "black": self.color is chess.BLACK}
-        return {**numbers, terms.wire_name.partition("/")[0]: 1, terms.variant.name: 1}
+        return {**numbers, terms.wire_name.partition("/")[0]: 1, terms.variant.plain.name: 1}
 
     @cached_property
     def stakes(self) -> dict[float, int]:
@@ -72,7 +69,8 @@ NUMBERS = (
     *("registered", "computer", "timeseal", "nocolor", "white", "black", "private", "abuser"),
 )
 VARIABLES: dict[str, Callable[[Prospect], float]] = {
-    **{name: partial(_number, name) for name in (*NUMBERS, *FICS_TYPES, *VARIANTS)},
+    **{name: partial(_number, name) for name in (*NUMBERS, *FICS_TYPES)},
+    **{name: partial(_number, name) for name in VARIANTS if name.isalnum()},
     "assesswin": lambda game: game.stakes[1],
     "assessdraw": lambda game: game.stakes[0.5],
     "assessloss": lambda game: game.stakes[0],

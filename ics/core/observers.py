@@ -113,7 +113,7 @@ class Observers:
             return
         limit = self.limits.observed_games
         idle = [player for player in set(followers) - game.observers if not player.games]
-        if not game.terms.variant.known_to_fics_clients:
+        if not game.terms.known_to_fics_clients:
             idle = [player for player in idle if player.can_follow(game.terms)]
         coming = [player for player in idle if len(player.observing) < limit]
         game.observers.update(coming)

@@ -10,6 +10,7 @@ from ics.core.offer import GameRequest, Offer, OfferKind
 from ics.core.player import Player
 from ics.core.terms import Terms
 from ics.errors import UserError
+from ics.rules.variants import list_variants
 
 
 @dataclass
@@ -73,8 +74,11 @@ def check_willing(player: Player, opponent: Player, terms: Terms) -> None:
 
 
 def check_plays(player: Player, terms: Terms) -> None:
-    if player.variants and terms.variant not in player.variants:
-        plays = ", ".join(each.name for each in player.variants)
+    variant = terms.variant
+    if player.variants and variant.plain not in player.variants:
+        plays = list_variants(each.name for each in player.variants)
         raise UserError(f'{player.name} plays only {plays}. See "help bots".')
+    if player.variants and variant.house_rules.of_the_moves and not player.bach:
+        raise UserError(f"{player.name} does not know {variant.house_rules.of_the_moves[0]}.")
     if not player.can_follow(terms):
         raise UserError(f"{player.name}'s client cannot follow {terms.kind_of_game}.")

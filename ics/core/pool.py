@@ -1,4 +1,4 @@
-"""The 211 pool, which pairs its entrants for rated 3 2 games."""
+"""The 211 pool, which pairs its entrants for rated games."""
 
 import math
 from collections import defaultdict, deque
@@ -14,7 +14,7 @@ from ics.core.pairing import RECENT_OPPONENT_PENALTIES, Candidate, distance, may
 from ics.core.player import Player
 from ics.core.ratings import Rating
 from ics.core.results import Results
-from ics.core.terms import POOL_TERMS, Origin
+from ics.core.terms import Origin, terms_set_by
 from ics.core.timers import Timer, TimeSource
 from ics.errors import UserError
 from ics.rules.outcome import Ending
@@ -54,6 +54,7 @@ class Pool:
     games: Games
 
     def __post_init__(self) -> None:
+        self.terms = terms_set_by(self.settings)
         self.entries: dict[Player, PoolPlace] = {}
         self.live: set[Game] = set()
         self._playing = 0
@@ -73,6 +74,7 @@ class Pool:
         """A player who is in a game is paired once it is over."""
         if player.account.guest:
             raise UserError('The pool is for registered players. See "help register".')
+        player.check_can_follow(self.terms)
         self.entries.setdefault(player, PoolPlace(self.time.now(), stay, avoid)).stays = stay
         self._plan_wave()
 
@@ -131,7 +133,8 @@ class Pool:
         return not (self.paused or self.games.closed or self.results.fault)
 
     def _can_play(self, player: Player) -> bool:
-        return not (player.games or player.called) and player.ready and player in self.entries
+        free = not (player.games or player.called) and player.ready
+        return free and player in self.entries and player.can_follow(self.terms)
 
     def _pair_entrants(self) -> None:
         """Pairing takes time by the square of the entrants, so a crowd is split by rating."""
@@ -206,11 +209,13 @@ class Pool:
         if player.house or not opponent.house:
             lead -= self._form[opponent.name].extra_whites
         color = None if lead == 0 else lead < 0
-        pair, terms = frozenset((player.name, opponent.name)), POOL_TERMS
+        pair, terms = frozenset((player.name, opponent.name)), self.terms
         if owed := self._returns.pop(pair, None):
             terms, color = replace(terms, fen=owed[0]), owed[1] == player.name
         elif self.book:
             terms = replace(terms, fen=self.games.rng.choice(self.book))
+        if not (player.can_follow(terms) and opponent.can_follow(terms)):
+            terms = self.terms  # lichess's clients take a FEN only for ordinary chess
         game = self.games.start_between(player, opponent, terms, color)
         if terms.fen and not owed:
             self._returns[pair] = terms.fen, game.record.black.name

@@ -2,14 +2,15 @@
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 import chess
 
 from ics.rules.position import GamePosition
-from ics.rules.variants import CHESS, START_NUMBERS, Category, Variant
+from ics.rules.variants import CHESS, VARIANTS, Category, Variant
+from ics.settings import CourseSettings, PoolSettings
 
 MOST_MINUTES = MOST_INCREMENT = 300
 SHORTEST_CLOCK = 10_000  # what a game of 0 minutes plus an increment starts with
@@ -49,6 +50,12 @@ class Terms:
     event: str | None = None
     """The title of the tournament."""
     round: int | None = None
+    known_to_fics_clients: bool = field(init=False, compare=False, repr=False)
+    """Whether one could follow the game. It is asked at every board."""
+
+    def __post_init__(self) -> None:
+        known = self.variant.known_to_fics_clients and not self.variant.hides(self.fen)
+        object.__setattr__(self, "known_to_fics_clients", known)
 
     @property
     def timed(self) -> bool:
@@ -88,7 +95,7 @@ class Terms:
     @property
     def kind_of_game(self) -> str:
         """What a client might be unable to follow."""
-        chosen = self.fen and not (self.variant.shuffled or self.variant.usual)
+        chosen = self.fen and not (self.variant.dealt or self.variant.usual)
         return self.variant.name + " from a position" * bool(chosen) + " at odds" * bool(self.odds)
 
     @property
@@ -101,9 +108,18 @@ class Terms:
 
     def dealt(self, rng: random.Random) -> "Terms":
         """With a start position drawn, if the variant needs one and none was chosen."""
-        if self.fen or not self.variant.shuffled:
+        if self.fen or not self.variant.dealt:
             return self
-        return replace(self, fen=self.variant.numbered_start(rng.choice(START_NUMBERS)))
+        return replace(self, fen=self.variant.deal(rng))
 
 
-POOL_TERMS = Terms(minutes=3, increment=2, rated=True, origin=Origin.POOL)
+def terms_set_by(settings: PoolSettings | CourseSettings) -> Terms:
+    """Those of the pool's games, or of the games that a rubric grades."""
+    origin = Origin.POOL if isinstance(settings, PoolSettings) else Origin.MATCH
+    return Terms(
+        settings.minutes, settings.increment, True, VARIANTS[settings.variant], origin=origin
+    )
+
+
+POOL_TERMS = terms_set_by(PoolSettings())
+"""Unless the settings say otherwise."""

@@ -1,9 +1,15 @@
 """What a student is told about their grade: which games count, and what to do next."""
 
+from ics.core.terms import terms_set_by
 from ics.course.grades import BotPart, Grade, Report
 from ics.settings import CourseSettings
 from ics.text.moments import spell_moment
 from ics.text.typed import counted
+
+
+def kind_of_games(rubric: CourseSettings) -> str:
+    variant = terms_set_by(rubric).variant
+    return "games" if variant.usual else f"games of {variant.name}"
 
 
 def which_games(rubric: CourseSettings, own_deadline: float | None = None) -> str:

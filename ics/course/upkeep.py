@@ -6,12 +6,13 @@ import contextlib
 from ics.core.events import Notice
 from ics.core.game import Game
 from ics.core.hall import Hall
-from ics.core.terms import Origin
+from ics.core.terms import Origin, terms_set_by
 from ics.errors import Busy
 from ics.rules.variants import Category
 from ics.runtime.tasks import TaskSet
 from ics.store.database import Unavailable
 from ics.store.messages import Item
+from ics.store.rows import series
 from ics.store.store import Store
 
 POLL_SECONDS = 1.0  # for what the shell has changed
@@ -71,7 +72,7 @@ class Upkeep:
     def _warn_of_a_graded_game(self, game: Game) -> None:
         """The student did not ask for this opponent, and may not expect the game to count."""
         rubric, terms = self._hall.settings.course, game.terms
-        graded = (terms.minutes, terms.increment) == (rubric.minutes, rubric.increment)
+        graded = series(terms) == series(terms_set_by(rubric))
         if terms.origin is Origin.POOL and graded and rubric.count_pool_games:
             for player in game.players.values():
                 bot = game.opponent_of(player).name

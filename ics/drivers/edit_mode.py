@@ -49,7 +49,7 @@ def lead_in(board: chess.Board) -> tuple[chess.Board, list[chess.Move]] | None:
 
 def _false_rights(board: chess.Board) -> chess.Bitboard:
     """The rooks that only look as if they may castle."""
-    if board.captures_compulsory or board.chess960:
+    if not board.one_king or board.chess960:
         return chess.BB_EMPTY
     guess = board.copy(stack=False)
     guess.castling_rights = chess.BB_CORNERS

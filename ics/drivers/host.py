@@ -18,15 +18,17 @@ import chess
 from ics.drivers import outbox
 from ics.drivers.files import list_files
 from ics.errors import UserError
+from ics.rules.house_rules import MOVE_RULES, HouseRules
 from ics.rules.variants import CHESS, VARIANTS, Variant
 
 # Under a fixed time a move, the clock is such that the usual thirtieth of it is that time.
 MOVES_ON_THE_CLOCK = 30
 OUTPUTS, HASHED_BYTES = (".pgn", ".log", ".out"), 1_000_000
-RULES = {variant.rules: variant for variant in reversed(VARIANTS.values())}
+RULES = {variant.uci_names[0]: variant for variant in reversed(VARIANTS.values())}
 OPTIONS = (
     f"option name UCI_Variant type combo default chess var {' var '.join(sorted(RULES))}",
     "option name UCI_Chess960 type check default false",
+    *(f"option name {word} type check default false" for word in MOVE_RULES),
 )
 
 
@@ -123,7 +125,7 @@ def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
     if not callable(compute_move):
         sys.exit(f"{path.name} does not define compute_move(board, my_time, their_time)")
     version = module.get("VERSION") or hashed
-    board, rules, chess960 = chess.Board(), CHESS, False
+    board, rules, chess960, switches = chess.Board(), CHESS, False, frozenset[str]()
     while True:
         match lines.get().split():
             case ["uci"]:
@@ -133,12 +135,15 @@ def serve(path: Path, lines: queue.SimpleQueue[str], answers: TextIO) -> None:
                 rules = RULES[word]
             case ["setoption", "name", "UCI_Chess960", "value", word]:
                 chess960 = word == "true"
+            case ["setoption", "name", rule, "value", word] if rule in MOVE_RULES:
+                switches = switches | {rule} if word == "true" else switches - {rule}
             case ["ucinewgame"]:
                 board = chess.Board(None)  # so that no board of other rules is reused
             case ["isready"]:
                 print("readyok", file=answers)
             case ["position", *words]:
-                board = set_up(board, words, VARIANTS["chess960"] if chess960 else rules)
+                variant = VARIANTS["chess960"] if chess960 else rules
+                board = set_up(board, words, variant.with_rules(HouseRules(switches)))
             case ["go", *words]:
                 move = think(compute_move, board, words)
                 sys.stderr.flush()

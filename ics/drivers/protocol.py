@@ -155,6 +155,22 @@ class EngineProtocol(ABC):
     @abstractmethod
     def end_game(self, board: chess.Board, result: str, reason: str) -> None: ...
 
+    def _house_rule_option(self, word: str) -> DeclaredOption | None:
+        """Such as "No En Passant", with or without its spaces."""
+        return next((o for key, o in self.options.items() if key.replace(" ", "") == word), None)
+
+    def _unknown_house_rule(self, variant: Variant) -> str | None:
+        unknown = (w for w in variant.house_rules.of_the_moves if not self._house_rule_option(w))
+        return next((f"it has no option for {word}" for word in unknown), None)
+
+    def _change_variant(self, variant: Variant) -> None:
+        """Sets the options of the house rules that differ from the last game's."""
+        old, new = (set(each.house_rules.of_the_moves) for each in (self.variant, variant))
+        for word in sorted(old ^ new):
+            if option := self._house_rule_option(word):
+                self.set_option(option, str(word in new).lower())
+        self.variant = variant
+
     async def _next_line(self) -> str:
         return self._held.popleft() if self._held else await self.child.read()
 

@@ -133,7 +133,7 @@ class UciProtocol(EngineProtocol):
             return "it has no option UCI_Chess960"
         if not variant.orthodox and not self._word_for(variant):
             return f"it has no option UCI_Variant with {' or '.join(variant.uci_names)}"
-        return None
+        return self._unknown_house_rule(variant)
 
     async def new_game(self, variant: Variant) -> None:
         self.stop_pondering()
@@ -142,7 +142,7 @@ class UciProtocol(EngineProtocol):
             self.set_option(self.options["uci_variant"], word)
         if variant.chess960_castling != self.variant.chess960_castling:
             self.set_option(self.options["uci_chess960"], str(variant.chess960_castling).lower())
-        self.variant = variant
+        self._change_variant(variant)
         self.child.send("ucinewgame")
         await self._synchronize()
 

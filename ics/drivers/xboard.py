@@ -15,9 +15,10 @@ from ics.drivers.edit_mode import edit_lines, lead_in
 from ics.drivers.failures import BrokeTheRules
 from ics.drivers.process import EngineProcess
 from ics.drivers.protocol import DeclaredOption, EngineProtocol, Limits, Reply, move_or_none
-from ics.rules.variants import Variant
+from ics.rules.variants import CHESS, Variant
 from ics.text.reports import printable
 
+NORMAL = CHESS.xboard_name
 FEATURE_WAIT = 2  # seconds, as the protocol says, for an engine that has not said done=0
 FEATURES = re.compile(r"\bfeature\s+(\w+=.*)")
 FEATURE = re.compile(r'\b(\w+)=(?:"([^"]*)"|(\S+))')
@@ -171,17 +172,17 @@ class XBoardProtocol(EngineProtocol):
             self.child.send(f"option {option.name}={value}")
 
     def why_not(self, variant: Variant) -> str | None:
-        word = "" if variant.usual else variant.xboard_name
-        if word and word not in self.features.get("variants", "").replace(" ", "").split(","):
-            return f"its feature `variants` does not list {word}"
-        return None
+        listed = self.features.get("variants", "").replace(" ", "").split(",")
+        if variant.xboard_name not in (NORMAL, *listed):
+            return f"its feature `variants` does not list {variant.xboard_name}"
+        return self._unknown_house_rule(variant)
 
     def needs_restart(self, board: chess.Board | None) -> bool:
         goes_on = board is not None and self._leads_to(board)
         return self.features.get("reuse") == "0" and self._has_played and not goes_on
 
     async def new_game(self, variant: Variant) -> None:
-        self.variant = variant
+        self._change_variant(variant)
         self._clear()
         if self._has("ping"):
             self._pings += 1
@@ -191,11 +192,12 @@ class XBoardProtocol(EngineProtocol):
 
     def _clear(self) -> None:
         self.stop_pondering()
-        variant = [] if self.variant.usual else [f"variant {self.variant.xboard_name}"]
+        name = self.variant.xboard_name
+        variant = [] if name == NORMAL else [f"variant {name}"]
         # To some engines of version 1, `easy` is a toggle.
         easy = ["easy"] if self.features else ["hard", "easy"]
         self.child.send("new", *variant, "force", *(["hard"] if self.ponders else easy), "post")
-        self._game = chess.Board()  # in a variant no game starts so, and each is set up
+        self._game = chess.Board()  # in a variant no game starts so, and each is begun afresh
         self._time_control, self._side, self._numbered = [], None, None
         self._held.clear()
 
@@ -248,7 +250,9 @@ class XBoardProtocol(EngineProtocol):
     def _begin(self, root: chess.Board) -> None:
         if self._game is None or self._game.move_stack or self._game != chess.Board():
             self._clear()
-        if not self.variant.usual or root.fen() != chess.STARTING_FEN:
+        # Engines differ on whether losing chess starts with the right to castle.
+        variant = self.variant
+        if variant.dealt or not root.one_king or root.fen() != variant.board_class.starting_fen:
             self._set_up(root)
         self._game = root
 

@@ -17,6 +17,7 @@ import chess
 
 from ics.client.connection import Credentials, Disconnected, ServerConnection
 from ics.client.engine_check import check_engine, positions
+from ics.client.filters import ChallengeFilter
 from ics.client.matchmaking import Seated
 from ics.client.reconnecting import ReconnectingClient
 from ics.client.scorebook import Scorebook
@@ -27,7 +28,7 @@ from ics.drivers.protocol import Limits, Reply
 from ics.errors import UserError, WorkLost
 from ics.hosting.archive import unzip
 from ics.hosting.sandbox import BUILT, Quota, Sandbox, sandbox_of
-from ics.rules.variants import CHESS
+from ics.rules.variants import CHESS, Variant
 from ics.text.reports import printable
 
 BUILD_MEMORY_MB, LARGEST_BUILT_MB = 1024, 20
@@ -91,7 +92,7 @@ class Build(NamedTuple):
     log: str
 
 
-async def build(source: bytes, quota: Quota, seconds: float) -> Build:
+async def build(source: bytes, quota: Quota, seconds: float, variant: Variant = CHESS) -> Build:
     files, log = unzip(source), EngineLog()
     manifest, built = read_manifest(MANIFEST, files[MANIFEST]), _to_tar(files)
     try:
@@ -103,11 +104,11 @@ async def build(source: bytes, quota: Quota, seconds: float) -> Build:
         log.add(f"$ {manifest.run}")
         with sandbox_of(built, quota) as sandbox:
             async with _driver(sandbox, "the engine", manifest.run, log) as driver:
-                warning = await check_engine(driver)
+                warning = await check_engine(driver, variant)
     except UserError as error:
         log.add(f"Failed: {error}")
         return Build(None, str(log))
-    log.add(f"It passed {len(positions(CHESS))} test positions. {warning or ''}".strip())
+    log.add(f"It passed {len(positions(variant))} test positions. {warning or ''}".strip())
     return Build(built, str(log))
 
 
@@ -134,6 +135,8 @@ class GameJob:
     run: str
     built: bytes
     quota: Quota
+    variant: Variant = CHESS
+    """The course's, for which the engine is made ready."""
 
 
 class GameReport(NamedTuple):
@@ -154,7 +157,7 @@ async def play(job: GameJob) -> GameReport:
     with sandbox_of(job.built, job.quota) as sandbox:
         async with _driver(sandbox, job.label, job.run, log) as driver:
             try:
-                await driver.new_game()
+                await driver.new_game(job.variant)
             except EngineFailure as failure:
                 say(failure.explain("The engine"))
                 return GameReport(failures, str(log))
@@ -163,7 +166,8 @@ async def play(job: GameJob) -> GameReport:
             except (Disconnected, UserError) as error:
                 raise WorkLost(f"cannot log in at {job.login.address}: {error}") from None
             scorebook = Scorebook(Path(os.devnull), say)
-            client = ReconnectingClient(job.login, driver, Seated(say), scorebook, None, say)
+            seated = Seated(say, ChallengeFilter(job.variant))
+            client = ReconnectingClient(job.login, driver, seated, scorebook, None, say)
             pinging = asyncio.create_task(_show_life(link))
             try:
                 await client.play_until_dismissed(link)

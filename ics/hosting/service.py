@@ -10,6 +10,7 @@ from functools import partial
 from ics.bots.thinker import cores
 from ics.core.account import Account
 from ics.core.hall import Hall
+from ics.core.terms import terms_set_by
 from ics.drivers.folder import digest
 from ics.errors import Busy, Forbidden, UserError, WorkLost, suggestion
 from ics.hosting import jobs
@@ -224,7 +225,8 @@ class Hosting:
         store, settings = self._store, self._hall.settings
         quota, key = Quota(settings.hosting.memory_mb, settings.hosting.disk_mb), version[:2]
         source = await persistently(partial(store.versions.source, version))
-        work = partial(jobs.build, source, quota, settings.hosting.build_seconds)
+        variant = terms_set_by(settings.course).variant
+        work = partial(jobs.build, source, quota, settings.hosting.build_seconds, variant)
         for _ in range(BUILD_TRIES):
             try:
                 built: jobs.Build = await self.runner.run("build", work)

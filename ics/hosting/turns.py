@@ -12,7 +12,7 @@ from ics.client.connection import Credentials
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.player import Player
-from ics.core.terms import Terms
+from ics.core.terms import terms_set_by
 from ics.errors import UserError, WorkLost
 from ics.hosting import jobs, queue
 from ics.hosting.entries import Entries, Entry
@@ -183,7 +183,7 @@ class Turns:
         for player in (each for each in players if each.free and not each.called):
             turn.seated = True
             if bot:
-                hall.games.start_between(player, bot, Terms(rubric.minutes, rubric.increment, True))
+                hall.games.start_between(player, bot, terms_set_by(rubric))
             else:  # a game against a graded bot would push one of the rubric's out of the count
                 hall.pool.enter(player, stay=False, avoid=rubric.bots)
 
@@ -240,6 +240,7 @@ class Turns:
             version.run,
             await self._store.versions.built(version),
             Quota(settings.memory_mb, settings.disk_mb),
+            terms_set_by(self._hall.settings.course).variant,
         )
         running = self._tasks.start(self._runner.run("hosted", partial(jobs.play, job)))
         over = self._tasks.start(self._over[entry.name].wait())

@@ -33,10 +33,12 @@ class Wish(Fields):
 
     def proposal(self, seconds: float, increment: int, fen: str | None = None) -> Proposal:
         by_key = {each.lichess.key: each for each in VARIANTS.values() if each.lichess}
-        variant = (by_key | {FROM_POSITION.key: CHESS}).get(self.variant)
-        if variant is None:
-            raise UserError(f"The variants here are {', '.join(by_key)} and {FROM_POSITION.key}.")
-        if fen and not (variant.usual or variant.shuffled):
+        by_key[FROM_POSITION.key] = CHESS
+        # To lichess's clients, most wild styles are games from a position.
+        by_key |= {name: each for name, each in VARIANTS.items() if each.lichess == FROM_POSITION}
+        if (variant := by_key.get(self.variant)) is None:
+            raise UserError(f"The variants here are {', '.join(by_key)}.")
+        if fen and not (variant.usual or variant.dealt):
             raise UserError(f"A game of {self.variant} cannot start from a FEN.")
         if self.days:
             raise UserError("There are no games by days here. Leave out the clock for none.")

@@ -132,6 +132,8 @@ class ApiSession:
     async def serve_events(self, stream: Stream) -> web.StreamResponse:
         actions = self.actions(take_over=True)
         player = actions.player
+        if stream.token.pool:
+            player.check_can_follow(self._hall.pool.terms)
         if self._events:
             self._events.end()
         for each in self.games:  # lichess-bot plays a game once more for each `gameStart`

@@ -9,7 +9,7 @@ from ics.core.player import Player
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Origin, Terms
 from ics.rules.outcome import LOSSES, Ending, Outcome, Status
-from ics.rules.variants import FROM_POSITION, Category, LichessVariant
+from ics.rules.variants import FROM_POSITION, VARIANTS, Category, LichessVariant
 from ics.web.views import Json
 
 SPEEDS = {"ultraBullet": 30, "bullet": 180, "blitz": 480, "rapid": 1500}
@@ -19,8 +19,11 @@ PERFS = {
     "blitz": Category.BLITZ,
     "rapid": Category.STANDARD,
     "classical": Category.STANDARD,
-    "chess960": Category.WILD,
-    "antichess": Category.SUICIDE,
+    **{
+        each.lichess.key: each.categories[0]
+        for each in VARIANTS.values()
+        if each.lichess and each.lichess != FROM_POSITION and not each.usual
+    },
     "211": Category.POOL,
 }
 PROVISIONAL_RD = 110
@@ -66,7 +69,7 @@ def can_describe(terms: Terms) -> bool:
 
 def _variant(terms: Terms) -> LichessVariant | None:
     variant = terms.variant
-    if terms.fen is None or variant.shuffled:
+    if terms.fen is None or variant.dealt:
         return variant.lichess
     return FROM_POSITION if variant.usual else None
 

@@ -5,12 +5,14 @@ import re
 import chess
 
 from ics.errors import UserError
+from ics.rules.boards import QueenOnlyBoard
 
 FIGURINES = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPKQRBNP")
 MOVE = re.compile(
     r"""(?:
         (?P<castles> [o0]-?[o0] (?P<long>-?[o0])? )
       | (?P<passes> 0000 | -- | z0 | @@@@ )
+      | (?P<drop>[pnbrq]?) (?: @ | /@@- ) (?P<drop_on>[a-h][1-8])
       | (?P<pawn_file>[a-h]) x (?P<target_file>[a-h])
       | (?: (?P<piece>[pnbrqk]) /? )?? (?P<file>[a-h])? (?P<rank>[1-8])? (?:[-x:]|(?<=\d)\ )?
         (?P<target>[a-h][1-8]) (?: [=/(]? (?P<promotion>[nbrqkp]) \)? )?
@@ -69,7 +71,7 @@ def read_move(
     `bc3` is a pawn move and `Bc3` a bishop move. Unless `strict_case` is set, each stands for
     the other where only that is legal.
     """
-    if promote_to == chess.KING and board.one_king:
+    if isinstance(board, QueenOnlyBoard) or (promote_to == chess.KING and board.one_king):
         promote_to = chess.QUEEN
     if spelling["castles"]:
         side = board.is_queenside_castling if spelling["long"] else board.is_kingside_castling
@@ -80,6 +82,10 @@ def read_move(
         moves = [move for move in captures if move.promotion in (None, promote_to)]
     elif spelling["target"]:
         moves = _moves_to_a_square(board, spelling, promote_to, strict_case)
+    elif spelling["drop_on"]:
+        square = chess.parse_square(spelling["drop_on"].lower())
+        drop = chess.Move(square, square, drop=_piece_type(spelling["drop"] or "p"))
+        moves = [drop] if board.is_legal(drop) else []
     else:
         moves = []
     if not moves and board.captures_compulsory and any(board.generate_legal_captures()):
@@ -101,7 +107,7 @@ def _moves_to_a_square(
             sources &= chess.BB_RANKS[int(rank) - 1]
         allowed = (named,) if named else (None, promote_to)
         legal = board.generate_legal_moves(sources, chess.BB_SQUARES[target])
-        moves = [move for move in legal if move.promotion in allowed]
+        moves = [move for move in legal if move.promotion in allowed and not move.drop]
         if not moves and not named and sources & board.kings:
             # python-chess finds castling by the rook's square; people name where the king lands.
             castlings = board.generate_castling_moves(sources)
@@ -121,6 +127,8 @@ def _moves_to_a_square(
 
 
 def _landing(board: chess.Board, castling: chess.Move) -> chess.Square:
+    if not board.chess960:
+        return castling.to_square
     file = "g" if board.is_kingside_castling(castling) else "c"
     return chess.square(chess.FILE_NAMES.index(file), chess.square_rank(castling.from_square))
 

@@ -68,6 +68,13 @@ class Wording(NamedTuple):
 
 
 ENGINE_FAILURES = (Ending.CRASH, Ending.HANG, Ending.ILLEGAL_MOVE)
+WINS_ON_THE_BOARD = (
+    Ending.CHECKMATE,
+    Ending.ALL_GIVEN_AWAY,
+    Ending.STALEMATE_WITH_FEWER_PIECES,
+    Ending.WINNING_STALEMATE,
+    Ending.VARIANT_LOSS,
+)
 LOSSES = {
     Ending.CHECKMATE: Wording("Mat", "{side} checkmated", "{side} is checkmated"),
     Ending.RESIGNATION: Wording("Res", "{side} resigns"),

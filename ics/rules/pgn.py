@@ -27,6 +27,8 @@ class PgnWriter:
         self._tags = {**ROSTER, "Result": "*", **tags}
         if not variant.usual:
             self._tags["Variant"] = variant.pgn_name
+        if variant.house_rules:
+            self._tags["HouseRules"] = str(variant.house_rules)
         if fen:
             self._tags |= {"SetUp": "1", "FEN": fen}
         self._words: list[str] = []

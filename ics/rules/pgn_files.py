@@ -13,7 +13,7 @@ import chess.pgn
 from ics.errors import UserError
 from ics.rules.notation import FIGURINES
 from ics.rules.scoresheet import set_up
-from ics.rules.variants import CHESS, SPELLINGS, Variant, variant_of
+from ics.rules.variants import CHESS, Variant, find_variant, variant_of
 
 DASH = "[-\u2010-\u2015\u2212]"
 RESULT = rf"(?:\*|(?:1{DASH}0|0{DASH}1|(?:1/2|½)(?:{DASH}(?:1/2|½))?)(?![\w/-]))"
@@ -43,7 +43,9 @@ WORD = re.compile(
 TYPOGRAPHY = FIGURINES | str.maketrans("\u2010\u2011\u2012\u2013\u2014\u2212\u00d7…", "------x.")
 PGN_START = re.compile(r'^[ \t]*+(?:\[\w+\s+"|1\.[ \t]*[^\s.\d])', re.MULTILINE)
 # Misspelt, one of these would change the game.
-TAG_NAMES = {n.lower(): n for n in ("FEN", "SetUp", "Variant", "White", "Black", "Result")}
+TAG_NAMES = {
+    n.lower(): n for n in ("FEN", "SetUp", "Variant", "HouseRules", "White", "Black", "Result")
+}
 
 Entry = tuple[int, str]  # text, and the number of the line on which it starts
 
@@ -126,19 +128,42 @@ def _result(word: str) -> str:
 
 def variant_named(name: str) -> Variant:
     """The one that a Variant tag means. Raises ValueError unless it is one of ours."""
-    return SPELLINGS.get(name.lower()) or variant_of(chess.pgn.Headers(Variant=name).board())
+    try:
+        return find_variant(name)
+    except UserError:
+        return variant_of(chess.pgn.Headers(Variant=name).board())
+
+
+def variant_in(tags: Mapping[str, str], otherwise: Variant = CHESS) -> Variant:
+    """That which a game's tags name, with its house rules. Raises ValueError."""
+    variant = variant_named(tags["Variant"]) if tags.get("Variant") else otherwise
+    if not (rules := tags.get("HouseRules")):
+        return variant
+    try:
+        return find_variant(f"{variant.name} {rules}")
+    except UserError:
+        raise ValueError(f"{rules[:60]!r} are no house rules of {variant.name}") from None
+
+
+class Tags(chess.pgn.Headers):
+    """python-chess's own can set up only the variants that it has."""
+
+    def board(self) -> chess.Board:
+        return variant_in(self).board(self.get("FEN"))
 
 
 def read_game(text: str, variant: Variant = CHESS) -> chess.pgn.Game:
     """One game of `find_games`. If it names no variant, it is of that one. Raises ValueError."""
     tags = read_tags(text)
-    if tags.get("Variant"):
-        variant = variant_named(tags["Variant"])
+    variant = variant_in(tags, variant)
     if not (fen := tags.pop("FEN", None)) and tags.get("SetUp") == "1":
         raise ValueError("there is a SetUp tag, but no FEN")
     board = set_up(fen, variant) if fen else variant.board(None)
     game = chess.pgn.Game()
-    game.headers.update(tags, Variant=variant_of(board).pgn_name)
+    game.headers = Tags()
+    game.headers.update(tags, Variant=variant.pgn_name)
+    if variant.house_rules:
+        game.headers["HouseRules"] = str(variant.house_rules)
     if fen:
         game.headers["FEN"] = board.fen()
     _read_movetext(text, game, board)
@@ -193,8 +218,7 @@ def _move(board: chess.Board, san: str, number: str | None) -> chess.Move:
 
 def start_of(game: chess.pgn.Game) -> tuple[Variant, str | None]:
     """The variant, and any FEN. Raises ValueError unless a game could start there."""
-    board = game.board()
-    variant = variant_of(board)
+    board, variant = game.board(), variant_in(game.headers)
     try:
         return variant, variant.check_fen(board.fen()) if "FEN" in game.headers else None
     except UserError as error:

@@ -38,6 +38,18 @@ class Diagram:
     key: Hashable
     """Equal for positions that count as a repetition."""
     occurrence: int
+    pockets: tuple[str, str] | None = None
+    """White's and Black's pieces in hand, in capitals."""
+    checks: tuple[int, int] | None = None
+    """How many White and Black have given, where that counts."""
+
+    def tallies(self) -> list[str]:
+        """What a board in text must add to its squares."""
+        if self.pockets:
+            return [f"White holding: [{self.pockets[0]}]", f"Black holding: [{self.pockets[1]}]"]
+        if self.checks:
+            return [f"Checks given: White {self.checks[0]}, Black {self.checks[1]}"]
+        return []
 
 
 class GamePosition:
@@ -82,7 +94,8 @@ class GamePosition:
         self._seen: dict[Hashable, int] = {}
         """Since the last move that cannot be undone."""
         squares = _squares(board)
-        self._show(squares, _castling(board), board.halfmove_clock, _material(squares), None, None)
+        material = self._material(squares)
+        self._show(squares, _castling(board), board.halfmove_clock, material, None, None)
 
     @property
     def plies(self) -> int:
@@ -102,10 +115,10 @@ class GamePosition:
         if san is None:
             # In some variants a capture can be undone, by a drop.
             for_good = board.is_irreversible(move)
-            san = board.san_and_push(move)
+            san = san_and_push(board, move)
             board.clear_stack()
             squares = _squares(board)
-            material = _material(squares)
+            material = self._material(squares)
             counts_afresh = not board.halfmove_clock or (san[0] == "O" and not self._fide)
         else:  # some ten times quicker than reading the board
             squares = f"{squares[:source]}-{squares[source + 1 :]}"
@@ -152,7 +165,7 @@ class GamePosition:
             return outcome
         if diagram.occurrence >= 3:
             return Outcome(Ending.REPETITION)
-        if diagram.quiet_plies >= QUIET_PLIES_TO_DRAW:
+        if diagram.quiet_plies >= QUIET_PLIES_TO_DRAW and self.variant.fifty_move_rule:
             return Outcome(Ending.HUNDRED_PLIES)
         return None
 
@@ -175,13 +188,42 @@ class GamePosition:
         board, turn = self.board, self.board.turn
         file = None if board.ep_square is None else chess.square_file(board.ep_square)
         usable = file if file is not None and board.has_legal_en_passant() else None
-        # A variant may have more to its positions, such as pieces in hand.
-        key = (squares, turn, castling, usable) if self._quick else board.epd()
+        key: Hashable
+        if self._quick:
+            key, pockets, checks = (squares, turn, castling, usable), None, None
+        else:
+            key, variant = board.epd(), self.variant
+            pockets, checks = variant.pockets(board), variant.checks(board)
         seen = self._seen[key] = self._seen.get(key, 0) + 1
         number = board.fullmove_number
         self.diagram = Diagram(
-            squares, turn, castling, file, quiet, number, material, move, san, key, seen
+            squares,
+            turn,
+            castling,
+            file,
+            quiet,
+            number,
+            material,
+            move,
+            san,
+            key,
+            seen,
+            pockets,
+            checks,
         )
+
+    def _material(self, squares: str) -> tuple[int, int]:
+        white, black = self.variant.pockets(self.board) or ("", "")
+        return (
+            sum(map(WHITE_VALUES.__getitem__, squares + white)),
+            sum(map(BLACK_VALUES.__getitem__, squares + black.lower())),
+        )
+
+
+def san_and_push(board: chess.Board, move: chess.Move) -> str:
+    """As python-chess's, but a pawn's drop is P@e4, as FICS clients and engines write it."""
+    san = board.san_and_push(move)
+    return f"P{san}" if move.drop == chess.PAWN else san
 
 
 def in_san(board: chess.Board, moves: Iterable[chess.Move], orthodox: bool) -> Iterator[str]:
@@ -189,7 +231,7 @@ def in_san(board: chess.Board, moves: Iterable[chess.Move], orthodox: bool) -> I
     for move in moves:
         piece, taken = board.piece_type_at(move.from_square), board.piece_type_at(move.to_square)
         san = orthodox and plain_moves.play(board, move, LETTERS[piece], LETTERS[taken])
-        yield san or board.san_and_push(move)
+        yield san or san_and_push(board, move)
 
 
 def _squares(board: chess.Board) -> str:
@@ -211,7 +253,3 @@ def _castling(board: chess.Board) -> Castling:
         board.has_kingside_castling_rights(chess.BLACK),
         board.has_queenside_castling_rights(chess.BLACK),
     )
-
-
-def _material(squares: str) -> tuple[int, int]:
-    return sum(map(WHITE_VALUES.__getitem__, squares)), sum(map(BLACK_VALUES.__getitem__, squares))

@@ -10,6 +10,9 @@ from ics.rules.pgn import PgnWriter
 from ics.rules.position import Diagram, GamePosition
 from ics.rules.variants import CHESS, Variant, variant_of
 
+CHECKS = re.compile(r"\+?[0-9]\+[0-9]")
+"""In three-check's FEN: those left, before the counters; or after them, as +0+0, those given."""
+
 
 class Scoresheet:
     """It counts fifty moves as FIDE does. Its `board` has the whole game, as engines need it."""
@@ -64,7 +67,7 @@ def playable(board: chess.Board, variant: Variant) -> chess.Board:
         raise ValueError(f"this is {found.name}, not {variant.name}")
     if not all(board.move_stack):
         raise ValueError("a side passes")
-    if status := board.status():
+    if status := variant.faults(board):
         raise ValueError(f"impossible position: {str(status.name).lower().replace('_', ' ')}")
     if Scoresheet(board).position.outcome():
         raise GameOver
@@ -76,12 +79,15 @@ def set_up(line: str, variant: Variant) -> chess.Board:
     fields = re.sub(r'"[^"]*"|[;,]', " ", line).split()
     if not fields or fields[0].count("/") < 7:
         raise ValueError("expected a FEN or an EPD position")
+    checks = [field for field in fields[4:7] if CHECKS.fullmatch(field)][:1]
+    fields = [field for field in fields if field not in checks]
     counters = list(itertools.takewhile(str.isdecimal, fields[4:6]))
     operations = fields[4 + len(counters) :]
     if operations[:1] == ["moves"]:
         raise ValueError("moves cannot follow a FEN; write them as PGN, under a FEN tag")
     operands = dict(itertools.pairwise(operations))
     counters += [operands.get("hmvc", "0"), operands.get("fmvn", "1")][len(counters) :]
+    counters.insert(2 if checks and checks[0][0] == "+" else 0, "".join(checks))
     board = variant.board(" ".join(fields[:4] + counters if len(fields) >= 4 else fields))
     kept, as_chess960 = board.clean_castling_rights(), board.copy()
     as_chess960.chess960 = True

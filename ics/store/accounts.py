@@ -203,7 +203,9 @@ class Accounts:
             await connection.execute(accounts.update().where(accounts.c.id == account_id), columns)
             await add_to_audit(connection, audited)
 
-    async def house_bot(self, handle: str, bot: BotSettings, when: float) -> Account:
+    async def house_bot(
+        self, handle: str, bot: BotSettings, when: float, pool_variant: str
+    ) -> Account:
         """A house bot's account, which has its first rating in any category it has yet to play."""
         async with self._database.write() as connection:
             login = await find_login(connection, handle)
@@ -218,7 +220,10 @@ class Accounts:
                 ratings.delete().where(own, ratings.c.played_at.is_(None), ratings.c.voided == 0)
             )
             played = set(await connection.scalars(select(ratings.c.category).where(own)))
-            unplayed = {c for name in bot.plays for c in VARIANTS[name].categories} - played
+            categories = {c for name in bot.plays for c in VARIANTS[name].categories}
+            if pool_variant in bot.plays:
+                categories.add(Category.POOL)
+            unplayed = categories - played
             first = Rating(bot.rating, HOUSE_BOT_RD)
             if new := [rows.rating_row(key, category, first) for category in unplayed]:
                 await connection.execute(ratings.insert(), new)

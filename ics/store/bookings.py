@@ -6,7 +6,7 @@ import chess
 from sqlalchemy import func, select
 
 from ics.core.terms import Origin, Terms
-from ics.rules.variants import VARIANTS
+from ics.rules.variants import find_variant
 from ics.store.database import Database
 from ics.store.tables import bookings
 
@@ -43,7 +43,7 @@ class Bookings:
             terms = Terms(
                 row["minutes"],
                 row["increment"],
-                variant=VARIANTS[row["variant"]],
+                variant=find_variant(row["variant"]),
                 fen=row["fen"],
                 level=row["level"],
                 origin=Origin.API,

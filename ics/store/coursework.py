@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, FromClause, Select, and_, bindparam, case, func, select
 
-from ics.core.terms import Terms
+from ics.core.terms import terms_set_by
 from ics.rules.variants import Category
 from ics.runtime.workload import paced
 from ics.settings import CourseSettings
@@ -92,7 +92,7 @@ class Coursework:
         """Each account's games against a house bot that count for a grade."""
         asked = {
             "bot": bot.lower(),
-            "series": rows.series(Terms(rubric.minutes, rubric.increment, rated=True)),
+            "series": rows.series(terms_set_by(rubric)),
             "left_out": "" if rubric.count_pool_games else Category.POOL.value,
             "skip": rubric.last_games,
             **window._asdict(),

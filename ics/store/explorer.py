@@ -13,7 +13,7 @@ import chess
 from sqlalchemy import bindparam, func, select, text
 
 from ics.rules.position import GamePosition
-from ics.rules.variants import VARIANTS
+from ics.rules.variants import find_variant
 from ics.runtime.tasks import TaskSet
 from ics.runtime.workload import paced
 from ics.store.database import Database, Unavailable
@@ -55,6 +55,8 @@ def key_of(position: GamePosition) -> int:
     diagram = position.diagram
     rights = "".join("01"[right] for right in diagram.castling)
     words = f"{position.variant.name} {diagram.squares} {diagram.turn:d} {rights}"
+    if more := diagram.pockets or diagram.checks:
+        words += f" {more[0]}/{more[1]}"
     return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest(), signed=True)
 
 
@@ -89,7 +91,7 @@ class Explorer:
         rows: dict[tuple[int, str], dict[str, object]] = {}
         counts = Counter[tuple[int, str, str]]()
         async for game_id, variant, fen, result, moves in paced(batch):
-            position, seen = GamePosition(VARIANTS[variant], fen), set()
+            position, seen = GamePosition(find_variant(variant), fen), set()
             for uci in moves.split()[:PLIES]:
                 seen.add((key_of(position), uci))  # once, if the position comes again
                 position.push(chess.Move.from_uci(uci))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Double, Select, and_, bindparam, func, select
+from sqlalchemy import Double, Select, and_, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ics.core.account import Account
@@ -27,6 +27,10 @@ RANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying == GAMES_TO_BE_RANKED)
 UNRANKED = and_(IN_THE_CATEGORY, ratings.c.qualifying.between(1, GAMES_TO_BE_RANKED - 1))
 STANDINGS = select(*WHO, *(ratings.c[name] for name in RATING_COLUMNS)).join_from(ratings, accounts)
 COUNT_RANKED = select(func.count()).select_from(ratings).where(RANKED)
+PLAYED = select(
+    *(exists().where(ratings.c.category == c.value, ratings.c.qualifying > 0) for c in Category)
+)
+NONE_PLAYED = "No rated game has been played yet."
 # They are picked from the index, and only then are their rows read.
 BEST_UNRANKED = STANDINGS.where(
     IN_THE_CATEGORY,
@@ -74,6 +78,12 @@ class Rankings:
         async with self._database.read() as connection:
             result = await connection.execute(query)
         return await _in_order(result, when)
+
+    async def played(self) -> list[Category]:
+        """Those in which anyone has a rated game."""
+        async with self._database.read() as connection:
+            found = (await connection.execute(PLAYED)).one()
+        return [category for category, played in zip(Category, found, strict=True) if played]
 
     async def places(
         self, category: Category, when: float, first: int, last: int, computer: bool | None = None

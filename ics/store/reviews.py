@@ -8,7 +8,7 @@ from sqlalchemy import and_, bindparam, case, func, or_, select
 
 from ics.core.account import Account
 from ics.rules.outcome import Status
-from ics.rules.variants import VARIANTS, Variant
+from ics.rules.variants import Variant, find_variant
 from ics.runtime.workload import paced
 from ics.store.accounts import HOUSE
 from ics.store.careers import GAMES_FOR_VERSIONS, NOT_VOID
@@ -134,5 +134,5 @@ class Reviews:
         found = []
         async for key, variant, color, score, accuracy, faults in paced(result):
             own = faults and [Fault(*fault) for fault in faults if fault[0] == color]
-            found.append(OwnGame(key, VARIANTS[variant], color, score, accuracy, own))
+            found.append(OwnGame(key, find_variant(variant), color, score, accuracy, own))
         return found

@@ -13,8 +13,8 @@ from ics.core.ratings import GAMES_TO_BE_RANKED, Rating
 from ics.core.record import GameRecord, Ply, Side, Thought
 from ics.core.results import HistoryEntry
 from ics.core.terms import Origin, Terms, TimeControl
-from ics.rules.outcome import Ending, Outcome
-from ics.rules.variants import VARIANTS, Category
+from ics.rules.outcome import WINS_ON_THE_BOARD, Ending, Outcome
+from ics.rules.variants import Category, find_variant
 
 Row = dict[str, Any]
 _move = functools.cache(chess.Move.from_uci)  # games have thousands, and few differ
@@ -90,7 +90,7 @@ def game_heading(row: RowMapping | Row) -> GameRecord:
         row["minutes"],
         row["increment"],
         row["rated"],
-        VARIANTS[row["variant"]],
+        find_variant(row["variant"]),
         row["fen"],
         row["level"],
         origin,
@@ -146,9 +146,9 @@ def history_row(record: GameRecord, entry: HistoryEntry) -> Row:
 
 
 def ended_early(record: GameRecord) -> bool:
-    """Whether it ended before both sides had made ten moves, and not in checkmate."""
-    mated = record.outcome and record.outcome.ending is Ending.CHECKMATE
-    return record.length < 20 and not mated
+    """Whether it ended before both sides had made ten moves, and was not won on the board."""
+    won = record.outcome and record.outcome.ending in WINS_ON_THE_BOARD
+    return record.length < 20 and not won
 
 
 def series(terms: Terms) -> str | None:

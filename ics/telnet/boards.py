@@ -29,9 +29,13 @@ RULE = "       |" + "+".join(["---"] * 8) + "|"
 
 def board(shown: BoardShown, dialect: Dialect) -> str:
     black_below = (shown.role is PLAYING[chess.BLACK]) != dialect.flip
-    if dialect.style == 12:
-        return style_12(shown.view, shown.role, black_below, dialect)
-    return style_1(shown.view, black_below)
+    view = shown.view
+    if dialect.style != 12:
+        return style_1(view, black_below)
+    line = style_12(view, shown.role, black_below, dialect)
+    if pockets := view.diagram.pockets:
+        return f"{line}\n<b1> game {view.number} white [{pockets[0]}] black [{pockets[1]}]"
+    return line
 
 
 def moves_left_out(terms: Terms, dialect: Dialect) -> int:
@@ -76,9 +80,10 @@ def long_form(diagram: Diagram) -> str:
         return "none"
     if san[0] == "O":
         return san.rstrip("+#").lower()
-    path = f"{chess.SQUARE_NAMES[move.from_square]}-{chess.SQUARE_NAMES[move.to_square]}"
-    piece = diagram.squares[move.to_square].upper()
-    return f"P/{path}={piece}" if move.promotion else f"{piece}/{path}"
+    source = "@@" if move.drop else chess.SQUARE_NAMES[move.from_square]
+    # Not read from the board, where in atomic it may be gone.
+    text = f"{san[0] if san[0] < 'a' else 'P'}/{source}-{chess.SQUARE_NAMES[move.to_square]}"
+    return f"{text}={chess.piece_symbol(move.promotion).upper()}" if move.promotion else text
 
 
 def style_1(view: View, black_below: bool) -> str:
@@ -106,8 +111,9 @@ def style_1(view: View, black_below: bool) -> str:
         for rank, note in zip(ranks, beside, strict=True)
     ]
     letters = "         " + "   ".join(chess.FILE_NAMES[file] for file in files)
+    tallies = [f"       {line}" for line in diagram.tallies()]
     title = f"Game {view.number} ({view.white} vs. {view.black})"
-    return "\n".join([title, "", EDGE, f"\n{RULE}\n".join(rows), EDGE, letters])
+    return "\n".join([title, "", EDGE, f"\n{RULE}\n".join(rows), EDGE, letters, *tallies])
 
 
 def _cell(piece: str) -> str:

@@ -28,12 +28,14 @@ def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
         f"initial time: {terms.minutes} minutes, increment: {terms.increment} seconds.",
         "",
     ]
-    if terms.fen and "startpos" in dialect.ivars:
+    # PyChess needs the start of every game that it counts as wild.
+    as_a_board = (terms.fen or terms.type_letter == "w") and "startpos" in dialect.ivars
+    if as_a_board:
         full, number = terms.initial_clocks(), listing.number or 0
         clocks = full[chess.WHITE], full[chess.BLACK]
         view = View(number, white.name, black.name, terms, start, *clocks, 0, False)
         yield from [style_12(view, Role.READER, False, dialect), ""]
-    elif terms.fen:
+    if terms.fen and (not as_a_board or terms.variant.hides(terms.fen)):
         yield from [f"From the position {terms.fen}", ""]
     yield from [f"Move  {white.name:<23} {black.name}", f"----  {'-' * 21}   {'-' * 21}"]
 
@@ -53,9 +55,9 @@ def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
 
 
 def _squares(diagram: Diagram) -> str:
-    """Such as e2e4, e7e8=Q or o-o."""
+    """Such as e2e4, e7e8=Q, o-o or N@f3."""
     piece, _, path = long_form(diagram).partition("/")
-    return path.replace("-", "") or piece
+    return f"{piece}@{path[3:]}" if "@" in path else path.replace("-", "") or piece
 
 
 def _last_line(variant: Variant, outcome: Outcome | None) -> str:

@@ -8,7 +8,8 @@ from ics.commands.replies import Label, MoveListing, Quote, Reply, Response
 from ics.commands.who import who_row
 from ics.core import events
 from ics.core.events import Event, Voice
-from ics.rules.variants import Category, Variant
+from ics.core.terms import Terms
+from ics.rules.variants import Category
 from ics.telnet import boards, movelist, quoting, render_games, render_offers
 from ics.telnet.dialect import Dialect
 from ics.telnet.timeseal import PINGS
@@ -91,27 +92,27 @@ RENDERERS: dict[type[Event], Callable[[Any, Dialect], str]] = {
 
 
 def _text(event: Event, dialect: Dialect) -> str:
-    if not (dialect.fics_client and (variant := _unknown_variant(event))):
+    if not (dialect.fics_client and (terms := _unknown_game(event))):
         return RENDERERS[type(event)](event, dialect)
     # Silence would leave a player's clock running, or a request unanswered.
     own_game = isinstance(event, events.GameStarted) and event.board
     asked = isinstance(event, events.BoardShown) and event.role is events.Role.ONLOOKER
     if own_game or asked or isinstance(event, MoveListing):
-        return f"Your client cannot follow that game of {variant.name}. A browser can."
+        return f"Your client cannot follow that game of {terms.kind_of_game}. A browser can."
     return ""
 
 
-def _unknown_variant(event: Event) -> Variant | None:
-    """That of the event's game, if a FICS client would show it wrongly or fail on its name."""
+def _unknown_game(event: Event) -> Terms | None:
+    """Those of the event's game, if a FICS client would show it wrongly or fail on its name."""
     if isinstance(event, events.BoardShown):
-        variant = event.view.terms.variant
+        terms = event.view.terms
     elif isinstance(event, events.SeekPosted):
-        variant = event.seek.terms.variant
+        terms = event.seek.terms
     elif isinstance(event, events.GameStarted | MoveListing):
-        variant = event.record.terms.variant
+        terms = event.record.terms
     else:
         return None
-    return None if variant.known_to_fics_clients else variant
+    return None if terms.known_to_fics_clients else terms
 
 
 def encode(text: str, dialect: Dialect) -> bytes:
@@ -140,7 +141,7 @@ def unsolicited(event: Event, dialect: Dialect) -> bytes:
 def lines_of(reply: Reply, dialect: Dialect) -> Iterator[bytes]:
     """A line or a few at a time, each with its end."""
     for part in [reply] if isinstance(reply, str | Event) else reply or ():
-        if isinstance(part, MoveListing) and not (dialect.fics_client and _unknown_variant(part)):
+        if isinstance(part, MoveListing) and not (dialect.fics_client and _unknown_game(part)):
             yield from (encode(f"{line}\n", dialect) for line in movelist.lines(part, dialect))
         elif isinstance(part, str):
             yield encode(f"{part}\n", dialect)

@@ -247,4 +247,4 @@ def _is_a_move(text: str) -> bool:
 
 
 def _known_to_fics_clients(terms: Terms) -> bool:
-    return terms.variant.known_to_fics_clients
+    return terms.known_to_fics_clients

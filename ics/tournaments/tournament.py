@@ -12,7 +12,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from ics.core.terms import Origin, Terms
-from ics.rules.variants import VARIANTS
+from ics.rules.variants import find_variant
 from ics.tournaments.match import Match, Pair, Result
 from ics.tournaments.regulations import Regulations
 
@@ -110,7 +110,7 @@ class Tournament:
             rules.minutes,
             rules.increment,
             rules.rated,
-            VARIANTS[rules.variant],
+            find_variant(rules.variant),
             origin=Origin.TOURNAMENT,
             tournament=self.id,
             event=self.title,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import replace
+from itertools import takewhile
 
 import chess
 import chess.pgn
@@ -13,7 +14,8 @@ from ics.errors import UserError
 from ics.review.formats import score_json
 from ics.rules.eco import opening_at
 from ics.rules.pgn_files import find_games, numbered_lines, read_game, start_of
-from ics.rules.position import GamePosition, in_san
+from ics.rules.position import GamePosition, in_san, san_and_push
+from ics.rules.scoresheet import CHECKS
 from ics.rules.variants import VARIANTS, Variant, find_variant
 from ics.runtime.workload import paced, taking_a_turn
 from ics.web.api import success
@@ -54,7 +56,7 @@ async def describe_position(request: web.Request) -> web.Response:
     outcome, opening, moves = position.outcome(), opening_at(position), []
     async for move in paced(list(position.board.legal_moves)):
         board = position.board.copy(stack=False)
-        moves.append({"uci": move.uci(), "san": board.san_and_push(move), **_shown(board)})
+        moves.append({"uci": move.uci(), "san": san_and_push(board, move), **_shown(board)})
     return success(
         **_shown(position.board),
         opening=opening and opening._asdict(),
@@ -95,7 +97,8 @@ def read_pasted_text(text: str, variant: Variant) -> tuple[Variant, dict[str, st
     lines, game = numbered_lines(text), None
     words = lines[0][1].replace(";", " ").split() if lines else []
     if not words or (words[0].count("/") > 2 and not words[0].startswith("[")):
-        fen = " ".join([*words[:4], *filter(str.isdecimal, words[4:6])]) or None
+        counts = takewhile(lambda word: word.isdecimal() or CHECKS.fullmatch(word), words[4:7])
+        fen = " ".join([*words[:4], *counts]) or None
         fen = fen and variant.check_fen(fen)
     else:
         try:
@@ -111,7 +114,7 @@ def read_pasted_text(text: str, variant: Variant) -> tuple[Variant, dict[str, st
         if not before.is_legal(node.move):
             raise UserError(f"Move {before.fullmove_number} is not legal: {node.move}")
         board = before.copy(stack=False)
-        move = {"uci": node.move.uci(), "san": board.san_and_push(node.move)}
+        move = {"uci": node.move.uci(), "san": san_and_push(board, node.move)}
         named = variant.usual and opening_at(GamePosition(variant, board.fen()))
         opening = named._asdict() if named else None
         nodes.append({"parent": parent, **move, **_shown(board), "opening": opening})

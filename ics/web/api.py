@@ -16,7 +16,7 @@ from ics.core.terms import MOST_INCREMENT, MOST_MINUTES, Origin, Terms
 from ics.errors import UserError
 from ics.rules.notation import IllegalMove
 from ics.rules.outcome import Status
-from ics.rules.variants import CHESS, SPELLINGS, VARIANTS
+from ics.rules.variants import CHESS, VARIANTS, find_variant
 from ics.runtime.workload import paced
 from ics.store.bookings import Booking
 from ics.store.export import to_pgn
@@ -83,9 +83,12 @@ async def create_game(request: web.Request) -> web.Response:
         raise UserError("level needs an opponent")
     variant = bot.variants[0] if bot else CHESS
     if body.variant is not None:
-        if body.variant.lower() not in SPELLINGS:
-            raise UserError(f"variant should be one of {', '.join(VARIANTS)}")
-        variant = SPELLINGS[body.variant.lower()]
+        try:
+            variant = find_variant(body.variant)
+        except UserError:
+            raise UserError(
+                f"variant should be one of {', '.join(VARIANTS)}; or losing chess with house rules"
+            ) from None
     minutes, increment = body.minutes or 0, body.increment or 0
     terms = Terms(minutes, increment, variant=variant, level=body.level, origin=Origin.API)
     return success(gameID=await seats.create(terms, bot))

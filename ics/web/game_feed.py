@@ -79,6 +79,7 @@ def game_message(steps: Steps, game: Game | None, now: int, first: int = 0) -> s
             "first": first,
             "legalMoves": [move.uci() for move in moves],
             "losing": losing,
+            "sameDirection": record.terms.variant.same_direction,
             "mustCapture": losing and any(map(position.board.is_capture, moves)),
             "clocks": views.running_clocks(record, game),
             "initialClocks": views.initial_clocks(record.terms),

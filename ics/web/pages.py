@@ -22,7 +22,7 @@ GAMES_ON_A_PAGE = 20
 async def home(request: web.Request) -> web.Response:
     site = request.app[SITE]
     tops = {}
-    for category in Category:
+    for category in await site.store.rankings.played():
         if page := await site.store.rankings.page(category, site.hall.wall(), 0, TOP):
             tops[category.value] = views.places(page)
     address = site.settings.web.url.partition("://")[2] or request.host
@@ -66,13 +66,15 @@ async def play(request: web.Request) -> web.Response:
 @routes.get("/rankings/{category}")
 async def rankings(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, 100)
-    category = category_named(request.match_info.get("category", Category.POOL.value))
+    played = await site.store.rankings.played()
+    category = category_named(request.match_info.get("category", [*played, Category.POOL][0]))
     page = await site.store.rankings.page(category, site.hall.wall(), paging.skip, paging.size + 1)
     return await render(
         request,
         await site.sessions.of(request),
         "rankings",
         category=category.value,
+        played=played,
         places=views.places(page),
         paging=paging,
     )
@@ -91,6 +93,7 @@ async def player(request: web.Request) -> web.Response:
         "player",
         bots=_bots_to_meet(site.settings, account.name),
         player=views.player(account, site.hall.wall()),
+        shown=account.categories_shown(site.settings),
         here=site.hall.presence.get(account.name),
         category=category.value,
         curve=await careers.curve(account, category),

@@ -7,7 +7,9 @@ from aiohttp import web
 
 from ics import __version__
 from ics.core.ratings import GAMES_TO_BE_RANKED
-from ics.course.advice import place_in_words, which_games
+from ics.course.advice import kind_of_games, place_in_words, which_games
+from ics.rules.house_rules import MOVE_RULES, SWITCHES
+from ics.rules.starts import SCRAMBLES
 from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
 from ics.text.moments import local_moment, spell_moment
@@ -17,10 +19,10 @@ from ics.web.session import BrowserSession
 from ics.web.site import SITE
 
 NEWS_ON_A_PAGE = 3
-CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
+CATEGORY_TITLES = {c.value: VARIANTS[c].title if c in VARIANTS else c.title() for c in Category} | {
     Category.POOL.value: "211 pool",
     Category.SUICIDE.value: "Losing chess",
-    Category.WILD.value: "Chess960",
+    Category.WILD.value: "Chess960 and wild",
 }
 
 templates = jinja2.Environment(
@@ -35,6 +37,9 @@ templates.globals.update(
     version=__version__,
     categories=CATEGORY_TITLES,
     variants=VARIANTS,
+    house_switches=SWITCHES,
+    move_rules=MOVE_RULES,
+    scrambles=SCRAMBLES,
     games_to_be_ranked=GAMES_TO_BE_RANKED,
 )
 templates.filters.update(
@@ -48,6 +53,7 @@ templates.filters.update(
     server_time=spell_moment,
     time_field=lambda when: f"{local_moment(when):%Y-%m-%dT%H:%M}" if when else "",
     titles=lambda by_name: [(name, each.title) for name, each in by_name.items()],
+    kind_of_games=kind_of_games,
     which_games=which_games,
 )
 

@@ -20,13 +20,13 @@ return line[board.fullmove_number - 1]
 
 async def test_it_is_played_at_the_prompt_and_kept(server, web):
     ann, bob = await server.login("Ann"), await server.login("Bob")
-    assert "since kingofthehill has no rating" in await ann.ask("match Bob rated kingofthehill w")
+    await ann.ask("match Bob rated kingofthehill w")
     assert "a king that reaches d4" in await bob.ask("accept")
     await server.play(ann, bob, RACE)
     await bob.expect(f"Ann {VICTORY}}} 1-0")
     await server.restart()
     state = (await web.api("/games/1"))["gameState"]
-    assert (state["status"], state["rated"], state["result"]) == ("variantEnd", False, "1-0")
+    assert (state["status"], state["rated"], state["result"]) == ("variantEnd", True, "1-0")
     game = chess.pgn.read_game(io.StringIO((await web.get("/api/games/1/pgn")).page))
     assert game.end().board().is_variant_loss()
 
@@ -34,7 +34,9 @@ async def test_it_is_played_at_the_prompt_and_kept(server, web):
 async def test_it_is_played_on_the_pages(house, web):
     assert "King of the Hill" in (await web.get("/play")).page
     bob, tab = await house.login("Bob"), await web.arrive()
-    assert "plays only chess" in await tab.refused("challenge", "BachChoy", variant="kingofthehill")
+    assert "plays only chess" in await tab.refused(
+        "challenge", "BestChess", variant="kingofthehill"
+    )
     await tab.act("challenge", "Bob", variant="kingofthehill", color="white")
     await bob.ask("accept")
     assert "Bring your king" in (await web.get("/games/1")).page

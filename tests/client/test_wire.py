@@ -37,7 +37,7 @@ def test_chat_cannot_pass_for_the_server(line):
         ("Ann (1500) [white] Bob (----) unrated blitz 2 12", (2, 12), CHESS),
         ("Ann (1500) Bob (1480) unrated untimed", (0, 0), CHESS),
         ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/fr", (2, 12), CHESS960),
-        ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/5", (2, 12), None),
+        ("Ann (1500) Bob (1480) rated wild 2 12 Loaded from wild/7", (2, 12), None),
         ("Ann (1500) Bob (1480) rated suicide 2 12", (2, 12), ANTICHESS),
     ],
 )

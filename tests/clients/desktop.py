@@ -12,6 +12,7 @@ import signal
 import sys
 from pathlib import Path
 
+from tests.clients.parrot import VARIANTS
 from tests.harness import PASSWORD, Client
 from tests.outside import missing, program
 from tests.waiting import until
@@ -85,7 +86,7 @@ class Desktop:
     async def zippy(self, server, name, moves, *options, **keywords):
         """XBoard with an engine that plays its side of `moves` in every game."""
         engine = shlex.join([sys.executable, str(HERE / "parrot.py"), *moves.split()])
-        variants = ("-zippyVariants", "normal,fischerandom,suicide")
+        variants = ("-zippyVariants", VARIANTS)
         return await self.xboard(
             server, name, "-zp", "-fcp", engine, "-xponder", *variants, *options, **keywords
         )

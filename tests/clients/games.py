@@ -22,7 +22,15 @@ SAMPLES = {
     ),
     "suicide": Sample("3 2 suicide", "suicide", "e3 b5 Bxb5 c6 Bxc6 dxc6"),
 }
+WITH_OWN_MOVES = {
+    "crazyhouse": Sample("3 2 zh", "crazyhouse", "e4 d5 exd5 Qxd5 Nc3 P@e4 Nxd5 Nf6 Q@e5 Nxd5"),
+    "atomic": Sample("3 2 atomic", "atomic", "e4 d5 exd5 Nf6 a3 Ng4 a4 Nxf2#"),
+    "wild0": Sample("3 2 wild 0", "wild/0", "Nf3 Nc6 g3 b6 Bg2 Bb7 O-O O-O"),
+}
 each_kind_of_game = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
+each_game_for_zippy = pytest.mark.parametrize(
+    "sample", (SAMPLES | WITH_OWN_MOVES).values(), ids=SAMPLES | WITH_OWN_MOVES
+)
 
 
 async def finish(server, white):

@@ -3,7 +3,7 @@
 import sys
 
 FEATURES = 'usermove=1 san=1 setboard=1 ping=1 colors=0 sigint=0 myname="Parrot"'
-VARIANTS = 'variants="normal,fischerandom,suicide"'
+VARIANTS = "normal,fischerandom,suicide,crazyhouse,atomic,losers,3check,wildcastle"
 
 
 def main(moves):
@@ -11,7 +11,7 @@ def main(moves):
     for line in sys.stdin:
         command, _, rest = line.strip().partition(" ")
         if command == "protover":
-            print(f"feature {FEATURES} {VARIANTS} done=1", flush=True)
+            print(f'feature {FEATURES} variants="{VARIANTS}" done=1', flush=True)
         elif command == "ping":
             print(f"pong {rest}", flush=True)
         elif command == "quit":

@@ -1,10 +1,13 @@
+import random
 import re
 
 import pytest
 
+from ics.rules.variants import VARIANTS
 from tests.clients.games import each_kind_of_game, finish
 from tests.harness import FOOLS_MATE
 from tests.telnet.hostile import say_hostile_things
+from tests.variants import lively_move
 
 
 async def signal(pychess, name):
@@ -75,6 +78,42 @@ async def test_pychess_observes_a_game_and_loads_it_afterwards(server, desktop, 
     assert (await signal(pychess, "obsGameEnded")).startswith(f"Ann-Bob {sample.wire_name} 0-1")
     pychess.send("smoves Ann 1")
     assert moves_of(await signal(pychess, "archiveGamePreview")) == sample.moves.split()
+
+
+async def test_pychess_observes_every_variant_that_it_knows_and_is_refused_the_rest(
+    server, desktop
+):
+    pychess, rng = await desktop.pychess(server, "guest"), random.Random(1)
+    ann, bob = await server.login("Ann"), await server.login("Bob")
+    for name in [*VARIANTS, "suicide scrambled 4", "antichess superqueen"]:
+        await ann.ask(f"seek {name}", f"match {pychess.name} {name}", f"withdraw {pychess.name}")
+        await server.start_game(ann, bob, name)
+        game, sans = server.hall.presence.get("Ann").game, []
+
+        async def play(plies, game=game, sans=sans):
+            for _ in range(plies):
+                move = lively_move(game.position.board, rng, goes_on=True)
+                await (ann if game.turn else bob).ask(move.uci())
+                sans.append(game.position.diagram.san)
+
+        await play(8)
+        pychess.send("games", "observe 1")
+        if name in ("kingofthehill", "horde", "racingkings", "antichess superqueen"):
+            assert "obsGameCreated" not in await caught_up(pychess) and not game.observers
+            await ann.ask("resign")
+            continue
+        observed = await signal(pychess, "obsGameCreated")
+        assert (
+            observed.startswith(f"Ann-Bob {game.terms.wire_name} ") and moves_of(observed) == sans
+        )
+        await play(4)
+        assert [await signal(pychess, "move") for _ in range(4)] == sans[8:]
+        await ann.ask("resign")
+        await signal(pychess, "obsGameEnded")
+        pychess.send("smoves Ann -1")
+        assert moves_of(await signal(pychess, "archiveGamePreview")) == sans
+    pychess.send("history Ann", "finger Ann")
+    await signal(pychess, "fingeringFinished")
 
 
 async def test_pychess_plays_in_the_pool_without_timeseal_and_adjourns(server, desktop):

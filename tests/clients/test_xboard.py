@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.clients.desktop import play_against_a_program
-from tests.clients.games import each_kind_of_game, finish
+from tests.clients.games import each_game_for_zippy, each_kind_of_game, finish
 from tests.harness import FOOLS_MATE
 from tests.telnet.hostile import say_hostile_things
 from tests.tournaments.playing import PAUSE, start, wait
@@ -48,7 +48,7 @@ async def test_zippy_plays_a_tournament_game_from_a_book(server, desktop):
     assert moves_of(await desktop.saved_game()) == moves.split()
 
 
-@each_kind_of_game
+@each_game_for_zippy
 async def test_zippy_accepts_a_challenge_and_plays(server, desktop, sample):
     await desktop.zippy(server, "Zip", sample.moves)
     ann = await server.login("Ann")

@@ -72,10 +72,14 @@ def places(text):
 
 async def test_an_empty_list_says_why_and_who_is_closest(server):
     guest = await server.guest()
-    assert "211: nobody has the 20 rated games to be listed. None has" in await guest.ask("best")
+    assert "No rated game has been played" in await guest.ask("best")
+    assert "Horde: nobody has the 20 rated games to be listed. None" in await guest.ask(
+        "best horde"
+    )
     await rate(server, "Ann", 1900, games=3)
     await rate(server, "Bob", 1400, games=19)
-    assert "Closest: Bob (19), Ann (3)." in await guest.ask("best 211")
+    lists = await guest.ask("best")
+    assert "Closest: Bob (19), Ann (3)." in lists and "Blitz" not in lists
     assert "211: Bob has played 19 of the 20" in await guest.ask("rank bob")
 
 
@@ -146,7 +150,7 @@ async def test_who_has_a_table_and_a_list_of_records(server):
         " |    3 Players Displayed                                                   |",
     ]
     assert re.search(r"Blitz +win +loss +draw\nAnn +1662 +1 +0 +0\n", await bob.ask("who n"))
-    assert "There is no crazyhouse rating here." in await bob.ask("who z")
+    assert "There is no bughouse rating here." in await bob.ask("who B")
 
 
 async def test_rank_takes_a_range_of_places(server):
@@ -165,8 +169,11 @@ async def test_a_program_gets_top_lists_in_columns_of_25(server):
     await rate(server, "Abcdefghijklmnopq", 1800)
     guest = await server.guest()
     heading, blank, *rows, _ = (await guest.ask("hbest lbsxBzLSw2")).split("\n")
-    assert heading.split() == ["Blitz", "Standard", "Lightning", "Wild", "Suicide", "211"]
-    assert [blank, *(row[125:] for row in rows)] == [
+    assert heading.split() == [
+        *("Blitz", "Standard", "Lightning", "Wild", "Suicide"),
+        *("Crazyhouse", "Atomic", "Losers", "211"),
+    ]
+    assert [blank, *(row[200:] for row in rows)] == [
         "",
         " 1. Ann             1900",
         "Abcdefghijklmnopq   1800",

@@ -112,7 +112,7 @@ async def test_following_the_strongest_goes_on_to_the_next_best_of_that_type(ser
     await eve.ask("abort")
     assert "now observing" not in await watcher.heard()
     assert "now observing game 1" in await watcher.ask("follow /sz")
-    assert "No game of that type" in await watcher.ask("follow /z")
+    assert "No game of that type" in await watcher.ask("follow /B")
 
 
 async def test_ginfo_and_long_moves(server):

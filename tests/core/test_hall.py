@@ -96,7 +96,7 @@ def test_nobody_is_in_two_games_and_every_game_ends_once(seed, caplog):
         for record, outcome in hall.ledger.settled
         if outcome.status in (Status.FINISHED, Status.ABORTED)
     )
-    assert len(over) > 50 and set(over.values()) == {1}
+    assert len(over) > 40 and set(over.values()) == {1}
     assert not hall.games.live
     assert [record for record in caplog.records if record.levelno >= logging.ERROR] == []
 

@@ -4,6 +4,7 @@ import contextlib
 import random
 
 from ics.commands.board_setup import changed
+from ics.commands.proposal import read_proposal
 from ics.core.account import Account
 from ics.core.examination import Draft, Examination
 from ics.core.formula import VARIABLES, fits, set_formulas
@@ -11,7 +12,8 @@ from ics.core.player import Player
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
 from ics.errors import UserError
-from ics.rules.variants import CHESS, SPELLINGS
+from ics.rules.house_rules import HOUSE_WORDS
+from ics.rules.variants import CHESS, SPELLINGS, find_variant
 from ics.telnet.quoting import defang
 from ics.text.formula import tidy
 
@@ -44,7 +46,20 @@ def board_setup(data: bytes) -> None:
             table.set_up(draft)
             assert len(table.view().diagram.squares) == 64
             table.set_up(draft, done=True)
-            assert not table.position.board.status()
+            assert not draft.variant.faults(table.position.board)
 
 
-TARGETS = (formula, board_setup)
+def variant_name(data: bytes) -> None:
+    rng = random.Random(data)
+    words = [rng.choice(list(SPELLINGS)), *rng.choices([*HOUSE_WORDS, "wild", *"0167"], k=3)]
+    for text in (
+        data.decode("latin-1"),
+        *(" ".join(words[i:j]) for i, j in ((0, 2), (0, 3), (1, 4))),
+    ):
+        with contextlib.suppress(UserError):
+            read_proposal(text, seeking=False)
+        with contextlib.suppress(UserError):
+            assert find_variant(find_variant(text).name) is find_variant(text)
+
+
+TARGETS = (formula, board_setup, variant_name)

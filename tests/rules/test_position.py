@@ -11,9 +11,10 @@ from ics.rules.variants import CHESS, VARIANTS
 VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 
 
-@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
-def test_random_games_with_takebacks_agree_with_python_chess(variant):
-    rng, endings = random.Random(7), set()
+# tests/commands/test_variants.py plays every variant.
+@pytest.mark.parametrize("name", ["chess", "chess960", "suicide", "antichess", "wild/3", "atomic"])
+def test_random_games_with_takebacks_agree_with_python_chess(name):
+    rng, endings, variant = random.Random(7), set(), VARIANTS[name]
     for _ in range(12):
         position = Terms(variant=variant).dealt(rng).start()
         board, quiet = position.board.copy(), [0]

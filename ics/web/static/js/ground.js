@@ -7,5 +7,5 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
 export const ground = (element, config) =>
   Chessground(element, { animation: { enabled: !calm, duration: 160 }, ...config });
 
-/** The two squares of a move in UCI. */
-export const squaresOf = (uci) => (uci ? [uci.slice(0, 2), uci.slice(2, 4)] : undefined);
+/** The two squares of a move in UCI, or the one of a drop. */
+export const squaresOf = (uci) => uci?.match(/[a-h][1-8]/g) ?? undefined;

@@ -40,7 +40,7 @@ export function prune(node) {
 function walk(first, move, aside, withSiblings = true) {
   const parts = [];
   for (let node = first, numbered = true; node; node = node.children[0], withSiblings = true) {
-    const [white, number] = [turnOf(node.parent) === "white", node.parent.fen.split(" ")[5]];
+    const [white, number] = [turnOf(node.parent) === "white", node.parent.fen.split(" ").at(-1)];
     parts.push(move(node, `${white ? `${number}. ` : numbered ? `${number}... ` : ""}${node.san}`));
     const others = withSiblings ? node.parent.children.slice(1) : [];
     parts.push(...others.map((other) => aside(walk(other, move, aside, false))));
@@ -62,7 +62,7 @@ export function asPgn(root, tags) {
 }
 
 export function asDiagram({ fen }) {
-  const ranks = fen.split(" ")[0].replace(/\d/g, (gap) => "·".repeat(gap)).split("/");
+  const ranks = fen.split(/[ []/)[0].replaceAll("~", "").replace(/\d/g, (gap) => "·".repeat(gap)).split("/");
   const rows = ranks.map((rank, n) => `${8 - n} ${[...rank].map((each) => PIECES[each] ?? each).join(" ")}`);
   return `${rows.join("\n")}\n  a b c d e f g h\n`;
 }

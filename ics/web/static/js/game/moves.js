@@ -20,7 +20,7 @@ function rows(steps, reviewed, goTo) {
   for (let ply = 1; ply < steps.length; ply++) {
     const before = steps[ply - 1];
     if (turnOf(before) === "white" || ply === 1) {
-      made.push(make("li", {}, make("small", {}, before.fen.split(" ")[5])));
+      made.push(make("li", {}, make("small", {}, before.fen.split(" ").at(-1))));
     }
     const move = button(steps[ply].san, () => goTo(ply), `.${turnOf(before)}`);
     const { judgement, seconds } = reviewed[ply - 1] ?? {};

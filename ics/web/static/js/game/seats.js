@@ -10,14 +10,21 @@ export function showSeats(game, at, near) {
   const step = game.steps[at];
   const now = game.now + performance.now() - game.received;
   for (const [id, color] of [["near", near], ["far", opposite(near)]]) {
-    const [who, material, clock] = byId(id).children;
+    const [who, , material, clock] = byId(id).children;
     fill(who, game[color], () => describe(game[color]));
-    material.textContent = game.losing ? piecesLeft(step, color) : lead(step, color);
+    material.textContent = game.losing ? piecesLeft(step, color) : checksGiven(step, color) || lead(step, color);
     showClock(clock, clocksAt(game, at), color, now);
   }
 }
 
-function lead({ material }, color) {
+/** Three-check's FEN has those that each side has left to give. */
+export function checksGiven({ fen }, color) {
+  const left = fen.match(/ (?<white>\d)\+(?<black>\d) /)?.groups[color];
+  return left ? `${3 - left} of 3 checks` : "";
+}
+
+function lead({ material, fen }, color) {
+  if (fen.includes("[")) return ""; // the pockets need the room
   const points = color === "white" ? material : -material;
   return points > 0 ? `+${points} in material` : "";
 }

@@ -5,7 +5,7 @@ import * as tree from "../analysis/tree.js";
 import { button, byId, make } from "../dom.js";
 import { Board, turnOf } from "../game/board.js";
 import { bindControls } from "../game/controls.js";
-import { opposite } from "../game/seats.js";
+import { checksGiven, opposite } from "../game/seats.js";
 import { onEntry } from "../game/talk.js";
 import { shortVerdict } from "../scores.js";
 import { connect, toast } from "../site.js";
@@ -30,6 +30,13 @@ async function ask(path, options) {
 const about = (path, { fen }) => ask(`/api/${path}?${new URLSearchParams({ variant, fen })}`);
 const chosenOption = () => byId("variant").querySelector(`[value="${variant}"]`);
 
+/** The list has no entry for a variant with house rules, until a game brings one. */
+function ruledOption() {
+  const option = make("option", { value: variant }, variant);
+  option.dataset.tag = tags.Variant;
+  return option;
+}
+
 function showFault(text) {
   Object.assign(byId("fault"), { textContent: text, hidden: !text });
   if (text) byId("fault").scrollIntoView({ block: "nearest" });
@@ -46,7 +53,9 @@ async function load(text, ply = Infinity) {
     const nodes = [];
     for (const { parent, ...move } of answer.nodes) nodes.push(tree.grow(nodes[parent], move));
     [root, tags] = [nodes[0], answer.tags];
-    byId("variant").value = variant = answer.variant;
+    variant = answer.variant;
+    if (!chosenOption()) byId("variant").append(ruledOption());
+    byId("variant").value = variant;
     showFault("");
     goTo(tree.forward(root, ply));
     return true;
@@ -99,6 +108,8 @@ function show() {
   board.show(node, orientation, turnOf(node), { legalMoves });
   const { opening } = tree.ancestry(node).find((each) => each.opening) ?? {};
   byId("opening").textContent = node.outcome ?? (opening ? `${opening.eco} ${opening.name}` : "");
+  const checks = (color) => checksGiven(node, color) && `${color === "white" ? "White" : "Black"}: ${checksGiven(node, color)}`;
+  byId("checks").textContent = ["white", "black"].map(checks).filter(Boolean).join(" · ");
   const list = byId("tree");
   list.replaceChildren(...tree.asButtons(root, node, goTo));
   list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
@@ -169,7 +180,7 @@ bindControls({
   last: ["End", () => goTo(tree.forward(node))],
   flip: ["f", () => ((orientation = opposite(orientation)), show())],
 });
-const bare = (san) => san.replace(/[x+#=!?]/g, "").replaceAll("0", "O");
+const bare = (san) => san.replace(/^P(?=@)|[x+#=!?]/g, "").replaceAll("0", "O");
 onEntry(byId("typed-move"), (text) => play(({ san, uci }) => uci === text || bare(san) === bare(text)));
 byId("engine").onchange = () => goTo(node);
 byId("promote").onclick = () => (tree.promote(node), show());

@@ -4,6 +4,7 @@ import { byId } from "../dom.js";
 import { showActions } from "../game/actions.js";
 import { Board, turnOf } from "../game/board.js";
 import { bindControls } from "../game/controls.js";
+import { toggle } from "../game/disguises.js";
 import { showMoves } from "../game/moves.js";
 import { Review } from "../game/review.js";
 import { opposite, showSeats } from "../game/seats.js";
@@ -27,7 +28,7 @@ const playingColor = () => (live() && me?.gameID === id ? ownColor() : undefined
 
 function show() {
   if (!game) return;
-  const [own, color] = [ownColor() ?? "white", playingColor()];
+  const [own, color] = [(game.sameDirection ? null : ownColor()) ?? "white", playingColor()];
   const near = flipped ? opposite(own) : own;
   board.show(game.steps[at], near, at === game.halfMoves ? color : undefined, game);
   showSeats(game, at, near);
@@ -95,10 +96,7 @@ bindControls({
   forward: ["ArrowRight", () => goTo(at + 1)],
   last: ["End", () => goTo(Infinity)],
   flip: ["f", () => ((flipped = !flipped), show())],
-  blindfold: ["b", toggleBlindfold],
+  blindfold: ["b", toggle("blindfold")],
+  swapped: ["s", toggle("swapped")],
   "next-mistake": ["m", () => review.nextMistake()],
 });
-
-function toggleBlindfold() {
-  byId("blindfold").ariaPressed = byId("board").classList.toggle("blindfold");
-}

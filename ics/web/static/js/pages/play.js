@@ -17,26 +17,28 @@ function showFault(text) {
 
 /** What is chosen in the parts of the form that show. */
 function chosen() {
-  const given = Object.fromEntries(new FormData(form));
-  return { ...given, clock: given.clock || `${given.minutes} ${given.increment}` };
+  const data = new FormData(form);
+  const given = Object.fromEntries(data);
+  const rules = data.getAll("rule").filter(Boolean).join(" ");
+  return { ...given, rules, clock: given.clock || `${given.minutes} ${given.increment}` };
 }
 
-function whyUnrated({ clock, level, fen }) {
+function whyUnrated({ clock, level, fen, rules }) {
   if ("guest" in fields.rated.dataset) return "needs an account";
-  if ("unrated" in fields.variant.selectedOptions[0].dataset) return "not in this variant";
+  if (rules) return "not with house rules";
   if (clock === "0 0") return "needs a clock";
   if (level) return "needs the bot’s own level";
   return fen?.trim() ? "needs the usual start" : "";
 }
 
 function propose() {
-  const { mode, bot, person, clock, color, variant, level, fen, rated } = chosen();
+  const { mode, bot, person, clock, color, variant, rules, level, fen, rated } = chosen();
   const [minutes, increment] = clock.split(" ").map(Number);
   socket.send(mode === "anyone" ? "seek" : "challenge", {
     text: bot ?? person,
     minutes,
     increment,
-    variant,
+    variant: `${variant} ${rules}`.trim(),
     rated: Boolean(rated),
     color: color || null,
     level: Number(level) || null,
@@ -60,6 +62,9 @@ function updateForm() {
     option.disabled = Boolean(bot) && !bot.variants.includes(option.value);
   }
   if (fields.variant.selectedOptions[0].disabled) fields.variant.value = bot.variants[0];
+  const { about, houseRules } = fields.variant.selectedOptions[0].dataset;
+  Object.assign(byId("about-variant"), { textContent: about, hidden: !about });
+  reveal(byId("house-rules"), houseRules !== undefined);
 
   const why = whyUnrated(chosen());
   if (Boolean(why) !== fields.rated.disabled) fields.rated.checked = !why;
