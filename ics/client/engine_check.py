@@ -38,7 +38,7 @@ LOSING_POSITIONS = {
 
 
 def positions(variant: Variant) -> dict[str, chess.Board]:
-    """Those that its rules allow. Since that may be few, other rules get a random one too."""
+    """Those that its rules allow. Where that may be few, there is a random one too."""
     kingless = not variant.board_class.one_king
     lines = LOSING_POSITIONS if kingless else CHESS960_POSITIONS if variant.shuffled else POSITIONS
     found = {}
@@ -49,7 +49,7 @@ def positions(variant: Variant) -> dict[str, chess.Board]:
             for san in moves.split():
                 board.push_san(san)
             found[title] = board
-    if not (kingless or variant.orthodox):
+    if not (kingless or variant.usual or variant.shuffled):
         board, rng = variant.board(None), random.Random(0)
         while len(board.move_stack) < MIDDLE_PLIES and not board.is_game_over():
             board.push(rng.choice(sorted(board.legal_moves, key=chess.Move.uci)))

@@ -1,9 +1,10 @@
 """The moves and endings that python-chess lacks, as small overrides of its boards."""
 
 from collections.abc import Iterator
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import chess
+import chess.variant
 from chess import BB_ALL, Bitboard, Move, Square
 
 QUEEN_SQUARES = chess.BB_D1 | chess.BB_D8
@@ -93,6 +94,18 @@ class WildCastleBoard(WildBoard):
         if from_the_d_file and to_square - from_square in (-3, 4) and not promotion:
             return Move(from_square, from_square + (2 if to_square > from_square else -2))
         return super()._from_chess960(chess960, from_square, to_square, promotion, drop)
+
+
+class CrazyhouseBoard(chess.variant.CrazyhouseBoard):
+    """python-chess's goes on with the very pockets of its history, which its copies share."""
+
+    def pop(self) -> Move:
+        move = super().pop()
+        self.pockets = [pocket.copy() for pocket in self.pockets]
+        return move
+
+    def root(self) -> Self:
+        return super().root().copy(stack=False)
 
 
 class LosersBoard(chess.Board):

@@ -15,7 +15,7 @@ import chess.variant
 
 from ics.errors import UserError
 from ics.rules import starts
-from ics.rules.boards import LosersBoard, WildBoard, WildCastleBoard, derived_board
+from ics.rules.boards import CrazyhouseBoard, LosersBoard, WildBoard, WildCastleBoard, derived_board
 from ics.rules.house_rules import RULED_BOARDS, HouseRules, split_house_rules
 from ics.rules.outcome import WORDINGS, Ending, Outcome
 
@@ -340,14 +340,14 @@ class Crazyhouse(Variant):
         'or last rank. There is no fifty-move rule. Also "zh".'
     )
     tip = "What you take is yours to drop on an empty square, as N@f3."
-    board_class = chess.variant.CrazyhouseBoard
+    board_class = CrazyhouseBoard
     opening_lines, fifty_move_rule = "chess", False
     categories = (Category.CRAZYHOUSE,)
     known_to_fics_clients, fics_letter = True, "z"
     lichess = LichessVariant("crazyhouse", "Crazyhouse")
 
     def pockets(self, board: chess.Board) -> tuple[str, str]:
-        assert isinstance(board, chess.variant.CrazyhouseBoard)
+        assert isinstance(board, CrazyhouseBoard)
         white, black = (str(board.pockets[color]).upper()[::-1] for color in chess.COLORS)
         return white, black
 

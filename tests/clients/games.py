@@ -24,7 +24,7 @@ SAMPLES = {
 }
 WITH_OWN_MOVES = {
     "crazyhouse": Sample("3 2 zh", "crazyhouse", "e4 d5 exd5 Qxd5 Nc3 P@e4 Nxd5 Nf6 Q@e5 Nxd5"),
-    "atomic": Sample("3 2 atomic", "atomic", "e4 d5 exd5 Nf6 a3 Ng4 a4 Nxf2#"),
+    "atomic": Sample("3 2 atomic", "atomic", "e4 d5 exd5 Nf6 a3 Ng4 a4 Nxh2"),
     "wild0": Sample("3 2 wild 0", "wild/0", "Nf3 Nc6 g3 b6 Bg2 Bb7 O-O O-O"),
 }
 each_kind_of_game = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)

@@ -111,7 +111,8 @@ def test_a_king_on_the_d_file_castles_as_the_mirror_image_of_chess():
             assert set(wild.legal_moves) == set(map(mirrored, usual.legal_moves))
             move = rng.choice(list(usual.legal_moves))
             if usual.is_castling(move):
-                assert wild.san(mirrored(move)) == (san := usual.san(move))
+                san = usual.san(move)
+                assert wild.san(mirrored(move)) == san
                 assert wild.parse_san(san) == mirrored(move) and wild.is_legal(mirrored(move))
                 castlings[usual.turn, san.rstrip("+")] += 1
             usual.push(move), wild.push(mirrored(move))
@@ -140,6 +141,14 @@ def test_drops_are_read_and_refused():
         after("chess", None, "P@e4")
     with pytest.raises(CaptureDue):
         after("losers", "4k3/7p/8/8/8/8/8/4K2R w K - 0 1", "O-O")
+
+
+def test_a_crazyhouse_game_leaves_its_copies_alone():
+    board = VARIANTS["crazyhouse"].board("4k3/8/8/8/8/8/8/4K3[N] w - - 0 1")
+    board.push_san("Kd1")
+    board.root().push_san("N@a1")
+    (copied := board.copy()).pop(), copied.push_san("N@a1")
+    assert "[N]" in board.root().fen()
 
 
 def test_crazyhouse_has_no_fifty_move_rule_and_atomic_its_own_lack_of_material():
@@ -184,8 +193,14 @@ def test_the_wild_starts():
 
 @pytest.mark.parametrize(
     ("number", "ranks", "pawn_ranks"),
-    [(1, "12", "2"), (2, "12", "2"), (3, "1234", "234"), (4, "12345678", "234567")]
-    + [(5, "14", "4"), (6, "15", "5")],
+    [
+        (1, "12", "2"),
+        (2, "12", "2"),
+        (3, "1234", "234"),
+        (4, "12345678", "234567"),
+        (5, "14", "4"),
+        (6, "15", "5"),
+    ],
 )
 def test_the_scrambled_starts(number, ranks, pawn_ranks):
     boards = deals(f"antichess scrambled {number}")
