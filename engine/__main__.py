@@ -87,6 +87,9 @@ def main() -> int:
                 if not is_compiled("antichess", prove=True):
                     print("Compiling losing chess and the solver.", file=sys.stderr)
                 warm_up("antichess", prove=True)
+                if not is_compiled("atomic"):
+                    print("Compiling the other variants.", file=sys.stderr)
+                warm_up("atomic")
             return 0
         if sys.stdin.isatty():
             print(f"Bach {VERSION}. Type uci or xboard to begin, quit to end.", file=sys.stderr)

@@ -19,8 +19,9 @@ from engine.variants import rules_of
 _CORE = Path(__file__).with_name("core")
 # A part is compiled only once it is needed. Each has a file to say so, and a module to `exercise`.
 _PARTS = {
-    "ready": "engine.searcher",
+    "ready-chess": "engine.searcher",
     "ready-losing": "engine.losing.searcher",
+    "ready-variants": "engine.variant_searcher",
     "ready-solver": "engine.solving.prover",
 }
 _lock = threading.Lock()
@@ -58,8 +59,9 @@ def folder() -> Path:
 
 
 def _parts(variant: str, prove: bool) -> list[str]:
-    player = "ready-losing" if rules_of(variant).losing else "ready"
-    return [player, "ready-solver"] if prove else [player]
+    rules = rules_of(variant)
+    player = f"ready-{rules.build}"
+    return [player, "ready-solver"] if prove and rules.solvable else [player]
 
 
 def is_compiled(variant: str = "chess", *, prove: bool = False) -> bool:
@@ -70,7 +72,8 @@ def is_compiled(variant: str = "chess", *, prove: bool = False) -> bool:
 def warm_up(variant: str = "chess", *, prove: bool = False) -> None:
     """Compile the engine, or load it from the cache. Any thread may call this, any time.
 
-    It gets ready for requests with this `variant` and `prove`. Both kinds of losing chess are one.
+    It gets ready for requests with this `variant` and `prove`, and for all the variants that
+    share its build.
     """
     for part in _parts(variant, prove):
         if part not in _loaded:  # one that is ready does not wait for another to compile

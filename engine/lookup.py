@@ -176,7 +176,7 @@ class BookAndTablebases:
         """A whole answer, or else the moves to search among (none for all)."""
         wants_search = request.analysis or request.lines > 1 or request.only_moves
         rules = rules_of(request.variant)
-        if rules.losing and not wants_search:
+        if rules.losing and not (wants_search or rules.house_rules or request.same_value):
             return losing_book.consult(request, ply) or ()
         if wants_search or not (rules.orthodox and (self._book or self.tablebases)):
             return request.only_moves

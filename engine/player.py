@@ -15,7 +15,7 @@ from engine.losing import levels as losing_levels
 from engine.notation import read_fen, write_move
 from engine.request import MATE_SCORE, Answer, Request, Solution
 from engine.timing import SearchTimer
-from engine.variants import rules_of
+from engine.variants import Rules, rules_of
 
 if TYPE_CHECKING:
     from engine.searcher import Searcher
@@ -60,16 +60,22 @@ class Engine:
         self._lookup = BookAndTablebases(book, tablebases)
         self._table = Table(hash_mb)
         self._scratch = Table(1)
-        self._teams: dict[bool, list[Searcher]] = {}
+        self._teams: dict[tuple[str, bool], list[Searcher]] = {}
+        self._counts_pieces = False
 
     def _searchers(self, request: Request) -> list["Searcher"]:
         """One for each thread. The first leads."""
         read_fen(request.fen, request.chess960, request.variant)  # before any compiling
         warm_up(request.variant, prove=request.prove)
-        losing = rules_of(request.variant).losing
-        if losing not in self._teams:
-            self._teams[losing] = _new_team(losing, self._threads)
-        return self._teams[losing]
+        rules = rules_of(request.variant)
+        counts_pieces = rules.losing and request.same_value
+        if rules.losing and counts_pieces != self._counts_pieces:
+            self._counts_pieces = counts_pieces
+            self._table.clear()  # of the other evaluation's scores
+        kind = rules.name if rules.build == "variants" else rules.build, counts_pieces
+        if kind not in self._teams:
+            self._teams[kind] = _new_team(rules, counts_pieces, self._threads)
+        return self._teams[kind]
 
     @functools.cached_property
     def _prover(self) -> "Prover":
@@ -94,7 +100,7 @@ class Engine:
         team = self._searchers(request)
         timer = SearchTimer(request, self.move_overhead, ponder_hit)
         ply = _set_up(team[0], request)
-        if not request.prove or request.only_moves:
+        if not request.prove or request.only_moves or not rules_of(request.variant).solvable:
             return self._choose(request, team, ply, timer, stop, on_progress)
 
         solution = self._prover.prove(_share_for_proof(request, timer), stop)
@@ -185,14 +191,21 @@ class Engine:
         }
 
 
-def _new_team(losing: bool, threads: int) -> list["Searcher"]:
+def _new_team(rules: Rules, counts_pieces: bool, threads: int) -> list["Searcher"]:
     from engine.searcher import Searcher
 
-    if not losing:
+    if rules.build == "chess":
         return [Searcher() for _ in range(threads)]
-    from engine.losing.searcher import LosingSearcher
+    if rules.build == "variants":
+        from engine.variant_searcher import VariantSearcher
+        from engine.weights import of_variant
 
-    return [LosingSearcher(proof_mb=0 if helps else PROOF_MB) for helps in range(threads)]
+        return [VariantSearcher(of_variant(rules.name)) for _ in range(threads)]
+    from engine.losing.searcher import LosingSearcher
+    from engine.losing.weights import counting
+
+    network = counting() if counts_pieces else None
+    return [LosingSearcher(network, 0 if helps else PROOF_MB) for helps in range(threads)]
 
 
 def _set_up(searcher: "Searcher", request: Request) -> int:

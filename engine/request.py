@@ -41,9 +41,11 @@ class Request:
     chess960: bool = False
     """Whether to read castling rights as Chess960's, and write castling as king takes rook."""
     variant: str = "chess"
-    """`chess`, or losing chess: `suicide` or `antichess`, which differ only about stalemate."""
+    """A name in `engine.variants`. House rules follow it, as in `suicide superqueen`."""
     prove: bool = False
     """Whether to spend part of the time on the solver, and fill in `Answer.proof`."""
+    same_value: bool = False
+    """In losing chess, whether to judge a position only by the number of pieces."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Answer:
     mate: int | None
     """Moves until mate: negative if the mover is being mated, and 0 if it already is.
 
-    In losing chess, moves until a forced win or loss; at 0 the sign of `score` tells which.
+    In a variant, moves until a forced win or loss; at 0 the sign of `score` tells which.
     """
     depth: int
     nodes: int

@@ -10,7 +10,7 @@ import numpy as np
 from engine import weights
 from engine.core import root
 from engine.core.bitboards import EMPTY
-from engine.core.jit import allocate, signed
+from engine.core.jit import F, allocate, signed
 from engine.core.memory import Table
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
@@ -50,17 +50,25 @@ class Searcher:
         self._root_moves = self.state.root_moves
         self._table: Table | None = None
 
+    @staticmethod
+    def _compiled(function: F) -> F:
+        """An entry of `root`, as compiled for this kind of searcher."""
+        return function
+
     def set_position(self, setup: Setup, moves: Sequence[str] = ()) -> None:
+        self._set_up(setup)
+        self.play(moves)
+
+    def _set_up(self, setup: Setup) -> None:
         squares: Any = np.array([_CODES[letter] for letter in setup.squares], np.int64)
         rights = int(signed(setup.castling)), setup.en_passant
-        rules = rules_of(setup.variant).code
-        if not root.set_up(self.state, rules, squares, setup.turn, *rights, setup.halfmoves):
+        rules, set_up = rules_of(setup.variant).code, self._compiled(root.set_up)
+        if not set_up(self.state, rules, squares, setup.turn, *rights, setup.halfmoves):
             raise ValueError("bad FEN: the side that has just moved is in check")
-        self.play(moves)
 
     def play(self, moves: Sequence[str]) -> None:
         written: Any = np.array([read_move(move) for move in moves], np.int64)
-        played = root.advance_root(self.state, written, len(moves))
+        played = self._compiled(root.advance_root)(self.state, written, len(moves))
         if played < len(moves):
             raise ValueError(f"illegal move {moves[played][:20]!r} (move {played + 1} of the list)")
 
@@ -87,7 +95,7 @@ class Searcher:
 
     def verdict(self) -> Answer:
         """The answer when there is no legal move."""
-        result = root.root_result(self.state)
+        result = self._compiled(root.root_result)(self.state)
         score, mate = result * MATE_SCORE, 0 if result else None
         return Answer(None, score, mate, depth=0, nodes=0, pv=(), seconds=0)
 
@@ -95,13 +103,13 @@ class Searcher:
         """What the mover has and what the opponent has, in pawns."""
         pos = self._root["pos"]
         owned = (pos["sides"][:, None] & pos["pieces"]).view(np.uint64)
-        white, black = (np.bitwise_count(owned) @ _WORTH).tolist()
+        white, black = (np.bitwise_count(owned) @ _WORTH + pos["pockets"] @ _WORTH[:-1]).tolist()
         return (black, white) if pos["turn"] else (white, black)
 
     def perft(self, move: int, depth: int) -> int:
         if not 1 <= depth <= MAX_DEPTH:
             raise ValueError(f"the depth must be from 1 to {MAX_DEPTH}")
-        return root.perft(self.state, move, depth)
+        return self._compiled(root.perft)(self.state, move, depth)
 
     def forget(self) -> None:
         """Drop all that earlier searches taught."""
@@ -132,7 +140,7 @@ class Searcher:
         """Search the best `lines` moves to a depth. False if the search was stopped first."""
         self.state["thorough"] = thorough
         for first in range(lines):
-            root.deepen(self.state, first, depth)
+            self._compiled(root.deepen)(self.state, first, depth)
         return not self.state["stopped"]
 
     def line(self, rank: int = 0) -> Variation:
@@ -176,12 +184,14 @@ class Searcher:
     def nodes(self) -> int:
         return int(self.state["nodes"])
 
+    def exercise(self, variant: str) -> None:
+        """Call each compiled function once, so that none is compiled or loaded on a clock."""
+        self.set_position(read_fen(START_FEN, variant=variant))
+        self.perft(self.legal_moves()[0], 1)
+        self.verdict()
+        self.begin(Table(1))
+        self.deepen(1)
+
 
 def exercise() -> None:
-    """Call each compiled function once, so that none is compiled or loaded on a clock."""
-    searcher = Searcher()
-    searcher.set_position(read_fen(START_FEN))
-    searcher.perft(searcher.legal_moves()[0], 1)
-    searcher.verdict()
-    searcher.begin(Table(1))
-    searcher.deepen(1)
+    Searcher().exercise("chess")

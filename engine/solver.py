@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from engine.cache import warm_up
 from engine.notation import read_fen
 from engine.request import Request, Solution
+from engine.variants import rules_of
 
 if TYPE_CHECKING:
     from engine.solving.prover import Prover
@@ -52,10 +53,13 @@ class Solver:
     ) -> Solution:
         """Work on a position until it is proved, or `stop`, `seconds` or `nodes` ends the work.
 
-        The request's other limits and its level play no part. A bad FEN, an illegal move or an
-        unknown variant raises ValueError. `on_progress` gets what is known so far, now and then.
+        The request's other limits and its level play no part. A bad FEN, an illegal move or a
+        variant that is not solvable raises ValueError. `on_progress` gets what is known so far,
+        now and then.
         """
         read_fen(request.fen, request.chess960, request.variant)  # before any compiling
+        if not rules_of(request.variant).solvable:
+            raise ValueError(f"the solver knows chess and losing chess, not {request.variant}")
         warm_up(request.variant, prove=True)
         found = self._prover.prove(request, stop, on_progress)
         return self._with_whole_line(request, found, stop) if found.line else found

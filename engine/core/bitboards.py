@@ -132,6 +132,13 @@ def sideways(squares: int) -> int:
 
 
 @inline
+def spread(squares: int) -> int:
+    """The squares, and all that are a king's step from one."""
+    squares |= sideways(squares)
+    return squares | squares << 8 | lsr(squares, 8)
+
+
+@inline
 def pawn_attacks(side: int, pawns: int) -> int:
     return sideways(forward(side, pawns))
 

@@ -7,6 +7,7 @@ from engine.core.bitboards import (
     DARK_SQUARES,
     FILE_A,
     FILE_H,
+    KING,
     KNIGHT,
     PAWN,
     QUEEN,
@@ -17,8 +18,17 @@ from engine.core.bitboards import (
     relative,
     several,
 )
-from engine.core.jit import i64, inline, lsb, native, popcount
-from engine.core.position import CHESS, SUICIDE, Position, king_square, officers, owned
+from engine.core.jit import IN_VARIANT, i64, inline, lsb, native, popcount
+from engine.core.position import (
+    Position,
+    has_won,
+    is_losing_chess,
+    king_square,
+    occupied,
+    officers,
+    owned,
+)
+from engine.core.rules import ATOMIC, SUICIDE, THREE_CHECK
 from engine.core.tally import Tally, term
 
 FULL_SCALE = 64
@@ -33,8 +43,21 @@ def force(pos: Position, side: int) -> int:
 
 
 @inline
+def _is_dead_in_variant(pos: Position) -> bool:
+    pieces = occupied(pos) & ~pos.pieces[KING]
+    if not pos.rules & ATOMIC:
+        return pos.rules & THREE_CHECK != 0 and not pieces
+    # A bare king cannot be blown up, and it takes more than a rook or two knights to mate it.
+    bare = not pieces & pos.sides[WHITE] or not pieces & pos.sides[BLACK]
+    few = popcount(pieces) <= 1 + (pieces == pos.pieces[KNIGHT])
+    return bare and few and not pos.pieces[PAWN] | pos.pieces[QUEEN]
+
+
+@inline
 def is_dead(pos: Position) -> bool:
     """Whether no sequence of moves can mate: a knight, or bishops all on one colour, at most."""
+    if IN_VARIANT:
+        return _is_dead_in_variant(pos)
     if pos.pieces[PAWN] | pos.pieces[ROOK] | pos.pieces[QUEEN]:
         return False
     bishops = pos.pieces[BISHOP]
@@ -56,10 +79,12 @@ def is_dead_in_losing_chess(pos: Position) -> bool:
 @inline
 def final_result(pos: Position) -> int:
     """What having no legal move means for the side to move: 1 a win, 0 a draw, -1 a loss."""
-    if pos.rules == CHESS:
+    if IN_VARIANT and (has_won(pos, pos.turn) or has_won(pos, pos.turn ^ 1)):
+        return i64(has_won(pos, pos.turn)) - i64(has_won(pos, pos.turn ^ 1))
+    if not is_losing_chess(pos):
         return -1 if pos.checkers else 0
     ours, theirs = popcount(pos.sides[pos.turn]), popcount(pos.sides[pos.turn ^ 1])
-    if pos.rules == SUICIDE:
+    if pos.rules & SUICIDE:
         return i64(ours < theirs) - i64(ours > theirs)
     return 1 if theirs else -1
 

@@ -29,12 +29,15 @@ from engine.core.bitboards import (
     sideways,
 )
 from engine.core.endings import FULL_SCALE, is_mopping_up, mop_up, winning_chances
-from engine.core.jit import constants, inline, lsb, popcount, unaliased
+from engine.core.jit import IN_VARIANT, constants, inline, lsb, popcount, unaliased
 from engine.core.pawns import as_white, passers_prospects, pawn_entry, square_feature
 from engine.core.position import Position, king_square, occupied, officers, owned
+from engine.core.rules import CRAZYHOUSE
 from engine.core.tally import EVERY_PIECE, Tally, term, unpack
+from engine.core.variant_evaluation import variant_prospects
 
 FULL_PHASE = 24
+_LIMIT = 10_000
 
 _MOBILITY = constants(
     [0, *map(int, (f.KNIGHT_MOBILITY, f.BISHOP_MOBILITY, f.ROOK_MOBILITY, f.QUEEN_MOBILITY))]
@@ -215,12 +218,16 @@ def _prospects(tally: Tally, pos: Position, side: int, passers: int) -> int:
         score += _king_attack(tally, pos, side)
     score += passers_prospects(tally, pos, side, passers & pos.sides[side])
     score += term(tally, side, f.TEMPO, pos.turn == side)
+    if IN_VARIANT:
+        return score
     return score + mop_up(tally, pos, side) if is_mopping_up(pos, side) else score
 
 
 @inline
 def phase_of(pos: Position) -> int:
     """From FULL_PHASE with all the pieces on the board down to 0 with only pawns."""
+    if IN_VARIANT and pos.rules & CRAZYHOUSE:
+        return FULL_PHASE
     minors = popcount(pos.pieces[KNIGHT] | pos.pieces[BISHOP])
     majors = 2 * popcount(pos.pieces[ROOK]) + 4 * popcount(pos.pieces[QUEEN])
     return min(minors + majors, FULL_PHASE)
@@ -240,6 +247,12 @@ def evaluate(tally: Tally, pos: Position) -> int:
     middlegame, endgame = unpack(score)
     phase = phase_of(pos)
     blend = middlegame * phase + endgame * (FULL_PHASE - phase)
+    if IN_VARIANT:  # what is known of chess's endings does not hold
+        lead = (blend if pos.turn == WHITE else -blend) // FULL_PHASE
+        lead += variant_prospects(tally, pos, pos.turn) - variant_prospects(
+            tally, pos, pos.turn ^ 1
+        )
+        return min(max(lead, -_LIMIT), _LIMIT)
     strong = WHITE if blend > 0 else BLACK
     lead = abs(blend) * winning_chances(pos, strong) // (FULL_PHASE * FULL_SCALE)
     return lead if pos.turn == strong else -lead

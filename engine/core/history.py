@@ -1,9 +1,9 @@
 """Learning during a search: which moves tend to refute, and where the evaluation tends to err."""
 
 from engine.core.bitboards import BLACK, PAWN, WHITE
-from engine.core.jit import inline, lsr, native
+from engine.core.jit import IN_VARIANT, inline, lsr, native
 from engine.core.pawns import scramble
-from engine.core.position import Position, is_quiet, kind_on, origin_of, target_of, victim_of
+from engine.core.position import Position, is_drop, is_quiet, mover_of, target_of, victim_of
 from engine.core.state import CORRECTION_BITS, Frame, History, Search
 
 _LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
@@ -11,7 +11,14 @@ _LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
 
 @inline
 def placement_of(pos: Position, move: int) -> int:
-    return ((pos.turn & 1) * 6 + kind_on(pos, origin_of(move))) * 64 + target_of(move)
+    return ((pos.turn & 1) * 6 + mover_of(pos, move)) * 64 + target_of(move)
+
+
+@inline
+def _quiet_index(move: int) -> int:
+    if IN_VARIANT and is_drop(move):
+        return 4096 + (move >> 6 & 511)
+    return move & 4095
 
 
 @inline
@@ -24,7 +31,7 @@ def _nudged(value: int, bonus: int) -> int:
 def quiet_merit(history: History, frame: Frame, move: int) -> int:
     placement = placement_of(frame.pos, move)
     return (
-        history.quiet[frame.pos.turn & 1, move & 4095]
+        history.quiet[frame.pos.turn & 1, _quiet_index(move)]
         + history.follow_up[frame.last_placement & 1023, placement]
         + history.follow_up[frame.earlier_placement & 1023, placement]
     )
@@ -43,7 +50,7 @@ def _reward(s: Search, frame: Frame, move: int, bonus: int) -> None:
         index = placement, victim_of(pos, move)
         history.capture[index] = _nudged(history.capture[index], bonus)
         return
-    index = pos.turn, move & 4095
+    index = pos.turn, _quiet_index(move)
     history.quiet[index] = _nudged(history.quiet[index], bonus)
     for earlier in (frame.last_placement, frame.earlier_placement):
         if earlier:

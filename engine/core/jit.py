@@ -3,9 +3,14 @@
 Every integer is an `int64`, bitboards included, so `>>` copies the sign bit and `lsr` is the
 shift to use. Constants are made with `i64`: Numba compiles a function afresh for each bare
 literal that it is called with, and a recursive function compiled twice crashes when cached.
+
+The source is compiled twice: as it stands, and by `for_variants` with IN_VARIANT true. Numba drops
+a branch that a constant rules out before it types it, so ordinary chess pays for no variant.
 """
 
+import functools
 from collections.abc import Callable
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast, get_type_hints
 
 import numba
@@ -25,7 +30,42 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Leaving out the wrappers saves much compiling, but calling such a function from Python crashes.
 _INNER = _OPTIONS | {"no_cpython_wrapper": True}
 
+IN_VARIANT = False
+"""Whether this is the code for king of the hill, three-check, atomic and crazyhouse."""
 
+_sources: dict[int, tuple[Any, Callable[[Any], Any]]] = {}  # by the compiled function's id
+_twins: dict[int, Any] = {}
+
+
+def _compiler(decorator: Callable[[F], F]) -> Callable[[F], F]:
+    """Have a decorator note what it compiles, so that `for_variants` can do the same again."""
+
+    @functools.wraps(decorator)
+    def noting(function: F) -> F:
+        compiled = decorator(function)
+        _sources[id(compiled)] = compiled, decorator
+        return compiled
+
+    return noting
+
+
+def for_variants(function: F) -> F:
+    """A compiled function's twin. IN_VARIANT is true in it, and in all that it calls by name."""
+    if id(function) not in _twins:
+        compiled, decorator = _sources[id(function)]
+        source = compiled.py_func
+        names = source.__globals__ | {"IN_VARIANT": True}
+        twin = FunctionType(source.__code__, names)
+        # Numba names its symbols and its cache files after this, and the twins' must not clash.
+        twin.__qualname__ += "_in_variant"
+        _twins[id(function)] = decorator(twin)
+        for name in source.__code__.co_names:
+            if id(names.get(name)) in _sources:
+                names[name] = for_variants(names[name])
+    return cast(F, _twins[id(function)])
+
+
+@_compiler
 def native(function: F) -> F:
     """Compile a function for other compiled functions to call."""
     return cast(F, numba.njit(**_INNER)(function))
@@ -37,6 +77,7 @@ class _NoAliasCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
+@_compiler
 def unaliased(function: F) -> F:
     """Like `native`, with a promise that the records passed in do not overlap.
 
@@ -45,11 +86,13 @@ def unaliased(function: F) -> F:
     return cast(F, numba.njit(pipeline_class=_NoAliasCompiler, **_INNER)(function))
 
 
+@_compiler
 def inline(function: F) -> F:
     """Compile a small function into each of its callers."""
     return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
+@_compiler
 def step(function: F) -> F:
     """Paste a function into the recursive one that it calls back.
 
@@ -58,6 +101,7 @@ def step(function: F) -> F:
     return cast(F, numba.njit(inline="always", **_INNER)(function))
 
 
+@_compiler
 def entry(function: F) -> F:
     """Compile a function for Python to call. It is cached on disk and releases the GIL."""
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache.folder())

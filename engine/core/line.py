@@ -4,21 +4,33 @@ from engine.core.bitboards import distance
 from engine.core.endings import is_dead
 from engine.core.evaluation import evaluate
 from engine.core.history import correction, placement_of
-from engine.core.jit import inline, load_shared, lsr, native, prefetch
+from engine.core.jit import IN_VARIANT, inline, load_shared, lsr, native, prefetch
 from engine.core.movegen import list_legal_moves
 from engine.core.pawns import scramble
 from engine.core.position import (
     NO_MOVE,
     Position,
     find_checks,
+    has_won,
     likely_key_after,
     origin_of,
     pass_turn,
     play,
     target_of,
 )
-from engine.core.state import DECISIVE, UNKNOWN, Search
+from engine.core.state import DECISIVE, MATE, UNKNOWN, Frame, Search, is_urgent
 from engine.core.table import Entry, bears_on, bucket_address
+from engine.core.threats import winning_move
+
+
+@inline
+def _find_threats(s: Search, frame: Frame) -> None:
+    """A level that overlooks moves is not told of them here."""
+    pos = frame.pos
+    frame.winning_move, frame.threatened, frame.wants_forcing = NO_MOVE, False, True
+    if not s.blindness and not has_won(pos, pos.turn ^ 1):
+        frame.winning_move = winning_move(pos, pos.turn)
+        frame.threatened = not frame.winning_move and winning_move(pos, pos.turn ^ 1) != NO_MOVE
 
 
 @native
@@ -38,6 +50,21 @@ def descend(s: Search, ply: int, move: int) -> None:
         play(child.pos, move)
         child.reversible = frame.reversible + 1 if child.pos.halfmoves else 0
     s.keys[s.past + ply + 1] = child.pos.key
+    if IN_VARIANT:
+        prefetch(bucket_address(s, child.pos.key))  # drops, blasts and checks spoil the guess
+        _find_threats(s, child)
+
+
+@inline
+def sudden_end(s: Search, ply: int) -> int:
+    """The score if a variant's own rule has ended the game, or will in one move. Else UNKNOWN."""
+    frame = s.frames[ply]
+    if has_won(frame.pos, frame.pos.turn ^ 1):
+        return ply - MATE
+    if frame.winning_move:
+        frame.pv[0], frame.pv_length = frame.winning_move, 1
+        return MATE - ply - 1
+    return UNKNOWN
 
 
 @inline
@@ -76,6 +103,8 @@ def repeats(s: Search, ply: int) -> bool:
 @native
 def is_draw(s: Search, ply: int) -> bool:
     frame = s.frames[ply]
+    if IN_VARIANT and has_won(frame.pos, frame.pos.turn ^ 1):
+        return False
     if frame.pos.halfmoves >= 100:
         list_legal_moves(frame.pos, frame.candidates)
         return frame.candidates.count > 0 or not frame.pos.checkers  # mate comes first
@@ -121,7 +150,7 @@ def appraise(s: Search, ply: int, known: Entry) -> tuple[int, int]:
     """
     frame = s.frames[ply]
     pos = frame.pos
-    if pos.checkers:
+    if is_urgent(frame):
         frame.static, frame.improving = UNKNOWN, False
         return UNKNOWN, UNKNOWN
     plain = known.evaluation if known.evaluation != UNKNOWN else evaluate(s.tally, pos)

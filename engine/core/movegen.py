@@ -14,6 +14,7 @@ from engine.core.bitboards import (
     BISHOP,
     KING,
     KNIGHT,
+    KNIGHT_ATTACKS,
     PAWN,
     PAWN_ATTACKS,
     QUEEN,
@@ -24,15 +25,18 @@ from engine.core.bitboards import (
     pawn_attacks,
     several,
 )
-from engine.core.jit import Array, constants, i64, inline, lsb, native, unaliased
+from engine.core.jit import IN_VARIANT, Array, constants, i64, inline, lsb, native, unaliased
 from engine.core.position import (
     CASTLING,
-    CHESS,
     EN_PASSANT,
     Position,
     attackers,
     castled_squares,
     encode,
+    has_won,
+    is_drop,
+    is_exposed_in_atomic,
+    is_losing_chess,
     is_promotion,
     kind_on,
     king_square,
@@ -41,10 +45,12 @@ from engine.core.position import (
     origin_of,
     owned,
     special_of,
+    survives_blast,
     target_of,
 )
+from engine.core.rules import ATOMIC, CRAZYHOUSE, QUEEN_ONLY, SUPERQUEEN
 
-MAX_MOVES = 448  # more than a king and fifteen queens could have
+MAX_MOVES = 576  # more than a side could have with all the queens of a crazyhouse game
 _PLAIN, _ANYWHERE = i64(0), i64(-1)
 _THIRD_RANK = constants([0xFF << 16, 0xFF << 40])
 
@@ -56,12 +62,12 @@ class MoveList:
 
 @inline
 def _add(out: MoveList, origin: int, target: int, special: int) -> None:
-    out.moves[out.count & 511] = encode(origin, target, special)
+    out.moves[out.count & 1023] = encode(origin, target, special)
     out.count += 1
 
 
 @inline
-def _add_each(out: MoveList, origin: int, targets: int) -> None:
+def add_each(out: MoveList, origin: int, targets: int) -> None:
     while targets:
         _add(out, origin, lsb(targets), _PLAIN)
         targets &= targets - 1
@@ -81,13 +87,15 @@ def _answers_to_check(pos: Position) -> int:
 def _add_moves_of(pos: Position, out: MoveList, kind: int, targets: int) -> None:
     movers = owned(pos, pos.turn, kind)
     while movers:
-        _add_each(out, lsb(movers), attacks(kind, lsb(movers), occupied(pos)) & targets)
+        add_each(out, lsb(movers), attacks(kind, lsb(movers), occupied(pos)) & targets)
         movers &= movers - 1
 
 
 @native
 def _add_piece_moves(pos: Position, out: MoveList, targets: int) -> None:
     useful = targets & _answers_to_check(pos)
+    if IN_VARIANT and pos.rules & ATOMIC:
+        useful |= targets & occupied(pos)  # a blast may reach the checker, or the other king
     _add_moves_of(pos, out, KNIGHT, useful)
     _add_moves_of(pos, out, BISHOP, useful)
     _add_moves_of(pos, out, ROOK, useful)
@@ -96,9 +104,9 @@ def _add_piece_moves(pos: Position, out: MoveList, targets: int) -> None:
 
 
 @inline
-def _pawn_targets(pos: Position, origin: int) -> int:
+def pawn_targets(pos: Position, side: int, origin: int) -> int:
     """Where a pawn may step or capture, en passant aside."""
-    us, vacant = pos.turn & 1, ~occupied(pos)
+    us, vacant = side & 1, ~occupied(pos)
     one_step = forward(us, bit(origin)) & vacant
     two_steps = forward(us, one_step & _THIRD_RANK[us]) & vacant
     return one_step | two_steps | PAWN_ATTACKS[us, origin] & pos.sides[us ^ 1]
@@ -107,13 +115,18 @@ def _pawn_targets(pos: Position, origin: int) -> int:
 @native
 def _may_castle(pos: Position, move: int) -> bool:
     king, rook = origin_of(move), target_of(move)
-    king_target, rook_target = castled_squares(move)
+    king_target, rook_target = castled_squares(pos, move)
     others = occupied(pos) ^ bit(king) ^ bit(rook)
     walk = BETWEEN[king, king_target] | bit(king_target)
     if pos.checkers or others & (walk | BETWEEN[rook, rook_target] | bit(rook_target)):
         return False
     while walk:
-        if attackers(pos, lsb(walk), others) & pos.sides[pos.turn ^ 1]:
+        if IN_VARIANT and pos.rules & ATOMIC:
+            # The rook may shield the king's way, though not its goal: the other king may do that.
+            left = others | bit(rook_target if lsb(walk) == king_target else rook)
+            if is_exposed_in_atomic(pos, pos.turn, lsb(walk), left):
+                return False
+        elif attackers(pos, lsb(walk), others) & pos.sides[pos.turn ^ 1]:
             return False
         walk &= walk - 1
     return True
@@ -121,11 +134,12 @@ def _may_castle(pos: Position, move: int) -> bool:
 
 @inline
 def _add_promotions(pos: Position, out: MoveList, allowed: int, highest: int) -> None:
+    kinds = range(QUEEN, QUEEN + 1) if pos.rules & QUEEN_ONLY else range(KNIGHT, highest + 1)
     promoting = owned(pos, pos.turn, PAWN) & forward(pos.turn ^ 1, BACK_RANKS)
     while promoting:
-        targets = _pawn_targets(pos, lsb(promoting)) & allowed
+        targets = pawn_targets(pos, pos.turn, lsb(promoting)) & allowed
         while targets:
-            for kind in range(KNIGHT, highest + 1):
+            for kind in kinds:
                 _add(out, lsb(promoting), lsb(targets), kind)
             targets &= targets - 1
         promoting &= promoting - 1
@@ -138,7 +152,7 @@ def _add_plain_captures(pos: Position, out: MoveList) -> None:
     takers = pawns & pawn_attacks(us ^ 1, enemies | pos.en_passant)
     while takers:
         origin = lsb(takers)
-        _add_each(out, origin, PAWN_ATTACKS[us, origin] & enemies)
+        add_each(out, origin, PAWN_ATTACKS[us, origin] & enemies)
         if PAWN_ATTACKS[us, origin] & pos.en_passant:
             _add(out, origin, lsb(pos.en_passant), EN_PASSANT)
         takers &= takers - 1
@@ -152,12 +166,30 @@ def add_noisy_moves(pos: Position, out: MoveList) -> None:
     _add_plain_captures(pos, out)
 
 
+@native
+def _add_superqueen_leaps(pos: Position, out: MoveList, targets: int) -> None:
+    queens = owned(pos, pos.turn, QUEEN)
+    while queens:
+        add_each(out, lsb(queens), KNIGHT_ATTACKS[lsb(queens)] & targets)
+        queens &= queens - 1
+
+
 @unaliased
 def list_compulsory_moves(pos: Position, out: MoveList) -> None:
     """In losing chess, the captures. If there are any, they are the legal moves."""
     out.count = 0
     _add_promotions(pos, out, pos.sides[pos.turn & 1 ^ 1], KING)
     _add_plain_captures(pos, out)
+    if pos.rules & SUPERQUEEN:
+        _add_superqueen_leaps(pos, out, pos.sides[pos.turn & 1 ^ 1])
+
+
+@inline
+def add_drops(pos: Position, out: MoveList, kind: int, vacant: int) -> None:
+    targets = vacant & ~BACK_RANKS if kind == PAWN else vacant
+    while targets and pos.pockets[pos.turn & 1, kind]:
+        _add(out, lsb(targets), lsb(targets), kind)
+        targets &= targets - 1
 
 
 @inline
@@ -181,6 +213,9 @@ def add_quiet_moves(pos: Position, out: MoveList) -> None:
         if _may_castle(pos, encode(king_square(pos, us), lsb(rooks), CASTLING)):
             _add(out, king_square(pos, us), lsb(rooks), CASTLING)
         rooks &= rooks - 1
+    if IN_VARIANT and pos.rules & CRAZYHOUSE:
+        for kind in range(KING):
+            add_drops(pos, out, kind, vacant & useful)
 
 
 @native
@@ -188,6 +223,8 @@ def add_free_moves(pos: Position, out: MoveList) -> None:
     """In losing chess, append the moves that are legal when nothing can be taken."""
     _add_promotions(pos, out, _ANYWHERE, KING)
     add_quiet_moves(pos, out)
+    if pos.rules & SUPERQUEEN:
+        _add_superqueen_leaps(pos, out, ~occupied(pos))
 
 
 @native
@@ -196,6 +233,9 @@ def is_candidate(pos: Position, move: int) -> bool:
     us = pos.turn & 1
     origin, target, special = origin_of(move), target_of(move), special_of(move)
     kind, ours = kind_on(pos, origin), pos.sides[us]
+    if IN_VARIANT and is_drop(move):
+        barred = occupied(pos) | (BACK_RANKS if special == PAWN else 0)
+        return special < KING and pos.pockets[us, special] > 0 and not barred & bit(target)
     if not ours & bit(origin):
         return False
     if special == CASTLING:
@@ -205,7 +245,10 @@ def is_candidate(pos: Position, move: int) -> bool:
     if special == EN_PASSANT:
         return PAWN_ATTACKS[us, origin] & pos.en_passant & bit(target) != 0
     reaches_last_rank = bit(target) & BACK_RANKS != 0
-    return _pawn_targets(pos, origin) & bit(target) != 0 and is_promotion(move) == reaches_last_rank
+    return (
+        pawn_targets(pos, pos.turn, origin) & bit(target) != 0
+        and is_promotion(move) == reaches_last_rank
+    )
 
 
 @native
@@ -214,6 +257,12 @@ def is_legal(pos: Position, move: int) -> bool:
     origin, target, king = origin_of(move), target_of(move), king_square(pos, pos.turn)
     if special_of(move) >= EN_PASSANT:
         return special_of(move) == CASTLING or may_take_en_passant(pos, origin, target)
+    if IN_VARIANT and pos.rules & ATOMIC:
+        left = occupied(pos) ^ bit(origin)
+        if left & bit(target):
+            return survives_blast(pos, target, left)
+        king = target if origin == king else king
+        return not is_exposed_in_atomic(pos, pos.turn, king, left | bit(target))
     if origin == king:
         return not attackers(pos, target, occupied(pos) ^ bit(king)) & pos.sides[pos.turn ^ 1]
     if not _answers_to_check(pos) & bit(target):
@@ -225,12 +274,14 @@ def is_legal(pos: Position, move: int) -> bool:
 
 @native
 def list_legal_moves(pos: Position, out: MoveList) -> None:
-    if pos.rules != CHESS:
+    if not IN_VARIANT and is_losing_chess(pos):
         list_compulsory_moves(pos, out)
         if not out.count and pos.sides[pos.turn ^ 1]:
             add_free_moves(pos, out)
         return
     out.count = 0
+    if IN_VARIANT and (has_won(pos, pos.turn) or has_won(pos, pos.turn ^ 1)):
+        return
     add_noisy_moves(pos, out)
     add_quiet_moves(pos, out)
     kept = 0
@@ -239,12 +290,3 @@ def list_legal_moves(pos: Position, out: MoveList) -> None:
             out.moves[kept] = out.moves[index]
             kept += 1
     out.count = kept
-
-
-@native
-def checks_directly(pos: Position, move: int) -> bool:
-    """Whether the piece that moves will itself attack the enemy king."""
-    kind, king = kind_on(pos, origin_of(move)), owned(pos, pos.turn ^ 1, KING)
-    if kind == PAWN:
-        return PAWN_ATTACKS[pos.turn, target_of(move)] & king != 0
-    return attacks(kind, target_of(move), occupied(pos)) & king != 0

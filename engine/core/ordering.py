@@ -3,25 +3,28 @@
 While a move waits in the list, its rank is kept in the bits above it.
 """
 
-from engine.core.bitboards import PAWN, QUEEN, pawn_attacks
-from engine.core.exchange import PIECE_VALUES, wins_at_least
+from engine.core.bitboards import KING, KING_ATTACKS, PAWN, QUEEN, pawn_attacks, spread
+from engine.core.exchange import spoils, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
-from engine.core.jit import i64, inline, native, unaliased
+from engine.core.jit import IN_VARIANT, i64, inline, native, unaliased
 from engine.core.movegen import add_noisy_moves, add_quiet_moves, is_candidate
 from engine.core.position import (
     NO_MOVE,
+    is_drop,
     is_promotion,
     is_quiet,
     kind_on,
+    king_square,
+    mover_of,
     origin_of,
     owned,
     special_of,
     target_of,
-    victim_of,
 )
-from engine.core.state import Frame, History, Search
+from engine.core.state import Frame, History, Search, is_urgent
+from engine.core.threats import add_forcing_moves, forcing_squares
 
-HASH_MOVE, LIST_NOISY, WINNING, KILLER, LIST_QUIET, QUIET, LOSING = (i64(n) for n in range(7))
+HASH_MOVE, LIST_NOISY, WINNING, KILLER, LIST_QUIET, QUIET, FORCING, LOSING = map(i64, range(8))
 _EVEN = i64(0)
 
 
@@ -37,7 +40,7 @@ def _list_noisy(history: History, frame: Frame) -> None:
     add_noisy_moves(pos, listed)
     for index in range(listed.count):
         move = listed.moves[index]
-        gain = PIECE_VALUES[victim_of(pos, move)] + 800 * (special_of(move) == QUEEN)
+        gain = spoils(pos, move) + 800 * (special_of(move) == QUEEN)
         rank = 16 * gain - kind_on(pos, origin_of(move)) + (capture_merit(history, pos, move) >> 1)
         listed.moves[index] = rank << 16 | move
 
@@ -48,20 +51,37 @@ def _list_quiet(history: History, frame: Frame) -> None:
     add_quiet_moves(pos, listed)
     them = pos.turn ^ 1
     hit_by_pawns = pawn_attacks(them, owned(pos, them, PAWN))
-    for index in range(frame.cursor & 511, listed.count & 511):
+    for index in range(frame.cursor & 1023, listed.count & 1023):
         move = listed.moves[index]
         danger = hit_by_pawns * (kind_on(pos, origin_of(move)) != PAWN)
         rank = quiet_merit(history, frame, move)
         rank += 6000 * (danger >> origin_of(move) & 1) - 8000 * (danger >> target_of(move) & 1)
+        if IN_VARIANT and is_drop(move):
+            rank -= 6000 * (danger >> origin_of(move) & 1)  # it escapes nothing
         listed.moves[index] = rank << 16 | move
+
+
+@unaliased
+def _favour_attacks(frame: Frame) -> None:
+    """In the variants, move the forcing moves up the list, and drops far from both kings down."""
+    pos, listed = frame.pos, frame.candidates
+    us = pos.turn & 1
+    for kind in range(KING + 1):
+        frame.forcing[kind] = forcing_squares(pos, us, kind)
+    near = spread(KING_ATTACKS[king_square(pos, us ^ 1)]) | KING_ATTACKS[king_square(pos, us)]
+    for index in range(frame.cursor & 1023, listed.count & 1023):
+        move = listed.moves[index] & 0xFFFF
+        target = target_of(move)
+        bonus = 8000 * (frame.forcing[mover_of(pos, move)] >> target & 1)
+        listed.moves[index] += bonus - 2000 * (is_drop(move) & ~near >> target & 1) << 16
 
 
 @inline
 def take_best(frame: Frame) -> int:
     """Remove the best waiting move from the list."""
-    moves, first = frame.candidates.moves, frame.cursor & 511
+    moves, first = frame.candidates.moves, frame.cursor & 1023
     best = moves[first]
-    for index in range(first + 1, frame.candidates.count & 511):
+    for index in range(first + 1, frame.candidates.count & 1023):
         other = moves[index]  # no branch here, for it could not be predicted
         moves[index], best = min(other, best), max(other, best)
     frame.cursor = first + 1
@@ -107,6 +127,18 @@ def next_move(s: Search, ply: int) -> int:
         frame.stage = QUIET
         if not frame.skip_quiets:
             _list_quiet(s.history, frame)
+            if IN_VARIANT:
+                _favour_attacks(frame)
+        elif IN_VARIANT and frame.wants_forcing and not is_urgent(frame):
+            frame.stage = FORCING
+            add_forcing_moves(pos, listed)
+
+    if IN_VARIANT and frame.stage == FORCING:
+        while frame.cursor < listed.count:
+            frame.cursor += 1
+            if wins_at_least(pos, listed.moves[frame.cursor - 1], _EVEN):
+                return listed.moves[frame.cursor - 1]
+        frame.stage, frame.cursor = LOSING, 0
 
     if frame.stage == QUIET:
         while frame.cursor < listed.count and not frame.skip_quiets:

@@ -3,14 +3,14 @@
 import math
 
 from engine.core.bitboards import QUEEN
-from engine.core.exchange import PIECE_VALUES, wins_at_least
+from engine.core.exchange import spoils, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
-from engine.core.jit import constants, i64, inline, native, popcount
-from engine.core.movegen import checks_directly
+from engine.core.jit import IN_VARIANT, constants, i64, inline, native, popcount
 from engine.core.ordering import LOSING
-from engine.core.position import is_quiet, officers, special_of, victim_of
-from engine.core.state import DECISIVE, INFINITE, Frame, Search
+from engine.core.position import is_quiet, officers, special_of
+from engine.core.state import DECISIVE, INFINITE, Frame, Search, is_urgent
 from engine.core.table import LOWER, Entry
+from engine.core.threats import is_forcing
 
 # What a node is expected to do. Negating it gives what is expected of its first child.
 FAIL_LOW, PV, FAIL_HIGH = i64(-1), i64(0), i64(1)
@@ -69,8 +69,12 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     """Whether to skip a move, given that another already avoids mate."""
     frame = s.frames[ply]
     pos = frame.pos
-    if s.thorough or not officers(pos, pos.turn) or (s.prunes_less and checks_directly(pos, move)):
+    if s.thorough or not officers(pos, pos.turn) or (s.prunes_less and is_forcing(pos, move)):
         return False
+    if IN_VARIANT and frame.threatened:
+        return False  # few moves parry it, and only playing them shows which
+    if IN_VARIANT and is_forcing(pos, move):
+        return depth <= 7 and not wins_at_least(pos, move, -150 * depth)
     if not is_quiet(pos, move):
         return depth <= 7 and frame.stage == LOSING and not wins_at_least(pos, move, -100 * depth)
 
@@ -80,7 +84,7 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     left = max(depth - (_usual_reduction(depth, tried) - merit // 8) // _PLY, 0)
     if left <= 7 and not pos.checkers and alpha < DECISIVE:
         hopeless = frame.static + 90 + 90 * left <= alpha or merit < -2500 * depth
-        if hopeless and not checks_directly(pos, move):
+        if hopeless and not is_forcing(pos, move):
             return True
     return left <= 7 and not wins_at_least(pos, move, -25 * left * left - 20 * depth)
 
@@ -101,7 +105,7 @@ def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: 
         amount -= _PLY * (1 + (frame.stage != LOSING)) + capture_merit(s.history, pos, move) // 8
     amount += _PLY * ((expected == FAIL_HIGH) - (expected == PV))
     amount += _PLY * (1 - frame.improving) // 2
-    amount -= _PLY * (s.frames[ply + 1].pos.checkers != 0)
+    amount -= _PLY * is_urgent(s.frames[ply + 1])
     return max(min(amount // _PLY, depth - 2), 0)
 
 
@@ -111,6 +115,6 @@ def best_hope(frame: Frame, move: int) -> int:
     pos = frame.pos
     # Taking one of the last few pieces may turn a loss into a draw.
     drastic = popcount(pos.sides[pos.turn & 1 ^ 1]) <= 4 or special_of(move) == QUEEN
-    if drastic or pos.checkers:
+    if drastic or is_urgent(frame):
         return INFINITE
-    return frame.static + PIECE_VALUES[victim_of(pos, move)] * 5 // 4 + 140
+    return frame.static + spoils(pos, move) * 5 // 4 + 140

@@ -1,6 +1,9 @@
-"""Quiescence: past the horizon, play out the captures before trusting the evaluation."""
+"""Quiescence: past the horizon, play out the captures before trusting the evaluation.
 
-from engine.core.jit import i64, native
+In the variants, its first ply tries the quiet moves that are forcing too.
+"""
+
+from engine.core.jit import IN_VARIANT, i64, native
 from engine.core.line import (
     appraise,
     descend,
@@ -9,13 +12,15 @@ from engine.core.line import (
     must_stop,
     overlooks,
     prefetch_entry,
+    sudden_end,
 )
-from engine.core.movegen import checks_directly, is_legal
+from engine.core.movegen import is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
 from engine.core.position import NO_MOVE
 from engine.core.pruning import best_hope
-from engine.core.state import DECISIVE, DRAW, MATE, MAX_PLY, Search
+from engine.core.state import DECISIVE, DRAW, MATE, MAX_PLY, UNKNOWN, Search, is_urgent
 from engine.core.table import LOWER, UPPER, Entry, bears_on, probe, store
+from engine.core.threats import is_forcing
 
 _HORIZON = i64(0)
 
@@ -27,16 +32,18 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     frame.pv_length = 0
     if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
         return draw_score(s, ply)
+    if IN_VARIANT and sudden_end(s, ply) != UNKNOWN:
+        return sudden_end(s, ply)
     known = probe(s, pos.key, ply)
     if beta - alpha == 1 and bears_on(known, beta) and pos.halfmoves < 90:
         return known.score
 
     # The side to move need not capture, but it must answer a check.
     evaluation, best = appraise(s, ply, known)
-    if pos.checkers:
+    if is_urgent(frame):
         best = ply - MATE
     best_move = NO_MOVE
-    start_moves(frame, known.move, not pos.checkers)
+    start_moves(frame, known.move, not is_urgent(frame))
     while best < beta:
         move = next_move(s, ply)
         if move == NO_MOVE:
@@ -49,18 +56,22 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
             if overlooks(s, ply, move):
                 continue
             hope = best_hope(frame, move)
-            if hope <= alpha and not checks_directly(pos, move):
+            if hope <= alpha and not is_forcing(pos, move):
                 best = max(best, hope)
                 continue
         if not is_legal(pos, move):
             continue
         descend(s, ply, move)
+        if IN_VARIANT:
+            s.frames[ply + 1].wants_forcing = False  # one ply of them is enough
         score = -quiesce(s, ply + 1, -beta, -max(alpha, best))
         if s.stopped:
             return DRAW
         if score > best:
             best = score
             best_move = move if score > alpha else best_move
+    if IN_VARIANT and best == ply - MATE < beta and not pos.checkers:
+        return DRAW  # threatened, but stalemated
 
     bound = LOWER if best >= beta else UPPER
     store(s, pos.key, ply, Entry(best_move, best, evaluation, _HORIZON, bound))

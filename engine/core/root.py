@@ -1,32 +1,38 @@
 """The top of the tree, and the few compiled functions that Python calls."""
 
-from engine.core.bitboards import BLACK, EMPTY
+from engine.core.bitboards import BLACK, EMPTY, KING
 from engine.core.endings import final_result
-from engine.core.jit import Array, entry, i64, inline, lsb, native
+from engine.core.jit import IN_VARIANT, Array, entry, i64, inline, lsb, native
 from engine.core.line import appraise, descend, extend_pv
 from engine.core.movegen import MoveList, list_legal_moves
 from engine.core.ordering import QUIET, next_move, start_moves
 from engine.core.position import (
     CASTLING,
-    CHESS,
+    EN_PASSANT,
     NO_MOVE,
-    RULES_KEYS,
     Position,
     attackers,
     castled_squares,
+    count_check,
     find_checks,
-    is_promotion,
+    is_exposed_in_atomic,
+    is_losing_chess,
     king_square,
     occupied,
     offer_en_passant,
     origin_of,
+    owned,
     pass_turn,
     play,
+    pocket,
     put,
+    set_rules,
     special_of,
     toggle_castling,
+    toggle_promoted,
 )
 from engine.core.pruning import PV, reduction
+from engine.core.rules import ATOMIC
 from engine.core.search import search_child
 from engine.core.state import DECISIVE, INFINITE, MAX_PAST, Search
 from engine.core.table import probe
@@ -51,7 +57,7 @@ def set_up(
     root = s.frames[_ROOT]
     root.pos = s.frames[-1].pos  # a blank one
     pos = root.pos
-    pos.rules, pos.key = rules, RULES_KEYS[rules]
+    set_rules(pos, rules)
     for square in range(64):
         pos.board[square] = EMPTY
         if squares[square] != EMPTY:
@@ -65,9 +71,28 @@ def set_up(
     pos.halfmoves = halfmoves
     s.past = root.reversible = 0
     s.keys[0] = pos.key
-    if rules != CHESS:
+    if is_losing_chess(pos):
         return True
+    if IN_VARIANT and rules & ATOMIC:
+        king = owned(pos, turn ^ 1, KING)
+        return not king or not is_exposed_in_atomic(pos, turn ^ 1, lsb(king), occupied(pos))
     return not attackers(pos, king_square(pos, turn ^ 1), occupied(pos)) & pos.sides[turn]
+
+
+@entry
+def add_to_set_up(s: Search, pockets: Array[int], promoted: int, checks: Array[int]) -> None:
+    """Give a root that was just set up what only the variants have. The arrays are by side."""
+    pos = s.frames[_ROOT].pos
+    for side in range(2):
+        for kind in range(KING):
+            for _ in range(pockets[side, kind]):
+                pocket(pos, side, kind, i64(1))
+        for _ in range(checks[side]):
+            count_check(pos, side)
+    while promoted:
+        toggle_promoted(pos, lsb(promoted))
+        promoted &= promoted - 1
+    s.keys[0] = pos.key
 
 
 @native
@@ -79,10 +104,10 @@ def find_move(pos: Position, legal: MoveList, written: int) -> int:
     list_legal_moves(pos, legal)
     for index in range(legal.count):
         move = legal.moves[index]
-        if written == (move if is_promotion(move) else move & 4095):
+        if written == (move if special_of(move) < EN_PASSANT else move & 4095):
             return move
         if special_of(move) == CASTLING:
-            king, (target, _) = origin_of(move), castled_squares(move)
+            king, (target, _) = origin_of(move), castled_squares(pos, move)
             if abs(target - king) == 2 and written == king | target << 6:
                 return move
     return NO_MOVE

@@ -6,7 +6,7 @@ or above `beta` a lower bound. Once `s.stopped` is set, scores mean nothing and 
 
 from engine.core.exchange import wins_at_least
 from engine.core.history import learn_correction, learn_from_cutoff
-from engine.core.jit import i64, inline, native, step
+from engine.core.jit import IN_VARIANT, i64, inline, native, step
 from engine.core.line import (
     appraise,
     descend,
@@ -16,6 +16,7 @@ from engine.core.line import (
     must_stop,
     overlooks,
     prefetch_entry,
+    sudden_end,
 )
 from engine.core.movegen import is_legal
 from engine.core.ordering import next_move, start_moves
@@ -32,7 +33,17 @@ from engine.core.pruning import (
     reduction,
 )
 from engine.core.quiescence import quiesce
-from engine.core.state import DECISIVE, DRAW, INFINITE, MATE, MAX_PLY, MAX_TRIED, UNKNOWN, Search
+from engine.core.state import (
+    DECISIVE,
+    DRAW,
+    INFINITE,
+    MATE,
+    MAX_PLY,
+    MAX_TRIED,
+    UNKNOWN,
+    Search,
+    is_urgent,
+)
 from engine.core.table import EXACT, LOWER, UPPER, Entry, bears_on, probe, store
 
 _EVEN = i64(0)
@@ -49,6 +60,8 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     frame.pv_length = 0
     if must_stop(s) or ply >= MAX_PLY or is_draw(s, ply):
         return draw_score(s, ply)
+    if IN_VARIANT and sudden_end(s, ply) != UNKNOWN:
+        return sudden_end(s, ply)
     alpha, beta = max(alpha, ply - MATE), min(beta, MATE - ply - 1)
     if alpha >= beta:
         return alpha
@@ -62,7 +75,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     # 3. The position may be lopsided enough to settle without trying its moves.
     evaluation, estimate = appraise(s, ply, known)
     s.frames[ply + 1].killer = NO_MOVE
-    if may_gamble and not pos.checkers:
+    if may_gamble and not is_urgent(frame):
         verdict = _settle_early(s, ply, depth, beta, expected, estimate)
         if verdict != UNKNOWN:
             return verdict
@@ -156,7 +169,9 @@ def _search_moves(
         left = depth - 1 + (extension or _check_extension(s, ply, move))
         cut = reduction(s, ply, depth, expected, move, tried)
         score = search_child(s, ply, left, cut, alpha, beta, expected, tried)
-        tried += 1
+        # A move that loses at once is as good as illegal, and makes no other move a late one.
+        counts = not (IN_VARIANT and s.frames[ply + 1].winning_move != NO_MOVE)
+        tried += counts
         if s.stopped:
             break
 
@@ -168,11 +183,11 @@ def _search_moves(
             if score >= beta:
                 learn_from_cutoff(s, ply, depth, move)
                 break
-        if frame.tried_count < MAX_TRIED:
+        if counts and frame.tried_count < MAX_TRIED:
             frame.tried[frame.tried_count] = move
             frame.tried_count += 1
 
-    if not tried:
+    if best == -INFINITE:
         best = alpha if frame.excluded else ply - MATE if frame.pos.checkers else DRAW
     return best, best_move
 
@@ -204,6 +219,6 @@ def _remember(s: Search, ply: int, result: Entry) -> None:
     frame = s.frames[ply]
     store(s, frame.pos.key, ply, result)
     # A capture's gain says nothing about how well quiet positions are judged.
-    quiet = not frame.pos.checkers and (not result.move or is_quiet(frame.pos, result.move))
+    quiet = not is_urgent(frame) and (not result.move or is_quiet(frame.pos, result.move))
     if quiet and abs(result.score) < DECISIVE and bears_on(result, frame.static):
         learn_correction(s, frame.pos, result.depth, result.score - frame.static)

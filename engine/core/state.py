@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.core.jit import Array, i64
+from engine.core.jit import IN_VARIANT, Array, i64, inline
 from engine.core.movegen import MAX_MOVES, MoveList
 from engine.core.position import Position
 from engine.core.tally import Tally
@@ -38,6 +38,12 @@ class Frame:
     verifying: int  # whether a pass has succeeded here, and real moves must now confirm it
     reversible: int  # plies since a capture, a pawn move or a pass
 
+    # In the variants.
+    winning_move: int  # one that ends the game at once, or NO_MOVE
+    threatened: int  # whether the opponent would have such a move, which is as urgent as a check
+    wants_forcing: int  # whether to try forcing moves when other quiet ones are skipped
+    forcing: Annotated[Array[int], np.int64, 6]  # by kind, the squares that make a move so
+
     # The state of `ordering.next_move`.
     stage: int
     hash_move: int
@@ -52,6 +58,14 @@ class Frame:
     pv: Annotated[Array[int], np.int16, MAX_PLY + 2]
 
 
+@inline
+def is_urgent(frame: Frame) -> bool:
+    """Whether the side to move would lose by passing."""
+    if IN_VARIANT and frame.threatened:
+        return True
+    return frame.pos.checkers != 0
+
+
 class RootMove:
     move: int
     score: int
@@ -63,7 +77,7 @@ class RootMove:
 class History:
     """What the search has learned about moves, and about its own evaluation."""
 
-    quiet: Annotated[Array[int], np.int16, (2, 4096)]  # by side, origin and target
+    quiet: Annotated[Array[int], np.int16, (2, 4096 + 5 * 64)]  # by side, and move or drop
     capture: Annotated[Array[int], np.int16, (PLACEMENTS, 8)]  # by placement and victim
     follow_up: Annotated[Array[int], np.int16, (PLACEMENTS, PLACEMENTS)]  # by two placements
     correction: Annotated[Array[int], np.int16, (3, 1 << CORRECTION_BITS, 2)]

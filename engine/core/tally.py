@@ -10,6 +10,7 @@ from numba.extending import overload
 
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import Array, inline
+from engine.core.variant_features import INPUTS, NEURONS
 
 PAWN_TABLE_BITS = 12
 EVERY_PIECE = 6
@@ -32,6 +33,12 @@ class Tally:
     attacked_twice: Annotated[Array[int], np.int64, 2]
     king_attackers: Annotated[Array[int], np.int64, 2]
     pawn_table: Annotated[Array[PawnEntry], PawnEntry, 1 << PAWN_TABLE_BITS]
+
+    # The variants' network.
+    inputs: Annotated[Array[int], np.int32, (INPUTS, NEURONS)]
+    outputs: Annotated[Array[int], np.int32, NEURONS]
+    neurons: Annotated[Array[int], np.int32, NEURONS]
+    noted: Annotated[Array[int], np.int8, (2, INPUTS)]  # what it was told of each side, for tuning
 
 
 class CountingTally(Tally):

@@ -4,10 +4,7 @@ from typing import Any, cast
 
 from engine.core.jit import allocate
 from engine.core.losing import search
-from engine.core.memory import Table
 from engine.losing import weights
-from engine.notation import read_fen
-from engine.request import START_FEN
 from engine.searcher import Searcher
 from engine.solving.tree import ProofTree
 
@@ -65,10 +62,4 @@ class LosingSearcher(Searcher):
 
 
 def exercise() -> None:
-    """Call each compiled function once, so that none is compiled or loaded on a clock."""
-    searcher = LosingSearcher(proof_mb=1)
-    searcher.set_position(read_fen(START_FEN, variant="antichess"))
-    searcher.perft(searcher.legal_moves()[0], 1)
-    searcher.verdict()
-    searcher.begin(Table(1))
-    searcher.deepen(1)
+    LosingSearcher(proof_mb=1).exercise("antichess")

@@ -7,7 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core.losing.evaluation import FEATURE_COUNT, NEURONS
+from engine.core.losing.evaluation import (
+    FEATURE_COUNT,
+    NEURONS,
+    ODDS_SCALE,
+    UNIT,
+    material_features,
+)
 
 SHIPPED = Path(__file__).with_name("weights.json")
 SHAPE = FEATURE_COUNT + 1, NEURONS
@@ -20,6 +26,17 @@ def read(path: Path = SHIPPED) -> Weights:
     rows = np.array(json.loads(path.read_text(encoding="utf-8"))["weights"], np.int32)
     if rows.shape != SHAPE:
         raise ValueError(f"{path} needs {SHAPE[0]} rows of {SHAPE[1]} weights")
+    return rows
+
+
+def counting() -> Weights:
+    """A network that only counts: it scores 100 for each piece that the mover has fewer."""
+    rows = np.zeros(SHAPE, np.int32)
+    each = 100 * UNIT // ODDS_SCALE
+    # A neuron passes on nothing below zero, so there is one for a lead and one for a deficit.
+    rows[material_features(movers=True), :2] = -each, each
+    rows[material_features(movers=False), :2] = each, -each
+    rows[-1, :2] = UNIT, -UNIT
     return rows
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.levels import FULL_STRENGTH
 from engine.player import MAX_HASH_MB, MAX_THREADS, MOVE_OVERHEAD
-from engine.variants import VARIANTS
+from engine.variants import ALIASES, VARIANTS
 
 Value = int | bool | str
 
@@ -44,7 +44,13 @@ BOOK_FILE = Option("Book File", "")
 GAVIOTA_PATH = Option("GaviotaTbPath", "")
 SYZYGY_PATH = Option("SyzygyPath", "")
 CHESS960 = Option("UCI_Chess960", False)
-VARIANT = Option("UCI_Variant", "chess", choices=(*VARIANTS, "giveaway"))
+VARIANT = Option("UCI_Variant", "chess", choices=(*VARIANTS, *ALIASES))
+SAME_VALUE = Option("Same Value", False)
+HOUSE_RULES = {
+    "superqueen": Option("Superqueen", False),
+    "noenpassant": Option("No En Passant", False),
+    "queenonly": Option("Queen Only", False),
+}
 
 OPTIONS = (
     HASH,
@@ -59,6 +65,8 @@ OPTIONS = (
     SYZYGY_PATH,
     CHESS960,
     VARIANT,
+    SAME_VALUE,
+    *HOUSE_RULES.values(),
 )
 
 

@@ -106,12 +106,18 @@ class ProtocolSession:
 
     def set_variant(self, name: str) -> None:
         """Get ready for a variant, so that it is not compiled or loaded on a clock."""
-        variant = "antichess" if name == "giveaway" else name
+        variant = rules_of(name).name
         if variant != self.variant:
             self.variant, self.warm = variant, Future()
-            if rules_of(variant).losing:
+            if rules_of(variant).build != "chess":  # which the handshake has announced
                 self.announce_compiling()
             self._get_ready(self.warm, variant)
+
+    @property
+    def rules(self) -> str:
+        """The variant's name, followed by those of the house rules that apply to it."""
+        chosen = [word for word, option in options.HOUSE_RULES.items() if self.settings[option]]
+        return " ".join([self.variant, *chosen]) if rules_of(self.variant).losing else self.variant
 
     def _get_ready(self, warm: Future[None], variant: str) -> None:
         self._jobs.put(lambda: warm_up(variant))
@@ -155,6 +161,7 @@ class ProtocolSession:
             lines=int(self.settings[options.MULTI_PV]),
             chess960=board.chess960,
             variant=str(board.uci_variant),
+            same_value=bool(self.settings[options.SAME_VALUE]),
         )
 
     def think(self, request: Request, thought: Thought, progress: Report, finish: Report) -> None:

@@ -74,10 +74,10 @@ class Uci(ProtocolSession):
         if parts[1].lower() == "clear hash":
             self.later(self.engine.new_game)
         else:
-            variant = self.variant
+            rules = self.rules
             self.set_option(options.find(parts[1]), parts[2] or "")
             self._position = []
-            if self.variant != variant:
+            if self.rules != rules:
                 self._set_position(["startpos"])
 
     def _new_game(self, _: list[str]) -> None:
@@ -92,7 +92,7 @@ class Uci(ProtocolSession):
         if not (board and known and words[: len(known)] == known):
             known = words[: words.index("moves") + 1]
             chess960 = bool(self.settings[options.CHESS960])
-            board = read_board(_fen_of(known[:-1]), chess960, self.variant)
+            board = read_board(_fen_of(known[:-1]), chess960, self.rules)
         for word in words[len(known) :]:
             passes = word == "0000" and not board.is_check()
             board.push(chess.Move.null() if passes else _read_move(board, word))

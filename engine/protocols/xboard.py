@@ -12,22 +12,47 @@ from engine.protocols import options
 from engine.protocols.options import Option
 from engine.protocols.session import Command, ProtocolSession, Thought, read_board, read_number
 from engine.request import START_FEN, Answer, Clock, Request
+from engine.variants import rules_of
 
 _VARIANTS = {
     "normal": "chess",
     "fischerandom": "chess",
     "suicide": "suicide",
     "giveaway": "antichess",
+    "wildcastle": "wildcastle",
+    "nocastle": "chess",
+    "kingofthehill": "kingofthehill",
+    "3check": "threecheck",
+    "atomic": "atomic",
+    "crazyhouse": "crazyhouse",
 }
 _FEATURES = (
     "ping=1 setboard=1 playother=1 usermove=1 analyze=1 draw=1 colors=0 sigint=0 sigterm=0 "
     f'reuse=1 memory=1 smp=1 debug=1 egt="gaviota,syzygy" variants="{",".join(_VARIANTS)}"'
 )
 # XBoard has commands of its own for the other options.
-_OPTIONS = options.MULTI_PV, options.SKILL_LEVEL, options.OVERHEAD, options.BOOK_FILE
+_OPTIONS = (
+    options.MULTI_PV,
+    options.SKILL_LEVEL,
+    options.OVERHEAD,
+    options.BOOK_FILE,
+    options.SAME_VALUE,
+    *options.HOUSE_RULES.values(),
+)
 _TABLEBASES = {"gaviota": options.GAVIOTA_PATH, "syzygy": options.SYZYGY_PATH}
-_IGNORED = ("xboard", "accepted", "rejected", "otim", "name", "rating", "ics", "computer", "bk")
-_MOVE = re.compile("[a-h][1-8][a-h][1-8][nbrqk]?")
+_IGNORED = (
+    "xboard",
+    "accepted",
+    "rejected",
+    "otim",
+    "name",
+    "rating",
+    "ics",
+    "computer",
+    "bk",
+    "holding",
+)
+_MOVE = re.compile("[a-h][1-8][a-h][1-8][nbrqk]?|[PNBRQ]@[a-h][1-8]")
 _NULL_MOVES = ("@@@@", "--")
 _MATE_SCORE = 100_000
 _WORSE = -40  # a score at which a draw is welcome
@@ -114,10 +139,8 @@ class Xboard(ProtocolSession):
     def _introduce(self, _: list[str]) -> None:
         self.say(f'feature myname="Bach {VERSION}" {_FEATURES}')
         for option in _OPTIONS:
-            spin = f"-spin {option.default} {option.least} {option.most}"
-            control = "-file " if isinstance(option.default, str) else spin
             name = option.name.replace(" ", "")  # python-chess cannot read a name with a space
-            self.say(f'feature option="{name} {control}"')
+            self.say(f'feature option="{name} {_describe(option)}"')
         self.say("feature done=1")
         self.announce_compiling()
 
@@ -196,11 +219,12 @@ class Xboard(ProtocolSession):
         if name not in _VARIANTS:
             raise ValueError("unsupported variant")
         self.set_variant(_VARIANTS[name])
-        self._board = read_board(START_FEN, name == "fischerandom", self.variant)
+        start = START_FEN.replace("KQkq", "-") if name == "nocastle" else START_FEN
+        self._board = read_board(start, name == "fischerandom", self.rules)
 
     def _set_board(self, words: list[str]) -> None:
         try:
-            self._board = read_board(" ".join(words), self._board.chess960, self.variant)
+            self._board = read_board(" ".join(words), self._board.chess960, self.rules)
             self._refused = False
         except ValueError as problem:
             self._refused = True
@@ -286,17 +310,17 @@ class Xboard(ProtocolSession):
 
     def _claim_result(self) -> None:
         board = self._board
-        if board.is_checkmate():
-            self.say("0-1 {Black mates}" if board.turn else "1-0 {White mates}")
-        elif board.is_variant_win() or board.is_variant_loss():
-            why = "Stalemate" if all(board.occupied_co) else "All pieces given away"
+        if board.is_variant_win() or board.is_variant_loss():
+            why = "Stalemate" if board.is_stalemate() else rules_of(self.variant).victory
             self.say(f"{board.result()} {{{why}}}")
+        elif board.is_checkmate():
+            self.say("0-1 {Black mates}" if board.turn else "1-0 {White mates}")
         elif board.is_stalemate():
             self.say("1/2-1/2 {Stalemate}")
         elif board.is_insufficient_material():
             self.say("1/2-1/2 {Insufficient material}")
         else:
-            if board.halfmove_clock >= 100 or board.is_repetition():
+            if board.is_fifty_moves() or board.is_repetition():
                 self.say("offer draw")  # a claim if the GUI's rules agree, and harmless if not
             return
         self._side = self._expected = None
@@ -323,3 +347,11 @@ class Xboard(ProtocolSession):
             self.say(
                 f"stat01: {round(100 * latest.seconds)} {latest.nodes} {latest.depth} 0 {moves}"
             )
+
+
+def _describe(option: Option) -> str:
+    if isinstance(option.default, bool):
+        return f"-check {int(option.default)}"
+    if isinstance(option.default, str):
+        return "-file "
+    return f"-spin {option.default} {option.least} {option.most}"

@@ -54,7 +54,7 @@ def test_there_is_no_castling_whatever_the_fen_says(bach):
 @pytest.mark.parametrize(
     ("request_", "complaint"),
     [
-        (Request(variant="atomic"), "variant must be one of"),
+        (Request(variant="horde"), "variant must be one of"),
         (Request("8/8/8/8/8/8/8/8 w - - 0 1", variant="suicide"), "empty"),
         (Request(moves=("e2e4", "d7d5", "a2a3"), variant="suicide"), "illegal move 'a2a3'"),
         (Request(variant="suicide", level=21), "level"),
@@ -163,10 +163,10 @@ def test_python_chess_plays_a_game_and_then_ordinary_chess(open_engine, board_cl
 def test_uci_offers_the_variants_and_refuses_others():
     warm_up("antichess")
     with Talk() as talk:
-        offer = "combo default chess var chess var suicide var antichess var giveaway"
-        assert f"option name UCI_Variant type {offer}" in talk.ask("uci", until="uciok")
-        refusal = talk.ask("setoption name UCI_Variant value atomic", until="info string error")
-        assert "'atomic'" in refusal[-1]
+        offer = "combo default chess var chess var suicide var antichess"
+        assert f"option name UCI_Variant type {offer}" in " ".join(talk.ask("uci", until="uciok"))
+        refusal = talk.ask("setoption name UCI_Variant value horde", until="info string error")
+        assert "'horde'" in refusal[-1]
         talk.send("setoption name UCI_Variant value Giveaway")
         assert talk.ask("go perft 4", until="Nodes searched")[-1] == "Nodes searched: 153299"
 

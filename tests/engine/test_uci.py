@@ -29,7 +29,7 @@ def test_the_handshake_does_not_wait_for_the_compiler(tmp_path):
         lines = talk.ask("uci", until="uciok")
         assert "option name Skill Level type spin default 20 min 1 max 20" in lines
         assert "compiling" in talk.until("info string")[-1]
-    assert not list(tmp_path.glob("*/ready"))
+    assert not list(tmp_path.glob("*/ready-*"))
 
 
 @pytest.mark.parametrize("ending", [b"", b"quit\r\n"])

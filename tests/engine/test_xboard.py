@@ -25,7 +25,7 @@ def test_the_handshake_does_not_wait_for_the_compiler(tmp_path):
     with Talk(NUMBA_CACHE_DIR=str(tmp_path)) as talk:
         wait, features, *_ = talk.ask("xboard", "protover 2", until="feature done=1")
         assert wait == "feature done=0" and "setboard=1" in features
-    assert not list(tmp_path.glob("*/ready"))
+    assert not list(tmp_path.glob("*/ready-*"))
 
 
 def test_it_plays_black_and_answers_a_ping_after_its_move(xboard):

@@ -12,6 +12,7 @@ from engine.core.bitboards import (
     BISHOP,
     KING,
     KNIGHT,
+    KNIGHT_ATTACKS,
     PAWN,
     QUEEN,
     ROOK,
@@ -22,6 +23,7 @@ from engine.core.bitboards import (
 )
 from engine.core.jit import Array, add_row, constants, i64, inline, lsb, popcount, unaliased
 from engine.core.position import Position, occupied, owned
+from engine.core.rules import SUPERQUEEN
 
 # First come the mover's pieces and then the waiter's, by kind, rank, and file from the edge.
 _SQUARES = 6 * 32
@@ -53,6 +55,14 @@ _LIMIT = 3000
 
 _FOLDED = constants([4 * (square >> 3) + min(square & 7, ~square & 7) for square in range(64)])
 _THIRD_RANK = constants([0xFF << 16, 0xFF << 40])
+
+
+def material_features(movers: bool) -> list[int]:
+    """The features that count the mover's pieces, or else the waiter's."""
+    blocks = (0, 2) if movers else (1, 3)
+    return [
+        2 * _SQUARES + _BLOCK * block + MATERIAL + kind for block in blocks for kind in range(6)
+    ]
 
 
 class Network:
@@ -90,6 +100,8 @@ def _survey_pieces(survey: Survey, pos: Position, side: int, first: int, kind: i
             reach = pawn_attacks(side, pieces & -pieces)
         else:
             reach = attacks(kind, square, occupied(pos))
+        if kind == QUEEN and pos.rules & SUPERQUEEN:
+            reach |= KNIGHT_ATTACKS[square]
         survey.twice[side] |= survey.once[side] & reach
         survey.once[side] |= reach
         by_kind |= reach

@@ -17,7 +17,15 @@ from engine.core.endings import force
 from engine.core.jit import Array, entry, i64, inline, load_shared, native, popcount
 from engine.core.movegen import MAX_MOVES
 from engine.core.pawns import scramble
-from engine.core.position import CHESS, NO_MOVE, Position, kind_on, origin_of, play, victim_of
+from engine.core.position import (
+    NO_MOVE,
+    Position,
+    is_losing_chess,
+    kind_on,
+    origin_of,
+    play,
+    victim_of,
+)
 from engine.core.proofs.rules import UNDECIDED, times_played, winner
 from engine.core.state import Search
 from engine.core.table import probe
@@ -131,9 +139,9 @@ def _try_move(s: Search, f: Fortress, move: int) -> int:
         return _LOST if victor == f.attacker else _SAFE
     if times_played(s, pos.key) > 1:
         return _SAFE
-    if pos.rules == CHESS and popcount(pos.sides[f.attacker]) == 1:
+    if not is_losing_chess(pos) and popcount(pos.sides[f.attacker]) == 1:
         return _SAFE
-    worse = pos.rules == CHESS and _lead(f, pos) >= f.handicap + _HOPELESS
+    worse = not is_losing_chess(pos) and _lead(f, pos) >= f.handicap + _HOPELESS
     return _LOST if worse and pos.turn == f.attacker and not pos.checkers else _IDLE
 
 

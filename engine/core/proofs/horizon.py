@@ -13,7 +13,7 @@ from engine.core.line import descend, must_stop
 from engine.core.movegen import list_legal_moves
 from engine.core.ordering import take_best
 from engine.core.pawns import scramble
-from engine.core.position import CHESS, NO_MOVE, victim_of
+from engine.core.position import NO_MOVE, is_losing_chess, victim_of
 from engine.core.proofs.rules import UNDECIDED, times_played, winner
 from engine.core.state import DECISIVE, MATE, UNKNOWN, Search
 from engine.core.table import EXACT, LOWER, Entry, probe, store
@@ -59,11 +59,11 @@ def _plies_to_win(s: Search, attacker: int, ply: int, left: int) -> int:
     victor = winner(frame)
     if victor != UNDECIDED:
         return i64(0) if victor == attacker else NO_WIN
-    if pos.rules == CHESS and (left & 1) != (pos.turn == attacker):
+    if not is_losing_chess(pos) and (left & 1) != (pos.turn == attacker):
         left -= 1  # only the attacker's move can mate
     if left <= 0:
         return NO_WIN
-    if left == 1 and pos.rules == CHESS:
+    if left == 1 and not is_losing_chess(pos):
         return _mate_in_one(s, attacker, ply)
 
     key = pos.key ^ s.seed ^ (scramble(pos.halfmoves) if pos.halfmoves + left >= 100 else 0)

@@ -3,7 +3,7 @@
 from engine.core.endings import final_result, is_dead, is_dead_in_losing_chess
 from engine.core.jit import entry, i64, inline, native
 from engine.core.movegen import list_legal_moves
-from engine.core.position import CHESS, Position
+from engine.core.position import Position, is_losing_chess
 from engine.core.state import Frame, Search
 
 # A side stands for its victory.
@@ -12,7 +12,7 @@ NOBODY, UNDECIDED = i64(2), i64(3)
 
 @inline
 def _is_dead(pos: Position) -> bool:
-    return is_dead(pos) if pos.rules == CHESS else is_dead_in_losing_chess(pos)
+    return is_dead_in_losing_chess(pos) if is_losing_chess(pos) else is_dead(pos)
 
 
 @entry
