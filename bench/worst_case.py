@@ -104,6 +104,9 @@ class FirstMoveThinker:
     def places(self, deep: bool) -> int:
         return 1
 
+    def has_compiled(self, skill: Skill) -> bool:
+        return True
+
     async def prepare(self, skill: Skill) -> None:
         pass
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
 
+from engine.variants import plays
 from ics.app.connections import socket_limits
 from ics.app.services import Services
 from ics.app.shutdown import Countdown
@@ -30,6 +31,7 @@ from ics.hosting.runner import LocalRunner, Runner
 from ics.hosting.service import Hosting
 from ics.lichess.routes import add_lichess_api
 from ics.rules import eco
+from ics.rules.variants import VARIANTS
 from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
@@ -155,6 +157,9 @@ def _address_for_jobs(settings: Settings) -> str:
 
 
 def _program_of(name: str, bot: BotSettings) -> Program | None:
+    for variant in () if bot.command else bot.plays:
+        if not plays(VARIANTS[variant].rules):
+            raise UserError(f"bots.{name}.plays: Bach does not play {variant}; give a command")
     try:
         return Program.parse(bot.command) if bot.command else None
     except UserError as error:
@@ -170,6 +175,7 @@ async def _open_the_house(
 ) -> None:
     """Each bot logs in as soon as its engine is ready for what it plays."""
     hall, scheduler = services.hall, Scheduler(services.hall, thinker)
+    stack.push_async_callback(scheduler.close)
     needs = {account: skills_of(bot) for account, bot in bots.items() if not bot.command}
     for (account, bot), program in zip(bots.items(), programs.values(), strict=True):
         if program:
@@ -179,6 +185,8 @@ async def _open_the_house(
             )
     for skill in Skill:
         if skill is Skill.PROVING and not needs:  # the others also serve for analysis
+            continue
+        if skill is Skill.VARIANTS and not thinker.has_compiled(skill):
             continue
         await thinker.prepare(skill)
         scheduler.skills.add(skill)

@@ -233,7 +233,10 @@ class BotSettings(Section):
     level: Annotated[int, Field(ge=0, le=20)] = 0
     command: str = ""
     rating: Annotated[int, Field(ge=100, le=4000)] = 1500
-    plays: Annotated[list[VariantName], Field(min_length=1)] = ["chess", "chess960"]
+    plays: Annotated[list[VariantName], Field(min_length=1)] = [
+        *("chess", "chess960", "crazyhouse", "atomic", "threecheck", "kingofthehill"),
+        *WILD,
+    ]
     proves: bool = False
     enabled: bool = True
 

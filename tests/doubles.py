@@ -5,10 +5,9 @@ import heapq
 import itertools
 import random
 
-import chess.variant
-
 from engine import Answer
 from ics.bots.thinker import Skill
+from ics.rules.variants import find_variant
 
 CHRISTMAS = 1_798_175_400.0  # Fri Dec 25, 05:10 UTC 2026
 
@@ -73,6 +72,9 @@ class ScriptedThinker:
     def places(self, deep):
         return self.threads
 
+    def has_compiled(self, skill):
+        return skill not in self.slow_to_compile or self.compiled.is_set()
+
     async def prepare(self, skill):
         if skill in self.slow_to_compile:
             await self.compiled.wait()
@@ -89,7 +91,8 @@ class ScriptedThinker:
         return lambda: None
 
     def answer(self, request):
-        board = chess.variant.find_variant(request.variant)(request.fen, chess960=request.chess960)
+        variant = find_variant(request.variant.replace("wildcastle", "wild/0"))
+        board = variant.board_class(request.fen, chess960=request.chess960)
         for move in request.moves:
             board.push_uci(move)
         if self.script:

@@ -40,12 +40,16 @@ async def advise(hall: Hall, scheduler: Scheduler | None, request: Request) -> A
     """For someone who is waiting, and would rather be refused than wait behind many others."""
     if scheduler and scheduler.advising >= hall.settings.limits.analyses:
         raise UserError("The engine has too many analyses waiting. Try again shortly.")
+    if scheduler and scheduler.compiling_for(request.variant):
+        raise UserError("The engine is being compiled for this variant. Try again in a minute.")
     return await consult(hall, scheduler, request, QUEUE_MS)
 
 
 async def consult(
     hall: Hall, scheduler: Scheduler | None, request: Request, patience_ms: int
 ) -> Answer | None:
+    if scheduler and (compiling := scheduler.compiling_for(request.variant)):
+        await asyncio.wait([compiling])
     if scheduler is None or not Skill.needed_for(request.variant) <= scheduler.skills:
         raise UserError("The engine is not ready yet.")
     search: asyncio.Future[Answer | None] = asyncio.get_running_loop().create_future()

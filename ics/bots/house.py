@@ -1,5 +1,6 @@
 """A house bot: a player like any other, who receives events and answers through the hall."""
 
+import asyncio
 import logging
 from dataclasses import dataclass, replace
 
@@ -26,6 +27,7 @@ from ics.core.hall import Hall
 from ics.core.offer import Challenge, Offer, OfferKind, Seek
 from ics.core.terms import Terms
 from ics.core.timers import Timer
+from ics.rules.outcome import Ending, Outcome
 from ics.rules.variants import CHESS, VARIANTS, list_variants
 from ics.settings import BotSettings
 
@@ -49,11 +51,14 @@ class Seat:
     rest: Timer | None = None
     answer: Answer | None = None
     """The engine's last."""
+    waits_for_the_engine: bool = False
 
 
 def skills_of(bot: BotSettings) -> set[Skill]:
+    """Those that it needs before it can log in."""
     rules = (VARIANTS[name].rules for name in bot.plays)
-    return {skill for each in rules for skill in Skill.needed_for(each, prove=bot.proves)}
+    needed = {skill for each in rules for skill in Skill.needed_for(each, prove=bot.proves)}
+    return needed - {Skill.VARIANTS}
 
 
 class HouseBot:
@@ -110,7 +115,11 @@ class HouseBot:
         """Drops any thought of an earlier position, and thinks about this one if it is to move."""
         self._stop_thinking(seat)
         game = seat.game
+        compiling = self._scheduler.compiling_for(game.terms.variant.rules)
         if not self._to_move(game):
+            return
+        if compiling:
+            self._wait_for(compiling, seat)
             return
         among_bots = game.opponent_of(self.player).house
         pace = HOUSE_GAME_PACE if among_bots else 1
@@ -124,6 +133,7 @@ class HouseBot:
             request_for(game.position),
             level=level,
             prove=self._settings.proves,
+            same_value=game.terms.variant.house_rules.same_value,
             clock=clock,
             seconds=None if clock else limit / 1000 / pace / 2,
             seed=self._hall.rng.getrandbits(32),
@@ -131,6 +141,30 @@ class HouseBot:
         due = game.clock.turn_began + limit
         seat.job = Job(request, due, lambda answer: self._decided(seat, answer), among_bots)
         self._scheduler.submit(seat.job)
+
+    def _wait_for(self, compiling: asyncio.Task[bool], seat: Seat) -> None:
+        """With both clocks stopped, so that the wait costs nobody any time."""
+        game, games = seat.game, self._hall.games
+        pauses = game.terms.timed and not game.paused_until
+
+        def go_on(_: object) -> None:
+            seat.waits_for_the_engine = False
+            if game.settling or compiling.cancelled():
+                return
+            if not compiling.result():
+                games.end(game, Outcome(Ending.FAULT_ABORT))
+            elif pauses and game.paused_until:
+                games.set_paused(game, paused=False)
+            else:
+                self._consider(seat)
+
+        if not seat.waits_for_the_engine:
+            seat.waits_for_the_engine = True
+            compiling.add_done_callback(go_on)
+            what = f"{self.player.name}'s engine is being compiled for this variant"
+            games.tell_table(game, f"{what}. That happens once, and takes a minute or two.")
+        if pauses:
+            games.set_paused(game, paused=True)
 
     def _time_limit(self, game: Game) -> int:
         """The most milliseconds that this move may take, with all its waiting."""

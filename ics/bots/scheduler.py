@@ -4,6 +4,7 @@ There are two lanes. A search at full strength takes seconds, and one at a lower
 milliseconds; in a single lane, the quick would spend their clocks waiting behind the slow.
 """
 
+import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -42,6 +43,7 @@ class Scheduler:
         self._thinker = thinker
         self.skills: set[Skill] = set()
         """Those that are ready. A request for another would stall its lane while it compiled."""
+        self._compiling: asyncio.Task[bool] | None = None
         self.advising = 0
         """How many of the jobs are advice for people."""
 
@@ -53,6 +55,31 @@ class Scheduler:
     def places(self) -> int:
         """For searches at full strength."""
         return self._thinker.places(deep=True)
+
+    def compiling_for(self, rules: str) -> asyncio.Task[bool] | None:
+        """What a search must wait for, if it needs the part that is compiled on demand.
+
+        To ask is to have that begun. The task says whether it succeeded.
+        """
+        if Skill.VARIANTS in self.skills or Skill.VARIANTS not in Skill.needed_for(rules):
+            return None
+        if self._compiling is None or self._compiling.done():
+            self._compiling = asyncio.create_task(self._compile())
+        return self._compiling
+
+    async def _compile(self) -> bool:
+        try:
+            await self._thinker.prepare(Skill.VARIANTS)
+        except Exception:
+            log.exception("the engine could not be compiled for the variants")
+            return False
+        self.skills.add(Skill.VARIANTS)
+        return True
+
+    async def close(self) -> None:
+        if self._compiling:
+            self._compiling.cancel()
+            await asyncio.wait([self._compiling])
 
     def submit(self, job: Job) -> None:
         self._lane(job).submit(job)

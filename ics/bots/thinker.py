@@ -13,7 +13,7 @@ from typing import Final, Protocol
 import engine
 from engine import Answer, Engine, Request
 from engine.levels import FULL_STRENGTH
-from engine.variants import VARIANTS as ENGINE_VARIANTS
+from engine.variants import plays, rules_of
 from ics.errors import UserError
 from ics.settings import EngineSettings
 
@@ -28,12 +28,15 @@ class Skill(Enum):
     CHESS = ("chess", False)
     LOSING_CHESS = ("suicide", False)
     PROVING = ("chess", True)
+    VARIANTS = ("atomic", False)
+    """Compiled only once a game or an analysis needs it."""
 
     @classmethod
     def needed_for(cls, rules: str, *, prove: bool = False) -> "set[Skill]":
-        if rules not in ENGINE_VARIANTS:
+        if not plays(rules):
             raise UserError(f"The engine does not play {rules}.")
-        player = cls.LOSING_CHESS if ENGINE_VARIANTS[rules].losing else cls.CHESS
+        build = rules_of(rules).build
+        player = next(skill for skill in cls if rules_of(skill.value[0]).build == build)
         return {player, cls.PROVING} if prove else {player}
 
 
@@ -53,6 +56,9 @@ def is_deep(request: Request) -> bool:
 class Thinker(Protocol):
     def places(self, deep: bool) -> int:
         """How many searches that lane may run at once, just now. At least one."""
+
+    def has_compiled(self, skill: Skill) -> bool:
+        """Whether to prepare it is only to load it."""
 
     async def prepare(self, skill: Skill) -> None:
         """Returns once searches that need that skill can start."""
@@ -80,15 +86,19 @@ class ThreadThinker:
     def places(self, deep: bool) -> int:
         return self._threads
 
+    def has_compiled(self, skill: Skill) -> bool:
+        variant, prove = skill.value
+        return engine.is_compiled(variant, prove=prove)
+
     async def prepare(self, skill: Skill) -> None:
         def load() -> None:
             engine.warm_up(variant, prove=prove)
             self._engine()
 
         variant, prove = skill.value
-        if not engine.is_compiled(variant, prove=prove):
+        if not self.has_compiled(skill):
             what = skill.name.lower().replace("_", " ")
-            log.info("compiling the engine for %s, once; its bots log in when that is done", what)
+            log.info("compiling the engine for %s, once; its bots play when that is done", what)
             await _run_in_another_process(
                 f"import engine; engine.warm_up({variant!r}, prove={prove})"
             )

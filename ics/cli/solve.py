@@ -18,9 +18,8 @@ import chess
 from engine import Request, Solution, Solver, is_compiled, warm_up
 from engine.boards import board_of
 from engine.notation import read_fen
-from engine.request import START_FEN
 from engine.solver import MEMORY_MB
-from engine.variants import VARIANTS as ENGINE_VARIANTS
+from engine.variants import plays, rules_of
 from ics.config import load_settings
 from ics.errors import UserError
 from ics.rules.notation import CaptureDue, parse_move
@@ -34,10 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--variant",
         type=str.lower,
-        choices=[word for word, variant in SPELLINGS.items() if variant.rules in ENGINE_VARIANTS],
+        choices=[w for w, v in SPELLINGS.items() if plays(v.rules) and rules_of(v.rules).solvable],
         default="chess",
         metavar="V",
-        help="chess (the default), chess960, suicide or antichess",
+        help="chess (the default), chess960, suicide, antichess, or a wild style such as wild/5",
     )
     add("--moves", default="", help="the moves played since, which count towards repetition")
     add("--seconds", type=float, default=60, metavar="N", help="when to give up (default: 60)")
@@ -87,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
 
 def read_request(args: argparse.Namespace) -> Request:
     chosen, fen = SPELLINGS[args.variant], " ".join(args.fen).strip("\"' ")
-    fen = START_FEN if fen == "startpos" else fen
+    fen = chosen.board_class.starting_fen if fen == "startpos" else fen
     chess960, variant = chosen.chess960_castling, chosen.rules
     read_fen(fen, chess960, variant)
     board = board_of(Request(fen, chess960=chess960, variant=variant))

@@ -32,6 +32,9 @@ class ClusterThinker:
     def places(self, deep: bool) -> int:
         return self._local.places(deep) + self._away[deep] + self._free().total()
 
+    def has_compiled(self, skill: Skill) -> bool:
+        return self._local.has_compiled(skill)
+
     async def prepare(self, skill: Skill) -> None:
         """Waits only for our own engine, which must be able to stand in for any worker."""
         self._workers.start()

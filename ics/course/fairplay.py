@@ -34,7 +34,7 @@ KINDS = {
     "by hand": "A person took over from the engine.",
     "high accuracy": "The best engine of a class is bound to be the most accurate.",
     "human timing": "Slow and very uneven, as a person's are. So are some engines'.",
-    "early ending": "Won or drawn before move 10, and not by mate. An engine that fails does so.",
+    "early ending": "Won or drawn before move 10, not on the board. An engine that fails does so.",
     "one-sided pair": "A much stronger engine does this too.",
     "teammates": "Pool games between teammates, which count for no place.",
     "repeated game": "The same moves again. Two engines with no randomness repeat themselves.",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import chess
 
 from engine import Answer, Request
-from engine.variants import VARIANTS as ENGINE_VARIANTS
+from engine.variants import plays
 from ics.bots.analysis import request_for, score_of
 from ics.core.record import GameRecord
 from ics.review.chances import INACCURACY, MISTAKE, chances
@@ -33,7 +33,7 @@ class Evaluation(NamedTuple):
 
 
 def can_review(record: GameRecord) -> bool:
-    return record.terms.variant.rules in ENGINE_VARIANTS
+    return plays(record.terms.variant.rules)
 
 
 class GameSearch:

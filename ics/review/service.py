@@ -9,7 +9,7 @@ from dataclasses import replace
 import chess
 
 from engine import Answer, Request
-from engine.variants import VARIANTS as ENGINE_VARIANTS
+from engine.variants import plays
 from ics.bots.analysis import consult, positions_in_play
 from ics.bots.scheduler import Scheduler
 from ics.core.account import Account
@@ -165,4 +165,4 @@ class Reviewer:
 
 
 def _variants() -> list[str]:
-    return [name for name, variant in VARIANTS.items() if variant.rules in ENGINE_VARIANTS]
+    return [name for name, variant in VARIANTS.items() if plays(variant.rules)]

@@ -1,10 +1,14 @@
+import random
 import re
 
 import pytest
 
-from ics.bots.thinker import Skill
+from ics.bots.thinker import Skill, ThreadThinker
 from ics.errors import UserError
+from ics.settings import EngineSettings
 from tests.harness import FOOLS_MATE, last_board
+from tests.variants import lively_move
+from tests.waiting import until
 
 
 async def move(server, client, text):
@@ -164,7 +168,7 @@ async def test_games_in_between_do_not_steer_the_colours_of_graded_ones(house):
 
 async def test_each_bot_plays_its_own_variants(house):
     ann = await house.login("Ann")
-    assert "JackBach plays only chess, chess960." in await ann.ask("match jack suicide")
+    assert "JackBach plays only chess, chess960, crazyhouse," in await ann.ask("match jack suicide")
     assert "AntiBach plays only suicide, " in await ann.ask("match anti chess")
     for typed, rules, shuffled in (
         ("jack wild fr", "chess", True),
@@ -188,3 +192,51 @@ async def test_the_bachs_play_while_losing_chess_is_still_compiling(unstarted):
     server.thinker.compiled.set()
     await server.running.house
     assert "Creating:" in await guest.ask("abort", "match BestChess")
+
+
+async def test_a_variant_is_compiled_when_first_wanted_and_costs_no_clock_time(unstarted):
+    unstarted.thinker.compiled.clear()
+    unstarted.thinker.slow_to_compile = {Skill.VARIANTS}
+    server = await unstarted.start(bots=True)
+    ann, bob = await server.login("Ann"), await server.login("Bob")
+    await ann.ask("match BachChoy 1 0 white crazyhouse")
+    assert "being compiled" in await move(server, ann, "e4")
+    assert "Try again in a minute" in await bob.ask("examine atomic", "hint")
+    await bob.ask("match BachChoy 0 0 white wild 0")
+    assert last_board(await move(server, bob, "e4"))[9] == "W"
+    await server.advance(700)  # longer than a pause may last
+    assert "{Game" not in await ann.heard()
+    server.thinker.compiled.set()
+    board = last_board(await ann.expect(r"<12> (\S+ ){8}W [^\n]*\n"))
+    assert board[24:26] == ["60000", "60000"] and not server.hall.games.live[1].paused_until
+
+
+async def test_house_rules_reach_the_engine(house):
+    ann = await house.login("Ann")
+    await ann.ask("match AntiBach black queenonly samevalue superqueen scrambled 3 level 4")
+    await house.settle()
+    request, terms = house.thinker.requests[-1], house.hall.games.live[1].terms
+    assert (request.variant, request.same_value) == ("suicide superqueen queenonly", True)
+    assert (request.level, request.fen, terms.rated) == (4, terms.fen, False)
+
+
+async def test_a_bach_cannot_be_given_a_variant_that_it_does_not_play(unstarted):
+    with pytest.raises(UserError, match="Bach does not play horde"):
+        await unstarted.start(more_bots={"Herd": {"level": 3, "plays": ["horde"]}})
+
+
+async def test_the_real_engine_plays_each_of_its_variants(unstarted):
+    """The log would have an error if it gave no legal move."""
+    unstarted.thinker = ThreadThinker(EngineSettings())
+    server, rng = await unstarted.start(bots=True), random.Random(1)
+    ann = await server.login("Ann")
+    games = [("BachChoy", name) for name in server.settings.bots["BachChoy"].plays]
+    games += [("AntiBach", "antichess superqueen noenpassant queenonly samevalue scrambled 2")]
+    for bot, name in games:
+        await ann.ask(f"match {bot} 0 0 white level 2 {name}")
+        game = server.hall.presence.get("Ann").game
+        while game.position.plies < 16 and not game.settling:
+            await ann.ask(lively_move(game.position.board, rng).uci())
+            await until(lambda game=game: game.turn or game.settling)
+        await ann.ask("resign", "date")
+        assert game.position.plies > 1

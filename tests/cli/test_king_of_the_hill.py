@@ -79,9 +79,11 @@ def test_the_arena_plays_it(tmp_path, capsys):
     assert capsys.readouterr().err.count(f"White {VICTORY}") == 2
 
 
-@pytest.mark.parametrize(("opponent", "status"), [("climber", 0), ("BabyBach", 1)])
+@pytest.mark.parametrize(("opponent", "status"), [("climber", 0), ("glaurung", 1)])
 def test_play_plays_it_against_an_engine_that_can(opponent, status, tmp_path, capsys, monkeypatch):
-    opponent = engines.python_file(tmp_path, CLIMBER) if opponent == "climber" else opponent
+    opponent = (
+        engines.python_file(tmp_path, CLIMBER) if opponent == "climber" else program(opponent)
+    )
     monkeypatch.setattr("sys.stdin", io.StringIO("e3\nKe2\nKd3\nKd4\n"))
     assert main(["play", opponent, "--variant=kingofthehill"]) == status
     out, err = capsys.readouterr()

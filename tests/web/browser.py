@@ -44,7 +44,7 @@ class Browser:
     async def moves(self, sans):
         await expect(self.page.locator("#moves button")).to_have_text(sans.split())
 
-    async def _middle(self, name):
+    async def middle(self, name):
         box, square = (
             await self.page.locator("cg-board:visible").bounding_box(),
             chess.parse_square(name),
@@ -57,12 +57,12 @@ class Browser:
 
     async def click(self, *squares):
         for square in squares:
-            await self.page.mouse.click(*await self._middle(square))
+            await self.page.mouse.click(*await self.middle(square))
 
     async def drag(self, source, target):
-        await self.page.mouse.move(*await self._middle(source))
+        await self.page.mouse.move(*await self.middle(source))
         await self.page.mouse.down()
-        await self.page.mouse.move(*await self._middle(target), steps=3)
+        await self.page.mouse.move(*await self.middle(target), steps=3)
         await expect(self.page.locator("piece.dragging")).to_have_count(1)
         await self.page.mouse.up()
 
