@@ -82,6 +82,7 @@ def _in_the_pool(grade: Grade, rubric: CourseSettings) -> str:
     )
     why = (
         f" {rating.left_out} did not count: those against a teammate, those won or drawn before "
-        f"move 10 other than on the board, and any past {rubric.games_per_opponent} against one player."
+        f"move 10 other than on the board, and any past {rubric.games_per_opponent} "
+        "against one player."
     )
     return step + why * bool(rating.left_out)
