@@ -185,32 +185,20 @@ class GamePosition:
         move: chess.Move | None,
         san: str | None,
     ) -> None:
-        board, turn = self.board, self.board.turn
+        board = self.board
+        turn = board.turn
         file = None if board.ep_square is None else chess.square_file(board.ep_square)
         usable = file if file is not None and board.has_legal_en_passant() else None
-        key: Hashable
-        if self._quick:
-            key, pockets, checks = (squares, turn, castling, usable), None, None
-        else:
-            key, variant = board.epd(), self.variant
-            pockets, checks = variant.pockets(board), variant.checks(board)
+        # A variant may have more to its positions, such as pieces in hand.
+        key = (squares, turn, castling, usable) if self._quick else board.epd()
         seen = self._seen[key] = self._seen.get(key, 0) + 1
         number = board.fullmove_number
         self.diagram = Diagram(
-            squares,
-            turn,
-            castling,
-            file,
-            quiet,
-            number,
-            material,
-            move,
-            san,
-            key,
-            seen,
-            pockets,
-            checks,
+            squares, turn, castling, file, quiet, number, material, move, san, key, seen
         )
+        if not self._quick:
+            self.diagram.pockets = self.variant.pockets(board)
+            self.diagram.checks = self.variant.checks(board)
 
     def _material(self, squares: str) -> tuple[int, int]:
         white, black = self.variant.pockets(self.board) or ("", "")

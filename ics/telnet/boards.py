@@ -3,9 +3,10 @@
 from itertools import product
 
 import chess
+from chess import SQUARE_NAMES
 
 from ics.commands import wording
-from ics.core.events import PLAYING, BoardShown, Role, View
+from ics.core.events import BoardShown, Role, View
 from ics.core.terms import Terms
 from ics.rules.position import Diagram
 from ics.telnet.dialect import Dialect
@@ -19,6 +20,7 @@ RELATIONS = {  # with Black to move, and with White
     Role.ONLOOKER: ("-3", "-3"),
     Role.READER: ("-4", "-4"),
 }
+AS_BLACK = Role.BLACK  # to look a member up in its Enum is slow
 BITS = "01"
 CASTLING = {
     rights: " ".join(BITS[held] for held in rights) for rights in product((False, True), repeat=4)
@@ -28,7 +30,7 @@ RULE = "       |" + "+".join(["---"] * 8) + "|"
 
 
 def board(shown: BoardShown, dialect: Dialect) -> str:
-    black_below = (shown.role is PLAYING[chess.BLACK]) != dialect.flip
+    black_below = (shown.role is AS_BLACK) != dialect.flip
     view = shown.view
     if dialect.style != 12:
         return style_1(view, black_below)
@@ -53,7 +55,7 @@ def style_12(view: View, role: Role, black_below: bool, dialect: Dialect) -> str
         view.rendered = dialect.ivars, *_around_the_relation(view, dialect)
     _, before, after = view.rendered
     relation = RELATIONS[role][view.diagram.turn]
-    if role is Role.BLACK and (own := view.terms.odds):  # an engine plans by this increment
+    if role is AS_BLACK and (own := view.terms.odds):  # an engine plans by this increment
         after = f"{own.minutes} {own.increment} {after.split(' ', 2)[2]}"
     return f"{before} {relation} {after} {BITS[black_below]} {BITS[view.ticking]} 0"
 
@@ -61,7 +63,9 @@ def style_12(view: View, role: Role, black_below: bool, dialect: Dialect) -> str
 def _around_the_relation(view: View, dialect: Dialect) -> tuple[str, str]:
     """The two runs of fields that are the same for both players and the observers."""
     diagram, terms, s = view.diagram, view.terms, view.diagram.squares
-    ms, move_number = "ms" in dialect.ivars, diagram.move_number - moves_left_out(terms, dialect)
+    ms, move_number = "ms" in dialect.ivars, diagram.move_number
+    if terms.fen:
+        move_number -= moves_left_out(terms, dialect)
     file = -1 if diagram.double_step_file is None else diagram.double_step_file
     unit = 1 if ms else 1000
     return (
@@ -80,9 +84,9 @@ def long_form(diagram: Diagram) -> str:
         return "none"
     if san[0] == "O":
         return san.rstrip("+#").lower()
-    source = "@@" if move.drop else chess.SQUARE_NAMES[move.from_square]
+    source = "@@" if move.drop else SQUARE_NAMES[move.from_square]
     # Not read from the board, where in atomic it may be gone.
-    text = f"{san[0] if san[0] < 'a' else 'P'}/{source}-{chess.SQUARE_NAMES[move.to_square]}"
+    text = f"{san[0] if san[0] < 'a' else 'P'}/{source}-{SQUARE_NAMES[move.to_square]}"
     return f"{text}={chess.piece_symbol(move.promotion).upper()}" if move.promotion else text
 
 
