@@ -39,7 +39,7 @@ class Example(NamedTuple):
         operations.append(f'id "game {self.game_id} ply {fault.ply + 1}: {fault.cause}"')
         if not variant.usual:
             operations.append(f'variant "{variant.name}"')
-        return f"{' '.join(fault.fen.split()[:4])} {'; '.join(operations)};"
+        return f"{' '.join(fault.fen.split()[:-2])} {'; '.join(operations)};"
 
 
 @dataclass

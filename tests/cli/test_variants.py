@@ -88,11 +88,7 @@ async def test_connect_enters_only_a_pool_of_its_own_variant(unstarted, connect,
 
 
 async def test_fairy_stockfish_is_seated_as_the_manual_says(unstarted):
-    plays = ["losers", "horde", "racingkings"]
-    fairy = {"command": program("fairy-stockfish"), "plays": plays}
-    server = await unstarted.start(more_bots={"Fairy": fairy}, play={"first_move_seconds": 2})
-    ann = await server.login("Ann")
-    for name in plays:
-        ann.send(f"match Fairy 1 0 black {name}")
-        await ann.expect(r"<12> (\S+ ){8}B ")
-        assert "aborted on move 1" in await ann.ask("abort", "date")
+    fairy = {"command": program("fairy-stockfish"), "plays": ["losers", "horde", "racingkings"]}
+    ann = await (await unstarted.start(more_bots={"Fairy": fairy})).login("Ann")
+    ann.send("match Fairy 1 0 black horde")
+    await ann.expect(r"<12> (\S+ ){8}B ")

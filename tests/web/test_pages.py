@@ -33,7 +33,7 @@ async def test_every_page_is_served_with_its_policy_and_nothing_from_elsewhere(h
             # The link to the annotated PGN is hidden until the review is ready.
             unseen |= {link for link in links if not re.search(r"\?next|review\.pgn", link)} - seen
     assert all(path.startswith("/") and not path.startswith("//") for path in seen)
-    assert {"/players/Bob", "/rankings/wild", "/tournaments", "/static/css/site.css"} <= seen
+    assert {"/players/Bob", "/rankings/blitz", "/tournaments", "/static/css/site.css"} <= seen
 
 
 async def test_what_is_not_there_gets_a_page_that_says_so(server, web):
