@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
 
+from engine.variants import plays
 from ics.app.connections import socket_limits
 from ics.app.services import Services
 from ics.app.shutdown import Countdown
@@ -22,7 +23,6 @@ from ics.commands.messages import ALL_NEWS
 from ics.config import data_folder
 from ics.core.account import Account
 from ics.core.hall import Hall
-from ics.core.terms import POOL_TERMS
 from ics.core.timers import TimeSource
 from ics.drivers.program import Program
 from ics.errors import UserError
@@ -31,6 +31,7 @@ from ics.hosting.runner import LocalRunner, Runner
 from ics.hosting.service import Hosting
 from ics.lichess.routes import add_lichess_api
 from ics.rules import eco
+from ics.rules.variants import VARIANTS
 from ics.runtime.stalls import LoopTime
 from ics.settings import BotSettings, Settings
 from ics.store.store import open_store
@@ -80,7 +81,7 @@ async def running(
         next_id = max(await store.archive.next_id(), await store.bookings.next_id())
         hall = Hall(settings, clock, writer, next_id=next_id, rng=rng)
         if settings.pool.book or settings.pool.book_file:
-            hall.pool.book = book_of(settings.pool.book_file, POOL_TERMS.variant, hall.rng)
+            hall.pool.book = book_of(settings.pool.book_file, hall.pool.terms.variant, hall.rng)
         await store.accounts.note_handles()
         await store.tokens.note_owners()
         await store.news.load(ALL_NEWS)
@@ -88,7 +89,7 @@ async def running(
         for record in await store.archive.recover(clock.wall()):
             hall.adjournments.add(record)
         bots = {
-            await store.accounts.house_bot(name, bot, clock.wall()): bot
+            await store.accounts.house_bot(name, bot, clock.wall(), settings.pool.variant): bot
             for name, bot in settings.house_bots.items()
         }
         stopping = asyncio.Event()
@@ -157,6 +158,9 @@ def _address_for_jobs(settings: Settings) -> str:
 
 
 def _program_of(name: str, bot: BotSettings) -> Program | None:
+    for variant in () if bot.command else bot.plays:
+        if not plays(VARIANTS[variant].rules):
+            raise UserError(f"bots.{name}.plays: Bach does not play {variant}; give a command")
     try:
         return Program.parse(bot.command) if bot.command else None
     except UserError as error:
@@ -172,6 +176,7 @@ async def _open_the_house(
 ) -> None:
     """Each bot logs in as soon as its engine is ready for what it plays."""
     hall, scheduler = services.hall, Scheduler(services.hall, thinker)
+    stack.push_async_callback(scheduler.close)
     needs = {account: skills_of(bot) for account, bot in bots.items() if not bot.command}
     for (account, bot), program in zip(bots.items(), programs.values(), strict=True):
         if program:
@@ -181,6 +186,8 @@ async def _open_the_house(
             )
     for skill in Skill:
         if skill is Skill.PROVING and not needs:  # the others also serve for analysis
+            continue
+        if skill is Skill.VARIANTS and not thinker.has_compiled(skill):
             continue
         await thinker.prepare(skill)
         scheduler.skills.add(skill)

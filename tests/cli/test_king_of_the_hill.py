@@ -20,13 +20,13 @@ return line[board.fullmove_number - 1]
 
 async def test_it_is_played_at_the_prompt_and_kept(server, web):
     ann, bob = await server.login("Ann"), await server.login("Bob")
-    assert "since kingofthehill has no rating" in await ann.ask("match Bob rated kingofthehill w")
+    await ann.ask("match Bob rated kingofthehill w")
     assert "a king that reaches d4" in await bob.ask("accept")
     await server.play(ann, bob, RACE)
     await bob.expect(f"Ann {VICTORY}}} 1-0")
     await server.restart()
     state = (await web.api("/games/1"))["gameState"]
-    assert (state["status"], state["rated"], state["result"]) == ("variantEnd", False, "1-0")
+    assert (state["status"], state["rated"], state["result"]) == ("variantEnd", True, "1-0")
     game = chess.pgn.read_game(io.StringIO((await web.get("/api/games/1/pgn")).page))
     assert game.end().board().is_variant_loss()
 
@@ -34,7 +34,9 @@ async def test_it_is_played_at_the_prompt_and_kept(server, web):
 async def test_it_is_played_on_the_pages(house, web):
     assert "King of the Hill" in (await web.get("/play")).page
     bob, tab = await house.login("Bob"), await web.arrive()
-    assert "plays only chess" in await tab.refused("challenge", "BachChoy", variant="kingofthehill")
+    assert "plays only chess" in await tab.refused(
+        "challenge", "BestChess", variant="kingofthehill"
+    )
     await tab.act("challenge", "Bob", variant="kingofthehill", color="white")
     await bob.ask("accept")
     assert "Bring your king" in (await web.get("/games/1")).page
@@ -77,9 +79,11 @@ def test_the_arena_plays_it(tmp_path, capsys):
     assert capsys.readouterr().err.count(f"White {VICTORY}") == 2
 
 
-@pytest.mark.parametrize(("opponent", "status"), [("climber", 0), ("BabyBach", 1)])
+@pytest.mark.parametrize(("opponent", "status"), [("climber", 0), ("glaurung", 1)])
 def test_play_plays_it_against_an_engine_that_can(opponent, status, tmp_path, capsys, monkeypatch):
-    opponent = engines.python_file(tmp_path, CLIMBER) if opponent == "climber" else opponent
+    opponent = (
+        engines.python_file(tmp_path, CLIMBER) if opponent == "climber" else program(opponent)
+    )
     monkeypatch.setattr("sys.stdin", io.StringIO("e3\nKe2\nKd3\nKd4\n"))
     assert main(["play", opponent, "--variant=kingofthehill"]) == status
     out, err = capsys.readouterr()
