@@ -22,7 +22,7 @@ from ics.client.matchmaking import Matchmaker
 from ics.client.scorebook import Scorebook
 from ics.drivers.driver import Driver
 from ics.errors import UserError
-from ics.rules.variants import CHESS, Variant
+from ics.rules.variants import CHESS, VARIANTS, Variant
 from ics.text.reports import printable
 
 # In seconds.
@@ -128,6 +128,8 @@ class ReconnectingClient:
             for command in (*SETTINGS, f"set interface chess-ics connect {__version__}"):
                 link.send(command)
             link.send(f"set engine {self.driver.name}")
+            playable = (name for name, each in VARIANTS.items() if self.driver.declares(each))
+            link.send(f"set variants {' '.join(playable)}")
             await self.scorebook.catch_up(link)
             link.send("style 12")
             await link.ask("date")  # by now, a game that was waiting for us has been handed over

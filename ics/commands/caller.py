@@ -30,6 +30,8 @@ class ClientVariables:
     availinfo: int = 0
     pin: int = 0
     promote: chess.PieceType = chess.QUEEN
+    variants: frozenset[str] = frozenset()
+    """The only ones in which the client is given a tournament's games. Empty for all."""
 
 
 class Terminal(Protocol):

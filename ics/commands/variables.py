@@ -85,6 +85,7 @@ def variables_help() -> str:
             "These last until you log out:",
             "",
             *rows({name: v.meaning for name, v in FOR_THIS_LOGIN.items()} | LABELS),
+            *rows({"variants": "the only ones whose tournament games your engine is given"}),
         ]
     )
 
@@ -103,13 +104,16 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
         return _set_formula(caller, variable.lower(), value)
     if variable.lower() in WITHOUT_EFFECT:
         return f"{variable.lower()} is accepted, and changes nothing here."
-    names = [*KEPT, *FOR_THIS_LOGIN, *LABELS, "formula"]
+    names = [*KEPT, *FOR_THIS_LOGIN, *LABELS, "formula", "variants"]
     name = complete(variable, names)
     if name is None:
         hint = suggestion(variable, names) or ' See "help settings".'
         raise UserError(f'There is no variable "{variable}".{hint}')
     if name == "formula":
         return _set_formula(caller, name, value)
+    if name == "variants":  # a newer client may name some that are not here
+        caller.variables.variants = frozenset(value.lower().split())
+        return f"variants {'set' if value else 'cleared'}."
     if name in LABELS:
         if len(value) > LONGEST_LABEL:
             raise UserError(f"That is {len(value)} characters, and the limit is {LONGEST_LABEL}.")

@@ -140,6 +140,10 @@ class Driver:
             self._child.send("quit")
         await self._end(QUIT_WAIT)
 
+    def declares(self, variant: Variant) -> bool:
+        """True until the engine has introduced itself."""
+        return not (self._protocol and self._protocol.why_not(variant_of(variant.board(None))))
+
     def _running(self) -> EngineProtocol | None:
         return self._protocol if self._child and self._child.running else None
 

@@ -7,6 +7,7 @@ import logging
 import re
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ics.commands.board_setup import CLOCK_CODES
@@ -216,7 +217,9 @@ class Session:
 
     def _note_dialect(self) -> None:
         self._dialect = Dialect.of(self._caller)
-        self.player.follows = _known_to_fics_clients if self._dialect.fics_client else None
+        fics_client, variants = self._dialect.fics_client, self._caller.variables.variants
+        limited = fics_client or variants
+        self.player.follows = partial(_follows, fics_client, variants) if limited else None
 
     def _lines_of(self, response: Response) -> Iterator[bytes]:
         return render.lines_of(response.reply, self._dialect)
@@ -246,5 +249,7 @@ def _is_a_move(text: str) -> bool:
     return text in COORDINATE_MOVES or spelling_of(text.strip()) is not None
 
 
-def _known_to_fics_clients(terms: Terms) -> bool:
-    return terms.known_to_fics_clients
+def _follows(fics_client: bool, variants: frozenset[str], terms: Terms) -> bool:
+    if variants and terms.tournament and terms.variant.plain.name not in variants:
+        return False
+    return terms.known_to_fics_clients or not fics_client

@@ -145,6 +145,19 @@ async def test_it_plays_its_tournament_games_in_any_mode(mode, server, connect, 
     assert re.search(r"1 +Bot\S* +2 ", await ann.ask("tournament 1"))
 
 
+async def test_an_engine_is_not_given_a_tournament_game_that_it_cannot_play(server, connect):
+    await server.login("Ann")
+    bot = await connect("--engine", program("glaurung"))
+    await bot.expect("Waiting")
+    boss = await server.login("Boss", admin=True)
+    await boss.ask("starttournament knockout suicide Ann Bot")
+    await wait(server, 301)
+    assert "forfeited by Bot" in await boss.ask("tournament 1")
+    assert await server.sql("SELECT count(*) FROM games") == [(0,)]
+    late = await connect("--tournament", "1")
+    assert await late.status() == 1 and "No tournament 1 is running" in late.output
+
+
 async def test_after_a_cut_the_engine_gets_the_whole_game(server, connect, tmp_path):
     bot = await connect("--games", "1")
     ann = await challenge(server, bot)
