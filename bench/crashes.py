@@ -196,7 +196,7 @@ def main() -> int:
     stalls = {kill: rng.choice(STALL_SECONDS) for kill in stalled}
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         folder = Path(name)
-        register(folder, [player.name for player in players])
+        register(folder, [player.name for player in players], light=True)
         if args.floods:
             prepare(folder)
             stack.enter_context(flooding(["lists", "commands", "idle", "guesses"], *ports))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import chess
 
-from ics.app.passwords import hash_password
+from ics.app.passwords import hash_generated, hash_password
 from ics.core.account import Account
 from ics.core.record import GameRecord, Ply, Side
 from ics.core.results import HistoryEntry
@@ -82,9 +82,13 @@ def handle(number: int) -> str:
     return "Player" + "".join(chr(ord("a") + number // 26**place % 26) for place in (3, 2, 1, 0))
 
 
-def register(folder: Path, handles: Iterable[str]) -> None:
+def register(folder: Path, handles: Iterable[str], *, light: bool = False) -> None:
+    """A `light` hash is for a benchmark that logs in often, and is not about logging in."""
+
     async def add() -> None:
-        hashed = await hash_password(PASSWORD)
+        hashed = (
+            (await hash_generated({0: PASSWORD}))[0] if light else await hash_password(PASSWORD)
+        )
         async with open_database(folder) as database, database.write() as connection:
             for name in handles:
                 await insert_account(connection, name, 0, password_hash=hashed)

@@ -83,7 +83,7 @@ async def run(server: Launched, size: int, words: str, think: float, seconds: in
 
 def measure(size: int, words: str, think: float, seconds: int) -> Report:
     with tempfile.TemporaryDirectory() as name:
-        register(folder := Path(name), map(handle, range(size)))
+        register(folder := Path(name), map(handle, range(size)), light=True)
         with database(folder) as connection, connection:
             connection.executescript("""
                 UPDATE accounts SET admin = 1 WHERE id = 1;
