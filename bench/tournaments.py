@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import uvloop
-from launch import PASSWORD, SETTINGS, Launched, database, handle, launch, register
+from launch import NO_REVIEWS, PASSWORD, Launched, database, handle, launch, register
 from server_speed import Report, load
 
 MOVES = [f"{file}{rank}" for file in "abcdefgh" for rank in "36"]
@@ -83,14 +83,14 @@ async def run(server: Launched, size: int, words: str, think: float, seconds: in
 
 def measure(size: int, words: str, think: float, seconds: int) -> Report:
     with tempfile.TemporaryDirectory() as name:
-        register(folder := Path(name), map(handle, range(size)))
+        register(folder := Path(name), map(handle, range(size)), light=True)
         with database(folder) as connection, connection:
             connection.executescript("""
                 UPDATE accounts SET admin = 1 WHERE id = 1;
                 INSERT INTO roster (account_id, course_id, name, email, team, enrolled)
                     SELECT id, handle, handle, '', '', 1 FROM accounts;
             """)
-        with launch(folder, f"{SETTINGS}[engine]\nreview_games = false\n") as server:
+        with launch(folder, NO_REVIEWS) as server:
             return uvloop.run(run(server, size, words, think, seconds))
 
 
