@@ -19,7 +19,7 @@ GAMES = """[White "Jörg"]
 
 1. e4 e5 2. Ke3 *
 
-[Variant "Crazyhouse"]
+[Variant "Horde"]
 
 1. e4 *
 

@@ -75,14 +75,14 @@ async def test_it_says_nothing_of_a_live_game_or_of_its_position(server, web):
     assert before["best"] and (before["score"], last["best"], last["bestUCI"]) == (None,) * 3
 
 
-@pytest.mark.parametrize("variant", ["chess960", "suicide", "antichess960", "kingofthehill"])
+@pytest.mark.parametrize("variant", ["chess960", "suicide", "antichess960", "atomic", "losers"])
 async def test_every_variant_that_bach_plays_is_reviewed(server, web, variant):
     ann, bob = [await server.login(n, "iset allvariants 1", "style 12") for n in ("Ann", "Bob")]
     await server.start_game(ann, bob, variant, "e3 b5")
     await ann.ask("resign")
     review = await reviewed(server, web)
     assert review["complete"] and review["opening"] == {"eco": None, "name": None}
-    assert [bool(m["best"]) for m in review["moves"]] == [True] * 2 * (variant != "kingofthehill")
+    assert [bool(m["best"]) for m in review["moves"]] == [True] * 2 * (variant != "losers")
 
 
 @on_both
