@@ -50,7 +50,11 @@ async def test_a_swiss_of_a_browser_a_prompt_an_engine_and_two_bachs(
                 await page.wait_for_url("**/games/*")
                 await browser.press("Resign")
                 await browser.press("Really?")
+                senders = server.hall.presence.get("Olga").receiver.senders
+                earlier = set(senders)
                 await page.get_by_role("link", name="Back to the tournament").click()
+                # Or the next round, in time moved by hand, would find her between two pages.
+                await until(lambda now=senders, earlier=earlier: set(now) - earlier)
         await until(lambda: not live(server))
         assert len((await stored(server)).rounds) >= number
     await wait(server)
