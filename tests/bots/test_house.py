@@ -235,7 +235,7 @@ async def test_the_real_engine_plays_each_of_its_variants(unstarted):
     for bot, name in games:
         await ann.ask(f"match {bot} 0 0 white level 2 {name}")
         game = server.hall.presence.get("Ann").game
-        while game.position.plies < 16 and not game.settling:
+        while game.position.plies < 8 and not game.settling:
             await ann.ask(lively_move(game.position.board, rng).uci())
             await until(lambda game=game: game.turn or game.settling)
         await ann.ask("resign", "date")

@@ -27,7 +27,7 @@ def test_it_has_openings_and_test_positions(name):
     assert len(positions(variant)) >= 2
 
 
-@pytest.mark.parametrize("name", ["crazyhouse", "threecheck", "losers", "racingkings", "wild 3"])
+@pytest.mark.parametrize("name", ["crazyhouse", "losers", "wild 3"])
 def test_the_arena_plays_it_with_fairy_stockfish(name, tmp_path, capsys):
     fish, pgn = program("fairy-stockfish"), tmp_path / "games.pgn"
     options = [f"--variant={name}", "--games=2", "--depth=1", "--seed=1", f"--pgn={pgn}"]

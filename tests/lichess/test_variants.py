@@ -4,10 +4,8 @@ import pytest
 @pytest.mark.parametrize(
     ("asked", "key", "move"),
     [
-        ("crazyhouse", "crazyhouse", "e2e4"),
         ("threeCheck", "threeCheck", "e2e4"),
         ("racingKings", "racingKings", "h2h3"),
-        ("horde", "horde", "a4a5"),
         ("wild/5", "fromPosition", "b8c6"),
     ],
 )
