@@ -40,7 +40,6 @@ LONGEST = 200  # plies
 WON, WON_PLIES = 800, 4
 BLUNDERS = 0.03  # the share of random moves: most positions that a search meets follow one
 BATCH = 512
-STRAYING = 25  # the centipawns by which a weight of ordinary chess counts as one of the network's
 
 # Centipawns for each feature, or run of features, beside what ordinary chess makes of a position.
 GUESSES = {
@@ -70,18 +69,22 @@ GUESSES = {
 }
 
 
-def start(args: argparse.Namespace) -> None:
-    network = np.zeros((v.INPUTS + 1, v.NEURONS))
+def guessed(variant: str) -> Floats:
+    network = np.zeros((v.INPUTS + 1, v.NEURONS), np.float32)
     network[-1, 0] = 1
-    for first, worths in GUESSES[args.variant].items():
+    for first, worths in GUESSES[variant].items():
         network[first : first + len(worths), 0] = np.array(worths) / v.ODDS_SCALE
-    _write(args, np.array(weights.read()), network)
+    return network
 
 
-def _write(args: argparse.Namespace, linear: Any, network: Any) -> None:
+def start(args: argparse.Namespace) -> None:
+    write(args.weights, np.array(weights.read()), guessed(args.variant))
+
+
+def write(path: Path, linear: Any, network: Any) -> None:
     pairs = tuple((middle, end) for middle, end in np.rint(linear).astype(int).tolist())
     rows = np.rint(network * v.UNIT).astype(int).tolist()
-    weights.write(args.weights, pairs, shlex.join(["python", *sys.argv]), rows)
+    weights.write(path, pairs, shlex.join(["python", *sys.argv]), rows)
 
 
 def play_game(
@@ -139,8 +142,6 @@ def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, no
             pawn_entry(tally, pos).kings = -1  # a remembered score would go uncounted
             for feature in range(FEATURE_COUNT):
                 tally.counts[feature] = 0
-            for feature in range(v.INPUTS):
-                tally.noted[0, feature] = tally.noted[1, feature] = 0
             evaluate(tally, pos)
             phases[ply] = phase_of(pos) / FULL_PHASE
             for feature in range(FEATURE_COUNT):
@@ -181,9 +182,11 @@ def sample(games: list[str], variant: str, foresight: float) -> Samples:
 
 
 class Model:
-    """The evaluation, in log odds, and in units that suit gradient descent."""
+    """How the evaluation differs from the guesses, in units that suit gradient descent."""
 
-    def __init__(self, data: Samples, dice: np.random.Generator) -> None:
+    def __init__(self, variant: str, data: Samples, straying: float) -> None:
+        dice = np.random.default_rng(0)
+        self.guesses, self.straying = guessed(variant), straying
         self.usual = np.array(weights.read(), np.float32)
         self.means = data.noted.mean(axis=(0, 1), dtype=np.float32)
         self.spreads = np.maximum(data.noted[::7].std(axis=(0, 1)), 0.5).astype(np.float32)
@@ -191,19 +194,23 @@ class Model:
         self.changes = np.zeros_like(self.usual)
         self.inputs = dice.normal(0, 0.05, (v.INPUTS, v.NEURONS)).astype(np.float32)
         self.inputs[~data.noted.any(axis=(0, 1))] = self.inputs[:, 0] = 0
-        self.outputs = np.resize(np.array([1, 0.3, -0.3, 0.3], np.float32), v.NEURONS)
+        self.outputs = np.resize(np.array([0.3, -0.3, 0.3], np.float32), v.NEURONS)
+        self.outputs[0] = 0  # the guesses have it
         self.parameters = self.changes, self.inputs, self.outputs
 
     @property
     def linear(self) -> Any:
-        return self.usual + STRAYING * self.changes
+        return self.usual + self.straying * self.changes
 
     @property
     def network(self) -> Any:
         """Its rows for the counts as the engine has them."""
         inputs = self.inputs / self.spreads[:, None]
         inputs[v.BIAS] -= self.means @ inputs
-        return np.vstack([inputs, self.outputs])
+        return self.guesses + np.vstack([inputs, self.outputs])
+
+    def error(self, data: Samples) -> float:
+        return float(np.mean((_sigmoid(self.run(data, slice(None))[0]) - data.targets) ** 2))
 
     def run(self, data: Samples, rows: Any) -> tuple[Floats, list[Floats]]:
         """The log odds of some rows, and the gradient of their mean cross-entropy."""
@@ -214,22 +221,24 @@ class Model:
         active = neurons > 0
         active[:, 0] = True
         neurons *= active
-        prospects = neurons @ self.outputs
+        outputs = self.guesses[-1] + self.outputs
+        prospects = neurons @ outputs + (data.noted[rows] @ self.guesses[:-1, 0]).ravel()
+        neurons[:, 0] = 0  # its output stays at one
         odds = (counts @ self.linear * shares).sum(axis=1) + prospects[::2] - prospects[1::2]
 
         misses = (_sigmoid(odds) - data.targets[rows]) / len(odds)
         by_side = np.stack([misses, -misses], axis=1).ravel()
         return odds, [
-            STRAYING * counts.T @ (shares * misses[:, None]),
-            noted.T @ (by_side[:, None] * self.outputs * active),
+            self.straying * counts.T @ (shares * misses[:, None]),
+            noted.T @ (by_side[:, None] * outputs * active),
             by_side @ neurons,
         ]
 
 
-def train(data: Samples, epochs: int, penalty: float) -> Model:
+def train(model: Model, data: Samples, epochs: int, penalty: float) -> None:
     """Adam, with a step that falls to nothing. The penalty is on the squares of the parameters."""
     dice, size = np.random.default_rng(0), len(data.targets)
-    model, batches = Model(data, dice), size // BATCH + 1
+    batches = size // BATCH + 1
     moments = [(np.zeros_like(each), np.zeros_like(each)) for each in model.parameters]
     for epoch in range(epochs):
         for number, rows in enumerate(np.array_split(dice.permutation(size), batches)):
@@ -242,18 +251,17 @@ def train(data: Samples, epochs: int, penalty: float) -> Model:
                 mean += 0.1 * (gradient - mean)
                 variance += 0.01 * (gradient * gradient - variance)
                 w -= rate * mean / (np.sqrt(variance) + 1e-6)
-    return model
 
 
 def fit(args: argparse.Namespace) -> None:
     games = [line for path in args.games for line in path.read_text("ascii").splitlines()]
     data = sample([game for n, game in enumerate(games) if n % 16], args.variant, args.foresight)
     held_out = sample(games[::16], args.variant, args.foresight)
-    model = train(data, args.epochs, args.penalty)
-    error = np.mean((_sigmoid(model.run(held_out, slice(None))[0]) - held_out.targets) ** 2)
+    model = Model(args.variant, data, args.straying)
+    train(model, data, args.epochs, args.penalty)
     print(f"{len(games)} games, {len(data.targets)} positions")
-    print(f"Mean squared error on the held-out games: {error:.5f}")
-    _write(args, model.linear, model.network)
+    print(f"Mean squared error on the held-out games: {model.error(held_out):.5f}")
+    write(args.weights, model.linear, model.network)
 
 
 def main() -> None:
@@ -270,7 +278,10 @@ def main() -> None:
     playing.set_defaults(run=play_games)
     fitting.add_argument("games", type=Path, nargs="+")
     fitting.add_argument("--epochs", type=int, default=16)
-    fitting.add_argument("--penalty", type=float, default=15)
+    fitting.add_argument("--penalty", type=float, default=60)
+    fitting.add_argument(
+        "--straying", type=float, default=70, help="centipawns from chess's weights that count as 1"
+    )
     fitting.add_argument("--foresight", type=float, default=0.85, help="lambda")
     fitting.set_defaults(run=fit)
     args = parser.parse_args()

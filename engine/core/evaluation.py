@@ -249,9 +249,8 @@ def evaluate(tally: Tally, pos: Position) -> int:
     blend = middlegame * phase + endgame * (FULL_PHASE - phase)
     if IN_VARIANT:  # what is known of chess's endings does not hold
         lead = (blend if pos.turn == WHITE else -blend) // FULL_PHASE
-        lead += variant_prospects(tally, pos, pos.turn) - variant_prospects(
-            tally, pos, pos.turn ^ 1
-        )
+        lead += variant_prospects(tally, pos, pos.turn)
+        lead -= variant_prospects(tally, pos, pos.turn ^ 1)
         return min(max(lead, -_LIMIT), _LIMIT)
     strong = WHITE if blend > 0 else BLACK
     lead = abs(blend) * winning_chances(pos, strong) // (FULL_PHASE * FULL_SCALE)

@@ -94,9 +94,10 @@ def inline(function: F) -> F:
 
 @_compiler
 def step(function: F) -> F:
-    """Paste a function into the recursive one that it calls back.
+    """Paste a function into its caller, before either is compiled.
 
-    Numba can cache a function that calls itself, but not two that call each other.
+    Numba can cache a function that calls itself, but not two that call each other. It also
+    compiles all that a function calls over again, so a layer less above the search saves seconds.
     """
     return cast(F, numba.njit(inline="always", **_INNER)(function))
 

@@ -49,15 +49,14 @@ def _list_noisy(history: History, frame: Frame) -> None:
 def _list_quiet(history: History, frame: Frame) -> None:
     pos, listed = frame.pos, frame.candidates
     add_quiet_moves(pos, listed)
-    them = pos.turn ^ 1
+    them, ours = pos.turn ^ 1, pos.sides[pos.turn & 1]
     hit_by_pawns = pawn_attacks(them, owned(pos, them, PAWN))
     for index in range(frame.cursor & 1023, listed.count & 1023):
         move = listed.moves[index]
-        danger = hit_by_pawns * (kind_on(pos, origin_of(move)) != PAWN)
+        danger = hit_by_pawns * (mover_of(pos, move) != PAWN)
+        flees = (danger & ours) >> origin_of(move) & 1  # a drop does not
         rank = quiet_merit(history, frame, move)
-        rank += 6000 * (danger >> origin_of(move) & 1) - 8000 * (danger >> target_of(move) & 1)
-        if IN_VARIANT and is_drop(move):
-            rank -= 6000 * (danger >> origin_of(move) & 1)  # it escapes nothing
+        rank += 6000 * flees - 8000 * (danger >> target_of(move) & 1)
         listed.moves[index] = rank << 16 | move
 
 
@@ -73,7 +72,8 @@ def _favour_attacks(frame: Frame) -> None:
         move = listed.moves[index] & 0xFFFF
         target = target_of(move)
         bonus = 8000 * (frame.forcing[mover_of(pos, move)] >> target & 1)
-        listed.moves[index] += bonus - 2000 * (is_drop(move) & ~near >> target & 1) << 16
+        bonus -= 2000 * is_drop(move) * (~near >> target & 1)
+        listed.moves[index] += bonus << 16
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from engine.core.bitboards import BLACK, EMPTY, KING
 from engine.core.endings import final_result
-from engine.core.jit import IN_VARIANT, Array, entry, i64, inline, lsb, native
+from engine.core.jit import IN_VARIANT, Array, entry, i64, inline, lsb, native, step
 from engine.core.line import appraise, descend, extend_pv
 from engine.core.movegen import MoveList, list_legal_moves
 from engine.core.ordering import QUIET, next_move, start_moves
@@ -162,7 +162,7 @@ def perft(s: Search, move: int, depth: int) -> int:
     return _count_leaves(s, _ROOT + 1, depth - 1)
 
 
-@inline
+@step
 def _list_root_moves(s: Search) -> None:
     """Fill `root_moves` with the choices, in the search's usual order."""
     root = s.frames[_ROOT]
@@ -197,7 +197,7 @@ def promote(s: Search, index: int, first: int, score: int) -> None:
     s.root_moves[first] = spare
 
 
-@inline
+@step
 def _search_root(s: Search, first: int, depth: int, alpha: int, beta: int) -> int:
     best = -INFINITE
     for index in range(first, s.root_count):

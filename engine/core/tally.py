@@ -38,7 +38,7 @@ class Tally:
     inputs: Annotated[Array[int], np.int32, (INPUTS, NEURONS)]
     outputs: Annotated[Array[int], np.int32, NEURONS]
     neurons: Annotated[Array[int], np.int32, NEURONS]
-    noted: Annotated[Array[int], np.int8, (2, INPUTS)]  # what it was told of each side, for tuning
+    noted: Annotated[Array[int], np.int8, (2, INPUTS)]  # what it is told of each side
 
 
 class CountingTally(Tally):

@@ -17,6 +17,7 @@ from engine.core.bitboards import (
     QUEEN,
     ROOK,
     ROOK_RAYS,
+    attacks,
     bishop_attacks,
     bit,
     distance,
@@ -40,7 +41,7 @@ from engine.core.position import (
     owned,
     straight_sliders,
 )
-from engine.core.rules import ATOMIC, CRAZYHOUSE, KING_OF_THE_HILL, THREE_CHECK
+from engine.core.rules import ATOMIC, KING_OF_THE_HILL, THREE_CHECK
 from engine.core.tally import EVERY_PIECE, Tally
 from engine.core.threats import forcing_squares
 
@@ -51,7 +52,12 @@ _ENEMY_CAMP = signed(0x00FF_FF00_0000_0000)
 @inline
 def _note(tally: Tally, side: int, feature: int, count: int) -> None:
     tally.noted[side, feature] = count
-    add_row(tally.neurons, tally.inputs, feature, count)
+
+
+@inline
+def _weigh(tally: Tally, side: int, first: int, last: int) -> None:
+    for feature in range(first, last):
+        add_row(tally.neurons, tally.inputs, feature, tally.noted[side, feature])
 
 
 @inline
@@ -125,19 +131,26 @@ def _note_pins(tally: Tally, pos: Position, side: int) -> None:
 @inline
 def _note_forcing_moves(tally: Tally, pos: Position, side: int) -> None:
     them, vacant, maps = side ^ 1, ~occupied(pos), tally.attacked
-    ring, unguarded = maps[them, KING], ~_guarded_by(tally, them)
+    king, ring, unguarded = king_square(pos, them), maps[them, KING], ~_guarded_by(tally, them)
     open_to = vacant if pos.rules & ATOMIC else ~pos.sides[side]
     safe = unguarded if pos.rules & ATOMIC else unguarded & (~ring | tally.attacked_twice[side])
-    safe_to_drop, contact = vacant & unguarded & (~ring | maps[side, EVERY_PIECE]), 0
+    safe_to_drop = vacant & unguarded & (~ring | maps[side, EVERY_PIECE])
+    flights, contact, mates = ring & ~pos.sides[them] & ~maps[side, EVERY_PIECE], 0, False
     pawn_moves = forward(side, owned(pos, side, PAWN)) & vacant | maps[side, PAWN] & pos.sides[them]
     for kind in range(KING):
         squares = forcing_squares(pos, side, kind)
         moves = squares & open_to & (pawn_moves if kind == PAWN else maps[side, kind])
         _note(tally, side, v.SAFE_FORCING_MOVES + kind, min(popcount(moves & safe), 2))
         _note(tally, side, v.UNSAFE_FORCING_MOVES + kind, min(popcount(moves & ~safe), 2))
-        if pos.pockets[side, kind]:
-            _note(tally, side, v.SAFE_DROP_CHECKS + kind, min(popcount(squares & safe_to_drop), 2))
-            contact |= squares & safe_to_drop & ring
+        drops = squares & safe_to_drop if pos.pockets[side, kind] else 0
+        _note(tally, side, v.SAFE_DROP_CHECKS + kind, min(popcount(drops), 2))
+        contact |= drops & ring
+        unblockable = (drops | moves & safe) & (KNIGHT_ATTACKS[king] if kind == KNIGHT else ring)
+        while unblockable:
+            reach = 0 if kind == PAWN else attacks(kind, lsb(unblockable), ~vacant ^ bit(king))
+            mates |= not flights & ~reach
+            unblockable &= unblockable - 1
+    _note(tally, side, v.MATING_MOVES, i64(mates))
     _note(tally, side, v.CONTACT_DROP_CHECKS, min(popcount(contact), 2))
 
 
@@ -212,21 +225,27 @@ def _note_pockets(tally: Tally, pos: Position, side: int) -> None:
 def variant_prospects(tally: Tally, pos: Position, side: int) -> int:
     """What the network makes of one side, in centipawns."""
     side &= 1
-    for neuron in range(v.NEURONS):
-        tally.neurons[neuron] = 0
     _note_army(tally, pos, side)
     _note_king(tally, pos, side)
     _note_pins(tally, pos, side)
     _note_forcing_moves(tally, pos, side)
     if pos.rules & KING_OF_THE_HILL:
         _note_hill(tally, pos, side)
+        first, last = v.HILL_DISTANCE, v.CHECKS_GIVEN
     elif pos.rules & THREE_CHECK:
         _note_checks(tally, pos, side)
+        first, last = v.CHECKS_GIVEN, v.BLASTS
     elif pos.rules & ATOMIC:
         _note_blasts(tally, pos, side)
-    elif pos.rules & CRAZYHOUSE:
+        first, last = v.BLASTS, v.POCKET
+    else:
         _note_pockets(tally, pos, side)
+        first, last = v.POCKET, v.INPUTS
 
+    for neuron in range(v.NEURONS):
+        tally.neurons[neuron] = 0
+    _weigh(tally, side, v.BIAS, v.COMMON)
+    _weigh(tally, side, first, last)
     total = tally.neurons[0] * tally.outputs[0]  # the first neuron is a plain sum
     for neuron in range(1, v.NEURONS):
         total += max(tally.neurons[neuron], 0) * tally.outputs[neuron]

@@ -44,8 +44,10 @@ QUEEN_NEARNESS = _feature()
 EXPOSURE = _feature(3)  # the unguarded squares from which a knight, bishop or rook could check
 SAFE_FORCING_MOVES = _feature(5)
 UNSAFE_FORCING_MOVES = _feature(5)
+MATING_MOVES = _feature()  # whether a safe check seems to leave no way out
 PINS = _feature()
 DISCOVERIES = _feature()
+COMMON = i64(sum(_sizes))
 
 # King of the hill, of the side's own king.
 HILL_DISTANCE = _feature(3)  # whether it is within one, two and three steps

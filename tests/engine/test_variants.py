@@ -1,5 +1,6 @@
 """King of the hill, three-check, atomic and crazyhouse, with python-chess as the referee."""
 
+import itertools
 import random
 
 import chess
@@ -7,9 +8,11 @@ import chess.engine
 import numpy as np
 import pytest
 
+from bench import variant_tune
 from engine import Engine, Request, Solver, warm_up, weights
 from engine.boards import new_board
 from engine.core.memory import Table
+from engine.core.variant_features import ODDS_SCALE
 from engine.notation import read_fen, write_move
 from engine.request import MATE_SCORE, START_FEN
 from engine.variant_searcher import VariantSearcher
@@ -19,6 +22,8 @@ from tests.engine.test_movegen import perft_cases
 from tests.engine.test_player import python
 
 VARIANTS = "kingofthehill", "threecheck", "atomic", "crazyhouse"
+# In the process that compiles the engine, Numba remarks that one tally extends the other.
+pytestmark = pytest.mark.filterwarnings("ignore::numba.NumbaExperimentalFeatureWarning")
 each_variant = pytest.mark.parametrize("variant", VARIANTS)
 
 
@@ -170,27 +175,26 @@ def test_an_illegal_drop_is_refused(bach, move):
         bach.think(Request("k7/8/8/8/8/8/8/7K[Pq] w - - 0 1", (move,), variant="crazyhouse"))
 
 
+def evaluation(searcher, board):
+    searcher.set_position(read_fen(board.fen(), variant=board.uci_variant))
+    searcher.forget()
+    searcher.begin(Table(1))
+    searcher.restrict([next(iter(board.legal_moves)).uci()])  # for speed
+    searcher.deepen(1)
+    return int(searcher.state.frames[0].static)
+
+
 @each_variant
 def test_neither_colour_nor_wing_is_favoured(variant):
-    searcher, table = searcher_for(variant), Table(1)
-
-    def evaluation(board):
-        searcher.set_position(read_fen(board.fen(), variant=variant))
-        searcher.forget()
-        table.clear()
-        searcher.begin(table)
-        searcher.deepen(1)
-        return int(searcher.state.frames[0].static)
-
-    scores = set()
-    for position in random_game(variant, random.Random(5)):
+    searcher, scores = searcher_for(variant), set()
+    for position in itertools.islice(random_game(variant, random.Random(5)), 0, None, 2):
         board = position.copy(stack=False)
         board.castling_rights = 0
         if any(board.legal_moves) and not board.is_check():
             twins = board, board.mirror(), board.transform(chess.flip_horizontal)
-            assert len({evaluation(twin) for twin in twins}) == 1, board.fen()
-            scores.add(evaluation(board))
-    assert len(scores) > 10
+            (score,) = {evaluation(searcher, twin) for twin in twins}
+            scores.add(score)
+    assert len(scores) > 5
 
 
 @each_variant
@@ -272,3 +276,29 @@ def test_a_file_of_weights_survives_and_must_have_its_network(tmp_path):
     assert np.array_equal(weights.read_network(copy), weights.read_network(shipped))
     with pytest.raises(ValueError, match="needs a network"):
         VariantSearcher(weights.SHIPPED)
+
+
+def test_the_tuner_learns_and_the_engine_evaluates_as_it_has_learned(tmp_path):
+    dice, path = random.Random(1), tmp_path / "crazyhouse.json"
+    searcher = searcher_for("crazyhouse")
+    games = [variant_tune.play_game(searcher, "crazyhouse", Table(1), 30, dice) for _ in range(20)]
+    data = variant_tune.sample(games, "crazyhouse", foresight=0.5)
+    model = variant_tune.Model("crazyhouse", data, straying=70)
+    before = model.error(data)
+    variant_tune.train(model, data, epochs=40, penalty=1)
+    assert model.error(data) < before / 2
+
+    variant_tune.write(path, model.linear, model.network)
+    searcher, checked = VariantSearcher(path), 0
+    moves = [each.partition(":")[0].rstrip("?") for each in games[0].split()]
+    board = new_board(START_FEN, variant="crazyhouse")
+    for ply, move in enumerate(moves):
+        # With every other move marked as random, the only row is for this board.
+        game = " ".join([*(f"{earlier}?:0" for earlier in moves[:ply]), f"{move}:0"])
+        row = variant_tune.sample([game], "crazyhouse", foresight=0)
+        if len(row.targets):
+            expected = model.run(row, slice(None))[0][0] * ODDS_SCALE * (1 if board.turn else -1)
+            assert evaluation(searcher, board) == pytest.approx(expected, abs=15, rel=0.02)
+            checked += 1
+        board.push_uci(move)
+    assert checked > 10

@@ -70,7 +70,7 @@ def test_the_protocols_board_agrees_along_random_games(bach):
 )
 def test_a_strong_level_beats_a_weak_one(bach, variant, fen):
     board = new_board(fen, variant=variant)
-    assert play_out(bach, board, {"level": 16, "seed": 1}, {"level": 3, "seed": 1}) == "1-0"
+    assert play_out(bach, board, {"nodes": 4000}, {"level": 3, "seed": 1}) == "1-0"
 
 
 def test_both_protocols_take_the_castling():

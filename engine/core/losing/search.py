@@ -229,7 +229,7 @@ def _list_root_moves(s: Search) -> None:
             promote(s, index, _ROOT, DRAW)
 
 
-@inline
+@step
 def _search_root(s: Search, judge: Judge, first: int, depth: int, alpha: int, beta: int) -> int:
     best = -INFINITE
     for index in range(first, s.root_count):
