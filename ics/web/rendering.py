@@ -1,27 +1,40 @@
 """Fills in the templates. Every value is escaped, so users' text stays text."""
 
 from http import HTTPStatus
+from typing import Any
 
 import jinja2
 from aiohttp import web
 
 from ics import __version__
 from ics.core.ratings import GAMES_TO_BE_RANKED
-from ics.course.advice import place_in_words, which_games
+from ics.course.advice import kind_of_games, place_in_words, which_games
+from ics.rules.house_rules import MOVE_RULES, SWITCHES
+from ics.rules.starts import SCRAMBLES
 from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
 from ics.text.moments import local_moment, spell_moment
 from ics.text.typed import counted
+from ics.tournaments.tournament import Tournament
 from ics.web import views
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
 
 NEWS_ON_A_PAGE = 3
-CATEGORY_TITLES = {category.value: category.capitalize() for category in Category} | {
+CATEGORY_TITLES = {c.value: VARIANTS[c].title if c in VARIANTS else c.title() for c in Category} | {
     Category.POOL.value: "211 pool",
     Category.SUICIDE.value: "Losing chess",
-    Category.WILD.value: "Chess960",
+    Category.WILD.value: "Chess960 and wild",
 }
+
+
+class ListedContext(jinja2.runtime.Context):
+    """Adds itself to its page's `contexts`, so that its cycles with its macros can be broken."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.parent.get("contexts", []).append(self)
+
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader("ics.web"),
@@ -31,10 +44,14 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+templates.context_class = ListedContext
 templates.globals.update(
     version=__version__,
     categories=CATEGORY_TITLES,
     variants=VARIANTS,
+    house_switches=SWITCHES,
+    move_rules=MOVE_RULES,
+    scrambles=SCRAMBLES,
     games_to_be_ranked=GAMES_TO_BE_RANKED,
 )
 templates.filters.update(
@@ -48,6 +65,7 @@ templates.filters.update(
     server_time=spell_moment,
     time_field=lambda when: f"{local_moment(when):%Y-%m-%dT%H:%M}" if when else "",
     titles=lambda by_name: [(name, each.title) for name, each in by_name.items()],
+    kind_of_games=kind_of_games,
     which_games=which_games,
 )
 
@@ -65,18 +83,31 @@ async def render(
     status: HTTPStatus = HTTPStatus.OK,
     **values: object,
 ) -> web.Response:
+    contexts: list[ListedContext] = []
     pieces = templates.get_template(f"{page}.html").generate(
+        contexts=contexts,
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
         user=session and session.user,
         in_the_hall=bool(session and (session.player or session.awaited)),
+        entered_in=_entered_in(request, session),
         **values,
     )
     body = bytearray()
     async for piece in paced(pieces):
         body += piece.encode(errors="replace")  # a header that is shown may not have been UTF-8
+    while contexts:
+        contexts.pop().vars.clear()
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+
+
+def _entered_in(request: web.Request, session: BrowserSession | None) -> Tournament | None:
+    """One in which the user would count as absent, since to read a page is not to arrive."""
+    if not (session and session.user) or session.player or session.elsewhere or session.obstacle:
+        return None
+    today = request.app[SITE].services.director.on_today()
+    return next((each for each in today if each.is_in(session.user.name)), None)
 
 
 def go_to(path: str) -> web.Response:

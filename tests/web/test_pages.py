@@ -10,6 +10,7 @@ from ics.app.passwords import hash_password
 from ics.errors import UserError
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD
+from tests.tournaments.playing import PAUSE, start, wait
 
 HOSTILE = '"><img src=x onerror=alert(1)>'
 
@@ -33,7 +34,7 @@ async def test_every_page_is_served_with_its_policy_and_nothing_from_elsewhere(h
             # The link to the annotated PGN is hidden until the review is ready.
             unseen |= {link for link in links if not re.search(r"\?next|review\.pgn", link)} - seen
     assert all(path.startswith("/") and not path.startswith("//") for path in seen)
-    assert {"/players/Bob", "/rankings/wild", "/tournaments", "/static/css/site.css"} <= seen
+    assert {"/players/Bob", "/rankings/blitz", "/tournaments", "/static/css/site.css"} <= seen
 
 
 async def test_what_is_not_there_gets_a_page_that_says_so(server, web):
@@ -167,21 +168,14 @@ async def test_a_grade_is_shown_only_to_its_student_and_to_administrators(house,
 
 @pytest.mark.parametrize("system", ["roundrobin", "knockout"])
 async def test_a_tournament_shows_its_games(server, web, system):
-    boss, ann, bob = (
-        await server.login("Boss", admin=True),
-        await server.login("Ann"),
-        await server.login("Bob"),
-    )
-    await boss.ask(f"starttournament {system} Ann Bob")
+    *_, bob = await start(server, system, ["Ann", "Bob"])
     for game_id in (1, 2):
-        while game_id not in server.hall.games.live:
-            await server.advance(1)
+        await wait(server, PAUSE)
         assert (
             f'href="/games/{game_id}"><span class="dot">' in (await web.get("/tournaments/1")).page
         )
         await bob.ask("resign")
-    await ann.heard()
-    await server.advance(1)
+        await wait(server)
     text = words(await web.get("/tournaments/1"))
     assert "Won by Ann" in text and re.search(r"Ann (wins )?1 1 2 Bob 0 0 0", text)
     assert "Won by Ann" in words(await web.get("/tournaments"))
