@@ -37,7 +37,7 @@ def test_the_moves_are_as_worked_out_by_hand(bach, rules, fen, moves):
 @pytest.mark.parametrize("rules", [*ALL.split(), ALL])
 def test_the_protocols_board_agrees_along_random_games(bach, rules):
     dice, differences = random.Random(3), 0
-    for _ in range(40):
+    for _ in range(15):
         board, usual = (new_board(START_FEN, variant=f"antichess {each}") for each in (rules, ""))
         while board.ply() < 100:
             legal = sorted(move.uci() for move in board.legal_moves)

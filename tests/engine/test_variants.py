@@ -251,7 +251,8 @@ def test_python_chess_plays_a_game_of_each(open_engine):
             while not is_over(board):
                 limit = chess.engine.Limit(depth=4 if board.turn else 1)
                 board.push(engine.play(board, limit, game=variant).move)
-            assert board.is_variant_end() or any(move.drop for move in board.move_stack)
+            assert board.ply() > 4  # and python-chess has refused no move
+            assert any(move.drop for move in board.move_stack) == (variant == "crazyhouse")
 
 
 def test_xboard_is_told_the_result():
