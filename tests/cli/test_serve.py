@@ -33,8 +33,8 @@ async def serving(folder, *, until_ready=True, **options):
         *COMMAND, *arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options
     )
     try:
-        line = (await process.stderr.readline()).decode()
-        process.port = int(re.search(r"listening on 127.0.0.1 port (\d+)", line)[1])
+        await process.stderr.readuntil(b"listening on 127.0.0.1 port ")  # a stall may come first
+        process.port = int(re.match(rb"\d+", await process.stderr.readline())[0])
         if until_ready:
             process.ready = (await process.stdout.readline()).decode()
             assert "ready" in process.ready, await process.stderr.read()
