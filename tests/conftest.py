@@ -33,6 +33,11 @@ def pytest_sessionstart(session):
         subprocess.run([sys.executable, "-c", f"import engine; {calls}"], check=True)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest first, or one worker would still be at it when the others are done."""
+    items.sort(key=lambda item: "holds_the_event_loop" not in item.name)
+
+
 @pytest.fixture
 async def database_url(request):
     """Empty, which is SQLite, unless the test is marked `on_both` or `on_postgres`."""
