@@ -129,12 +129,10 @@ class Director:
                 board.wake()
 
     def _remind(self, name: str) -> None:
-        soon, player = self._hall.wall() + DAY_SECONDS, self._hall.presence.get(name)
-        for run in self.runs.values() if player and not player.account.guest else ():
-            tournament = run.tournament
-            coming = tournament.stage is Stage.SCHEDULED and tournament.started_at < soon
-            if player and coming and name in tournament.entrants:
-                self._hall.notify(player, run.reminder())
+        if (player := self._hall.presence.get(name)) and not player.account.guest:
+            for tournament in self.on_today():
+                if tournament.stage is Stage.SCHEDULED and name in tournament.entrants:
+                    self._hall.notify(player, self.runs[tournament.id].reminder())
 
 
 async def summary_of(tournament: Tournament) -> Summary:
