@@ -22,7 +22,7 @@ RUBRIC = "[course]\nhosted_only = true\nlast_games = 1\npool_games = 1"
 async def hand_in_through_chromium(server, name, language):
     async with async_playwright() as playwright:
         chromium = await playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
-        browser, errors = Browser(await chromium.new_page(), server), []
+        browser = Browser(await chromium.new_page(), server, errors := [])
         browser.page.on("pageerror", errors.append)
         await browser.log_in(name)
         kit = {"name": "kit.zip", "mimeType": "application/zip", "buffer": zipped_kit(language)}

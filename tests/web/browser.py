@@ -13,8 +13,8 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 class Browser:
-    def __init__(self, page, server):
-        self.page, self.server = page, server
+    def __init__(self, page, server, errors):
+        self.page, self.server, self.errors = page, server, errors
 
     async def open(self, path):
         await self.page.goto(f"http://127.0.0.1:{self.server.running.web_port}{path}")

@@ -26,6 +26,8 @@ async def test_a_swiss_of_a_browser_a_prompt_an_engine_and_two_bachs(
     await page.get_by_label("Entrants whom you name").fill("BabyBach, Nobody")
     await browser.press("Make the tournament")
     await expect(page.get_by_role("alert")).to_contain_text('no registered player "Nobody"')
+    await until(lambda: browser.errors)
+    assert "status of 400" in browser.errors.pop()  # Chromium logs the refusal
     await page.get_by_label("Entrants whom you name").fill("BabyBach, BachChoy")
     await browser.press("Make the tournament")
     await expect(page.get_by_role("heading", name="Club <b>night</b>")).to_be_visible()
