@@ -1,3 +1,5 @@
+import compileall
+import gc
 import logging
 import subprocess
 import sys
@@ -14,6 +16,13 @@ from tests.web.clients import Web
 # The same examples on every run, and no deadline for a loaded machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile all anew."""
+    if not hasattr(config, "workerinput"):
+        for folder in ("ics", "engine", "migrations", "bench"):
+            compileall.compile_dir(config.rootpath / folder, quiet=2)
 
 
 def pytest_sessionstart(session):
@@ -36,6 +45,12 @@ def pytest_sessionstart(session):
 def pytest_collection_modifyitems(items):
     """The longest first, or one worker would still be at it when the others are done."""
     items.sort(key=lambda item: "holds_the_event_loop" not in item.name)
+
+
+def pytest_collection_finish():
+    """The modules and the tests last to the end, so the collector need not walk through them."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -8,22 +8,27 @@ async def test_something(server):  # the fixture of conftest.py
 
 import asyncio
 import contextlib
+import functools
 import itertools
 import random
 import re
 import sqlite3
+import tempfile
+from pathlib import Path
 
-from ics.app.passwords import hash_password
+import argon2
+
 from ics.server import running
 from ics.settings import HOUSE_BOTS, Settings
-from ics.store.database import DATABASE_FILE
+from ics.store.database import DATABASE_FILE, has_database, make_folder, open_database
 from tests.doubles import HandClock, ScriptedThinker
 from tests.store.postgres import query
 
 PASSWORD = "secret"
 PATIENCE = 30  # real seconds, after which a test gives up on an answer
 FOOLS_MATE = "f3 e5 g4 Qh4#"
-_hashes = {}
+# A hash names its own cost, so the server checks this one as any other, but in no time.
+PASSWORD_HASH = argon2.PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
 
 
 def make_settings(folder, *, bots=False, **sections):
@@ -40,6 +45,19 @@ def make_settings(folder, *, bots=False, **sections):
         "more_bots", {}
     )
     return Settings.model_validate(sections)
+
+
+@functools.cache
+def _new_database():
+    """The file that the migrations make. To run them for each test would take most of its time."""
+
+    async def migrate(folder):
+        async with open_database(folder):
+            pass
+
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(migrate(Path(folder)))
+        return Path(folder, DATABASE_FILE).read_bytes()
 
 
 def run_sql(folder, statement):
@@ -124,6 +142,9 @@ class TestServer:
     async def start(self, *, wait_for_bots=True, **settings):
         self._options = settings
         self.settings = make_settings(self.folder, database={"url": self.database_url}, **settings)
+        if not (self.database_url or has_database(self.folder)):
+            make_folder(self.folder)
+            (self.folder / DATABASE_FILE).write_bytes(await asyncio.to_thread(_new_database))
         self.running = await self._stack.enter_async_context(
             running(
                 self.settings, time_source=self.clock, thinker=self.thinker, rng=random.Random(1)
@@ -182,9 +203,7 @@ class TestServer:
         return client
 
     async def register(self, name, **flags):
-        if PASSWORD not in _hashes:
-            _hashes[PASSWORD] = await hash_password(PASSWORD)
-        return await self.store.accounts.create(name, _hashes[PASSWORD], self.hall.wall(), **flags)
+        return await self.store.accounts.create(name, PASSWORD_HASH, self.hall.wall(), **flags)
 
     async def login(self, name, *setup, kind=Client, **flags):
         """Logs a player in, registering them first if need be. By default they ask for style 12.
