@@ -1,4 +1,4 @@
-"""King of the hill is one class in ics/rules/variants.py. These show that it is enough."""
+"""King of the hill is one class in ics/rules/variants. These show that it is enough."""
 
 import io
 
