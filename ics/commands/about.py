@@ -5,8 +5,8 @@ import textwrap
 from ics import __version__
 from ics.commands import catalog, wording
 from ics.commands.caller import Caller
-from ics.commands.guides import GUIDES, VARIANT_PAGES
-from ics.commands.registry import COMMANDS, Command, Rank, command
+from ics.commands.guides import GUIDES, VARIANT_PAGES, variant_page
+from ics.commands.registry import COMMANDS, Command, Rank, Rest, command
 from ics.commands.replies import Reply
 from ics.core.challenges import MOST_OFFERS
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
@@ -22,14 +22,14 @@ RANK_NOTES = {
 
 
 @command(code=50, aliases=["h", "?"], usage="[COMMAND | TOPIC]")
-def help_(caller: Caller, subject: str | None = None) -> Reply:
+def help_(caller: Caller, subject: Rest = Rest("")) -> Reply:
     """List the commands, or explain one."""
-    if subject is None or subject.lower() in ("commands", "index"):
+    if not subject or subject.lower() in ("commands", "index"):
         return _index(caller)
     key = "intro" if subject.lower().startswith("intro") else subject.lower()  # FICS has many
     if key in GUIDES:
         return GUIDES[key](caller.hall.settings)
-    if page := VARIANT_PAGES.get(key):
+    if page := variant_page(key):
         return page
     try:
         return describe(catalog.find({"pool": "211"}.get(key, key), caller.account))

@@ -16,7 +16,7 @@ from ics.core.examination import Draft
 from ics.core.requests import FULLEST_CLOCK_MS
 from ics.core.terms import Terms
 from ics.errors import UserError
-from ics.rules.variants import CHESS, SPELLINGS, find_variant
+from ics.rules.variants import CHESS, begins_with_variant, find_variant
 
 PLACEMENT = re.compile(r"(?:([wb])?([pnbrqk])|x)[@*]([a-h][1-8])", re.IGNORECASE | re.ASCII)
 CLOCK = re.compile(r"(?:([0-9]{1,2}):)?([0-9]{1,3}):([0-5][0-9])")
@@ -98,7 +98,7 @@ def changed(draft: Draft, change: str) -> tuple[Draft, str | None]:
             return replace(draft, castling=castling), said
         case ["eppos", word] if word in chess.FILE_NAMES:
             return replace(draft, passed=word), None
-        case [word, *_] if word in ("wild", *SPELLINGS, *FICS_TYPES):
+        case [word, *_] if word in FICS_TYPES or begins_with_variant(change):
             variant = find_variant(FICS_TYPES.get(change.lower(), change))
             return replace(draft, variant=variant), f"The game type is now {variant.name}."
     raise BadArguments(f'"{change[:40]}" is not a change to a board. See "help bsetup".')

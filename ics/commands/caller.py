@@ -13,11 +13,16 @@ from ics.core.presence import NoSuchPlayer
 from ics.core.tables import Table
 from ics.errors import UserError, suggestion
 from ics.rules.notation import Spelling
-from ics.text.handles import complete
+from ics.text.handles import HANDLE, complete
 from ics.text.typed import whole_number
 
 MOST_NAMES_TO_COMPARE = 1000
 NO_MATCH = "There is no player matching the name {}."
+# In `examine` and `rank`, no handle has ever gone before these.
+KEYWORDS = {
+    *("chess", "suicide", "antichess", "giveaway", "fischerandom", "wild"),
+    *("pool", "lightning", "blitz", "standard"),
+}
 
 
 @dataclass(slots=True)
@@ -111,6 +116,12 @@ class Caller(Actions):
             return await self.known(name)
         names = here + await accounts.handles(typed[0], MOST_NAMES_TO_COMPARE)
         raise UserError(NO_MATCH.format(typed) + suggestion(typed, names))
+
+    async def is_a_handle(self, word: str) -> bool:
+        """Whether a word that could also be a variant, such as Horde, stands for a player."""
+        if word.lower() in KEYWORDS or not HANDLE.fullmatch(word):
+            return False
+        return bool(self.hall.presence.get(word) or await self.store.accounts.login(word))
 
     async def registered(self, name: str) -> Account | None:
         """By a handle in full. Its owner and the staff may also give a course id."""

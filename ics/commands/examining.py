@@ -6,10 +6,11 @@ import chess
 
 from engine import Answer
 from ics.bots.analysis import UNFINISHED, advise, check_not_in_play, check_not_stored, request_for
+from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.past_games import find_game
 from ics.commands.proposal import read_proposal
-from ics.commands.registry import BadArguments, Rest, command, split_word
+from ics.commands.registry import BadArguments, Rest, command
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown, Role
 from ics.core.examination import Examination
@@ -18,7 +19,7 @@ from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
 from ics.errors import Busy, UserError
 from ics.rules.outcome import Status
-from ics.rules.variants import CHESS, SPELLINGS
+from ics.rules.variants import CHESS, begins_with_variant
 from ics.runtime.workload import paced
 from ics.text.typed import counted
 
@@ -34,16 +35,16 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     Enter or "forward" steps on, and "backward" back. Type a move for either
     side to try a variation; "revert" returns to the game. "hint" and "analyze"
     ask the engine, and "unexamine" closes the board. Others may observe you.
+    Where a player has a variant's name, "/horde" is the variant.
 
         examine Ann 12
         examine -1
         examine chess960 start 7
         examine fen 8/8/8/4k3/8/8/4P3/4K3 w - - 0 1
     """
-    examinations, first = caller.hall.examinations, split_word(game)[0].lower()
-    scratch = first in ("", "fen", "wild", *SPELLINGS)
+    examinations, scratch = caller.hall.examinations, await _is_scratch(caller, game)
     if scratch:
-        record = scratch_game(caller, game)
+        record = scratch_game(caller, game.removeprefix("/"))
     else:
         record = await find_game(caller, game)
     if record.status is Status.LIVE and not scratch:
@@ -55,9 +56,17 @@ async def examine(caller: Caller, game: Rest = Rest("")) -> Reply:
     board = BoardShown(examination.view(), Role.EXAMINER)
     if scratch:
         return ["Starting a game in examine (scratch) mode.", "", board]
+    rules = wording.house_rules(record.terms)
     if caller.variables.style == 1:
-        return [board, "", 'Press Enter to step forward. "unexamine" closes the board.']
-    return board
+        return [*rules, board, "", 'Press Enter to step forward. "unexamine" closes the board.']
+    return [*rules, board]
+
+
+async def _is_scratch(caller: Caller, line: str) -> bool:
+    words = line.lower().split(maxsplit=2)
+    if begins_with_variant(line.removeprefix("/")):
+        return len(words) > 2 or not await caller.is_a_handle(words[0])
+    return words[:1] in ([], ["fen"])
 
 
 def scratch_game(caller: Caller, words: str = "") -> GameRecord:

@@ -7,7 +7,7 @@ from ics.commands.variables import variables_help
 from ics.rules.house_rules import HOUSE_WORDS, SWITCHES
 from ics.rules.starts import SCRAMBLES
 from ics.rules.variants import VARIANTS as ALL_VARIANTS
-from ics.rules.variants import list_variants
+from ics.rules.variants import begins_with_variant, find_variant, list_variants
 from ics.settings import BotSettings, Settings
 
 INTRO = """\
@@ -77,6 +77,16 @@ VARIANT_PAGES = {
     for word in (name.split()[0] for name in _DESCRIPTIONS)
 } | dict.fromkeys(HOUSE_WORDS, HOUSE_RULES)
 """For `help crazyhouse` and the like, which no list of the guides names."""
+
+
+def variant_page(subject: str) -> str | None:
+    """By any way of typing its name."""
+    if subject in VARIANT_PAGES or not begins_with_variant(subject):
+        return VARIANT_PAGES.get(subject)
+    variant = find_variant(subject)
+    page = _row(variant.plain.name.replace("/", " "), variant.description)
+    return f"{page}\n\n{HOUSE_RULES}" if variant.house_rules else page
+
 
 # PyChess reads its list of channels from between the second line and the last.
 CHANNEL_LIST = """\

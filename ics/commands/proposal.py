@@ -7,9 +7,9 @@ import chess
 from ics.app.proposal import Proposal
 from ics.commands.registry import BadArguments, number_from, split_word
 from ics.core.terms import TimeControl
-from ics.errors import suggestion
+from ics.errors import UserError, suggestion
 from ics.rules.house_rules import HOUSE_WORDS, split_house_rules
-from ics.rules.variants import SPELLINGS, START_NUMBERS, VARIANTS, split_variant
+from ics.rules.variants import START_NUMBERS, VARIANTS, begins_with_variant, split_variant
 from ics.text.typed import whole_number
 
 RATED = {"r": True, "rated": True, "u": False, "unrated": False}
@@ -33,7 +33,7 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
             proposal.rated = RATED[word]
         elif word in COLORS:
             proposal.color = COLORS[word]
-        elif word == "wild" or word in SPELLINGS:
+        elif begins_with_variant(f"{word} {line}"):
             proposal.variant, line = split_variant(f"{word} {line}")
         elif word in HOUSE_WORDS:
             rules, line = split_house_rules(f"{word} {line}")
@@ -52,6 +52,8 @@ def read_proposal(line: str, *, seeking: bool) -> Proposal:
             proposal.start, line = _number_within(START_NUMBERS, "A start position", line)
         elif not seeking and word == "fen":
             proposal.fen, line = line, ""
+        elif word == "bughouse":
+            raise UserError('Bughouse is not played here. See "help variants".')
         else:
             known = ["rated", "unrated", "white", "black", "untimed", *VARIANTS, *HOUSE_WORDS]
             known += ["manual", "formula"] if seeking else ["level", "start", "fen"]

@@ -67,13 +67,17 @@ async def _top(caller: Caller, words: str, computer: bool | None) -> Reply:
 async def rank(caller: Caller, words: Rest = Rest("")) -> Reply:
     """Show the places around a player, by default you; around a place; or a range.
 
-    rank Ann
-    rank 1-10 blitz
+    Where a player has a variant's name, "/horde" is the variant.
+
+        rank Ann
+        rank 1-10 blitz
     """
     typed = words.split()
     # By itself, a run of letters is the start of a name.
     a_category = typed and (typed[1:] or typed[0].startswith("/") or _category(typed[0]))
     chosen = _categories(typed[-1]) if a_category else []
+    if chosen and len(typed) == 1 and await caller.is_a_handle(typed[0]):
+        chosen = []
     others = typed[:-1] if chosen else typed
     if len(others) > 1:
         raise BadArguments(f'"{others[-1]}" is not a category.')
@@ -123,7 +127,7 @@ def _category(word: str) -> Category | None:
     """By its name, its letter, or the name of a variant that is rated in it."""
     if not word.isdigit() and (by_letter := wording.CATEGORY_LETTERS.get(word.lstrip("/"))):
         return by_letter
-    return CATEGORY_NAMES.get(word.lower())
+    return CATEGORY_NAMES.get(word.lower().removeprefix("/"))
 
 
 def _side_by_side(lists: dict[Category, dict[int, Standing]]) -> list[str]:

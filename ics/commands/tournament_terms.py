@@ -1,6 +1,8 @@
 """Reads what follows `starttournament`."""
 
+import itertools
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -8,7 +10,7 @@ from pydantic import ValidationError
 from ics.commands.registry import BadArguments, number_from, split_word
 from ics.core.terms import MOST_MINUTES
 from ics.errors import UserError
-from ics.rules.variants import Category, split_variant
+from ics.rules.variants import SPELLINGS, Category, split_variant
 from ics.text.moments import read_moment
 from ics.text.typed import user_text, whole_number
 from ics.tournaments.regulations import Regulations
@@ -21,6 +23,8 @@ SWITCHES: dict[str, tuple[str, object]] = {
     **{word: (word, True) for word in ("weekly", "open", "enrolled")},
     **{word: ("players", word) for word in ("people", "computers")},
 }
+# The options that could also be the first entrant's handle.
+NAME_LIKE = {*COUNTS, *SWITCHES, *SPELLINGS, "wild", "book", "seed"} - {"games", "rated", "unrated"}
 
 
 class Announcement(NamedTuple):
@@ -30,16 +34,24 @@ class Announcement(NamedTuple):
     book: bool
 
 
-def read_announcement(system: str, line: str, now: float) -> Announcement:
+def name_like_options(line: str) -> set[str]:
+    return NAME_LIKE.intersection(line.replace(",", " ").lower().split())
+
+
+def read_announcement(system: str, line: str, now: float, handles: Collection[str]) -> Announcement:
+    """`handles` are those of its `name_like_options` that somebody has."""
     if system.lower() not in SYSTEMS:
         raise BadArguments(f'"{system}" is not a system. There are {", ".join(SYSTEMS)}.')
     fields: dict[str, object] = {"system": system.lower()}
     if quoted := re.search(r'"([^"]*)"', line):
         fields["name"], line = user_text(quoted[1]), line.replace(quoted[0], " ", 1)
-    line, clock, start, book = line.replace(",", " ").strip(), [], None, False
+    words, clock, start, book = line.replace(",", " ").split(), [], None, False
+    line, last_names = " ".join(words), " ".join(_last_names(words, handles))
     while line:
         typed, rest = split_word(line)
         word, (value, after) = typed.lower(), split_word(rest)
+        if word in handles and rest and len(line) <= len(last_names):
+            break
         if (number := whole_number(word)) is not None:
             clock.append(number)
         elif found := re.fullmatch(r"([0-9]{1,4})\+([0-9]{1,4})", word):
@@ -79,3 +91,13 @@ def read_announcement(system: str, line: str, now: float) -> Announcement:
         fault = error.errors()[0]
         name = str(fault["loc"][0]).replace("duration", "minutes")
         raise UserError(f"{name} {fault['msg'].partition(' ')[2]}.") from None
+
+
+def _last_names(words: list[str], handles: Collection[str]) -> list[str]:
+    """The words at the end that could all be entrants, from the last back."""
+
+    def could_be_one(word: str) -> bool:
+        option = word in NAME_LIKE or word in SWITCHES
+        return word.startswith("@") or word in handles or (word.isalpha() and not option)
+
+    return list(itertools.takewhile(could_be_one, map(str.lower, reversed(words))))

@@ -6,7 +6,7 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Rank, Rest, Text, command, number_from
 from ics.commands.replies import Label, Part, Reply
-from ics.commands.tournament_terms import read_announcement
+from ics.commands.tournament_terms import name_like_options, read_announcement
 from ics.errors import UserError
 from ics.tournaments.director import summary_of
 from ics.tournaments.systems import system_of
@@ -111,10 +111,12 @@ async def starttournament(caller: Caller, system: str, words: Rest = Rest("")) -
     In place of a name, @bots stands for the Bachs, @class for the enrolled
     students, @pool for those in the 211 pool or in one of its games, and @top16
     for the best of the ranking by which it is seeded, or of the pool's. The
-    first to be named in a gauntlet plays all the others.
+    first to be named in a gauntlet plays all the others. An option that is also
+    a player's handle is taken for the player, unless it comes before the clock.
     """
     hall = caller.hall
-    rules, names, start, book = read_announcement(system, words, hall.wall())
+    handles = [word for word in name_like_options(words) if await caller.store.accounts.login(word)]
+    rules, names, start, book = read_announcement(system, words, hall.wall(), handles)
     tournament = await _actions(caller).create(rules, names, start, book=book)
     lines, presence = [tables.title(await summary_of(tournament))], hall.presence
     absent = [n for n in tournament.entrants if not (presence.get(n) or n in presence.hosted)]

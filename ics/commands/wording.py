@@ -139,6 +139,11 @@ def rules(terms: Terms) -> list[str]:
     return [f"The game is {variant.name}: {variant.summary}."] if variant.summary else []
 
 
+def house_rules(terms: Terms) -> list[str]:
+    """That line for a past game, whose moves make no sense without it. No FICS client gets one."""
+    return rules(terms) if terms.variant.house_rules.of_the_moves else []
+
+
 def seek_rating(seek: Seek) -> str:
     return rating(seek.seeker.account, seek.terms.category)
 

@@ -26,6 +26,7 @@ def lines(listing: MoveListing, dialect: Dialect) -> Iterator[str]:
         f"--- {wording.date(record.started_at)}",
         f"{wording.rated(terms).capitalize()} {terms.wire_name} match, "
         f"initial time: {terms.minutes} minutes, increment: {terms.increment} seconds.",
+        *wording.house_rules(terms),
         "",
     ]
     # PyChess needs the start of every game that it counts as wild.

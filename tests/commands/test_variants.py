@@ -8,8 +8,8 @@ import chess.variant
 import pytest
 
 from ics.rules.pgn_files import read_game, start_of
-from ics.rules.variants import VARIANTS, find_variant
-from tests.harness import last_board
+from ics.rules.variants import SPELLINGS, VARIANTS, find_variant
+from tests.harness import FOOLS_MATE, last_board
 from tests.tournaments.playing import PAUSE, start, wait
 from tests.variants import lively_move
 
@@ -132,6 +132,9 @@ async def test_each_variant_has_its_help(server):
     guest = await server.guest()
     for word, told in ("atomic", "explodes"), ("wild", "wild 8a"), ("scrambled", "as a queen"):
         assert told in await guest.ask(f"help {word}")
+    for typed, variant in (*SPELLINGS.items(), *((v.title, v) for v in VARIANTS.values())):
+        assert variant.description in " ".join((await guest.ask(f"help {typed}")).split()), typed
+    assert "followed by 0, 1" in await guest.ask("help wild 7")
     listed = await guest.ask("help variants")
     assert all(f"    {name.replace('/', ' ')} " in listed for name in list(VARIANTS)[1:])
 
@@ -147,3 +150,52 @@ async def test_a_tournament_is_played_in_it(server, typed, name):
     terms = server.hall.games.live[1].terms
     assert (terms.variant.name, terms.rated) == (name, name in VARIANTS) and terms.fen
     assert terms.known_to_fics_clients == (name in VARIANTS)
+
+
+async def test_a_variant_can_be_named_by_its_title(server):
+    ann, _ = await server.login("Ann"), await server.login("Bob")
+    for variant in VARIANTS.values():
+        await ann.ask("unseek", f"seek {variant.title} 5 0")
+        assert [seek.terms.variant for seek in server.hall.seeks] == [variant]
+    assert "type is now racingkings" in await ann.ask(
+        "examine king of the hill", "bsetup racing kings"
+    )
+    assert "not played here" in await ann.ask("unexamine", "match Bob bughouse")
+
+
+async def test_a_handle_goes_before_a_variant_of_that_name(server):
+    horde, _ = await server.start_game("Horde", "Bob", moves=FOOLS_MATE)
+    await server.register("Atomic"), await server.register("Suicide")
+    await server.drop(horde)
+    ann = await server.login("Ann")
+    for line in ("examine Horde", "examine horde -1", "examine Horde 1"):
+        assert last_board(await ann.ask(line))[17:19] == ["Horde", "Bob"], line
+    for line in ("/horde", "losers", "suicide", "atomic fen 4k3/8/8/8/8/8/8/Q3K3 w - -"):
+        assert "(scratch)" in await ann.ask(f"examine {line}"), line
+    assert "Blitz: Horde has played 1" in await ann.ask("rank Horde")
+    for line in ("/horde", "Ann horde", "losers", "suicide"):
+        assert ": Ann has played 0" in await ann.ask(f"rank {line}"), line
+
+
+async def test_a_handle_goes_before_a_tournaments_option_of_that_name(server):
+    boss = await server.login("Boss", admin=True)
+    for name in ("Ann", "Bob", "Atomic", "Wild", "Open", "Chess"):
+        await server.register(name)
+    for typed, told in {
+        "5 0 Atomic Ann Bob": "of 3, rated blitz",
+        "Wild, open, Chess, Ann": "of 4, rated blitz",
+        "atomic 5 0 Atomic Ann": "of 2, rated atomic",
+        "atomic unrated Ann Bob": "of 2, unrated atomic",
+        "5 0 horde Atomic Ann": "of 2, rated horde",
+        "5 0 wild 5 Wild Ann": "of 2, rated wild/5",
+        "in 5 atomic": "rated atomic",
+    }.items():
+        assert told in await boss.ask(f"starttournament roundrobin {typed}"), typed
+
+
+async def test_a_past_game_names_the_house_rules_that_change_its_moves(server):
+    ann, _ = await server.start_game(terms="suicide superqueen", moves="Qe3 Qe6")
+    ann.send("resign")
+    await ann.expect("Ann resigns")
+    for line in ("smoves Ann -1", "examine -1"):
+        assert "a queen also moves as a knight" in await ann.ask(line)

@@ -24,12 +24,29 @@ CHESS = VARIANTS["chess"]
 VARIANT_HELP = (
     f'{", ".join(VARIANTS)}; or with house rules, as "antichess superqueen" (default: chess)'
 )
+# Such as "king of the hill". No other words are joined, since "w 5" and "f r" mean something else.
+_TITLE = re.compile(
+    "|".join(
+        rf"\s*{re.sub('[ -]', '[ -]+', each.title)}(?!\S)"
+        for each in VARIANTS.values()
+        if re.fullmatch("[A-Za-z]+([ -][A-Za-z]+)+", each.title)
+    ),
+    re.IGNORECASE,
+)
+
+
+def begins_with_variant(text: str) -> bool:
+    """Also if the style or the house rules that follow are wrong."""
+    word = "".join(text.lower().split(maxsplit=1)[:1])
+    return word == "wild" or word in SPELLINGS or bool(_TITLE.match(text))
 
 
 def split_variant(text: str) -> tuple[Variant | None, str]:
     """That with which the text begins, with any house rules after it; and the rest of the text."""
     word, rest = [*text.split(maxsplit=1), "", ""][:2]
-    if word.lower() == "wild":
+    if title := _TITLE.match(text):
+        word, rest = re.sub(r"[\s-]", "", title[0]), text[title.end() :].lstrip()
+    elif word.lower() == "wild":
         style, rest = [*rest.split(maxsplit=1), "", ""][:2]
         if (word := f"wild/{style.lower()}") not in SPELLINGS:
             styles = (name.removeprefix("wild/") for name in VARIANTS if "/" in name)
