@@ -11,7 +11,6 @@ With --count it counts function calls instead, which does not depend on the mach
 import argparse
 import asyncio
 import gc
-import itertools
 import json
 import logging
 import re
@@ -20,7 +19,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from costly_requests import requests
@@ -45,7 +44,8 @@ class Meter(selectors.DefaultSelector):
 
     def __init__(self, *, count: bool) -> None:
         super().__init__()
-        self._count, self._calls = count, itertools.count()
+        # As a profiler this counts its calls in C, at half the cost of a function of ours.
+        self._counter = lru_cache(maxsize=0)(slice) if count else None
         self._before = self._most = 0.0
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
@@ -57,8 +57,8 @@ class Meter(selectors.DefaultSelector):
     async def longest_turn(self, request: Callable[[], Awaitable[object]], world: World) -> float:
         """From the request to the end of its effects."""
         await asyncio.sleep(0)
-        self._most, calls = 0, self._calls
-        sys.setprofile((lambda *_: next(calls)) if self._count else None)
+        self._most = 0
+        sys.setprofile(self._counter)
         await request()
         await world.quiet()
         await asyncio.sleep(0)
@@ -67,7 +67,7 @@ class Meter(selectors.DefaultSelector):
 
     def _spent(self) -> float:
         # The profiler is told of each call and of its return.
-        return next(self._calls) / 2 if self._count else time.thread_time() * 1000
+        return self._counter.cache_info().misses / 2 if self._counter else time.thread_time() * 1000
 
 
 async def walk(
