@@ -39,6 +39,10 @@ async def requests(world: World, longest: int) -> AsyncIterator[Trial]:
             yield name, arguments, partial(world.type, f"{name} {arguments}")
     for move in ("h2h3", "Nf3", "e9"):
         yield "a move", move, partial(world.type, move)
+    for word in ("xxxx", "a" * 4000):
+        yield "an unknown command", word, partial(world.type, word)
+    if world.playing:
+        yield "a review", "", partial(world.review, longest - 1)
     cookie = await world.fetch("POST", "/login", BODIES[1])
     live = next(reversed(world.hall.games.live), longest)
     # A route with a new kind of parameter is tried with all of these.

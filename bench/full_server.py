@@ -181,6 +181,7 @@ class World:
     async def restore(self) -> None:
         """Seats me at the end of the longest game, whatever the last request did."""
         hall = self.hall
+        await self._stop_reviews()
         if self.me.receiver is None:
             self.connection, self.me = self._connect(self.me.account)
         me, rival = self.me, self.crowd[0]
@@ -214,6 +215,24 @@ class World:
                     player.observing.append(examination)
         await self.quiet()
 
+    async def _stop_reviews(self) -> None:
+        """They are tried by themselves, and would otherwise go on beside every later request."""
+        reviewer = self.server.services.reviewer
+        reviewer._waiting.clear()
+        await reviewer._tasks.cancel()
+        reviewer._under_way.clear()
+
+    async def review(self, game_id: int) -> None:
+        """To its end; and then the first few of those that are made unasked."""
+        reviewer, store = self.server.services.reviewer, self.server.services.store
+        record = await store.archive.game(game_id)
+        if not (record and await reviewer.of(record, 600)):
+            raise SystemExit(f"game {game_id} was not reviewed")
+        await reviewer._add_those_due()
+        enough = len(reviewer) - 3
+        while len(reviewer) > max(0, enough):
+            await asyncio.sleep(0.01)
+
     async def quiet(self) -> None:
         self.hall.events.deliver()
         await self.server.writer.flush()
@@ -224,7 +243,8 @@ class World:
     async def type(self, line: str) -> None:
         # A new address each time, so that wrong passwords never have to wait.
         self.connection.address = str(hash(line))
-        self.connection.data_received(f"{line}\nxxxx\nyyyy\n".encode())  # and for any prompts
+        # Two more lines answer any prompts. With a digit, no like command is looked for.
+        self.connection.data_received(f"{line}\nxxx1\nyyy2\n".encode())
 
     async def fetch(
         self, method: str, path: str, body: str, cookie: str = "", token: str = ""

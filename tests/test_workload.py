@@ -67,6 +67,7 @@ def test_no_command_route_or_message_holds_the_event_loop():
     assert report["worst"].keys() > {
         *COMMANDS,
         "who v",
+        "a review",
         "GET /api/games/{id}/pgn",
         "WebSocket hint",
     }
