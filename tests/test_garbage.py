@@ -12,6 +12,7 @@ from ics.runtime.loops import new_event_loop
 from ics.web import rendering
 from tests.harness import TestServer
 from tests.store.postgres import on_both
+from tests.waiting import until
 
 
 class Cycle:
@@ -56,6 +57,7 @@ async def old_garbage_after_visitors(server):
         visitors = await asyncio.create_subprocess_exec(
             sys.executable, "-m", "tests.visitors", *ports
         )
+        await until(lambda: server.running.listener.connections or visitors.returncode, pause=0.002)
         while visitors.returncode is None or server.running.listener.connections:
             gc.collect(1)
             await asyncio.sleep(0)

@@ -15,6 +15,8 @@ from tests.outside import program
 # White mates in one, so a sound player takes every game as White and no game as Black.
 MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1"
 MATES = "return 'a1a8'"
+# One at a time, since to start Bach costs more than these games.
+TWO_SHORT_GAMES = "--games 2 --nodes 3000 --concurrency 1"
 
 
 @pytest.fixture
@@ -62,13 +64,13 @@ def test_two_real_engines_play_each_opening_with_both_colours(tmp_path, capsys):
 
 
 def test_a_level_and_a_bach_play_at_their_own_strengths(capsys):
-    assert main(["arena", "level:18", "babybach", "--games", "2", "--nodes", "3000"]) == 0
+    assert main(["arena", "level:18", "babybach", *TWO_SHORT_GAMES.split()]) == 0
     assert "level:18 vs BabyBach: +2 =0 -0" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("variant", ["suicide", "antichess960", "chess960"])
 def test_the_levels_play_the_variants(variant, tmp_path, capsys):
-    options = f"--variant {variant} --games 2 --nodes 3000 --seed 1 --pgn {tmp_path / 'g.pgn'}"
+    options = f"--variant {variant} {TWO_SHORT_GAMES} --seed 1 --pgn {tmp_path / 'g.pgn'}"
     assert main(["arena", "level:20", "level:1", *options.split()]) == 0
     assert "level:20 vs level:1: +2 =0 -0" in capsys.readouterr().out
     assert all(game.end().board().is_game_over() for game in read_games(tmp_path / "g.pgn"))
