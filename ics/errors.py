@@ -3,12 +3,34 @@
 from bisect import bisect
 from collections.abc import Iterable
 from difflib import get_close_matches
+from enum import Enum, auto
 
 MOST_COMPARED = 150  # of the choices, those nearest in the alphabet: each takes up to 0.05 ms
 
 
 class UserError(Exception):
     """A mistake that the user can mend. The message is one clear line that names the cause."""
+
+
+class Remedy(Enum):
+    """What a player can do instead. Each front end has its own way to do it."""
+
+    ANALYSE = auto()
+    LEAVE_A_MESSAGE = auto()
+    READ_OF_THE_BOTS = auto()
+    READ_OF_HOSTING = auto()
+    REGISTER = auto()
+    ABORT = auto()
+    UNPAUSE = auto()
+    WITHDRAW = auto()
+
+
+class Remediable(UserError):
+    """Its text ends with the remedy in the prompt's words, and its `reason` is without them."""
+
+    def __init__(self, reason: str, remedy: Remedy, at_the_prompt: str, about: str = "") -> None:
+        super().__init__(f"{reason} {at_the_prompt}")
+        self.reason, self.remedy, self.about = reason, remedy, about
 
 
 class Forbidden(UserError):

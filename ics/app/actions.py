@@ -4,22 +4,24 @@ An action takes values, and raises a UserError if it is refused. The class of th
 so that no front end has to read a sentence to learn what happened.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import chess
 
+from ics.app.account_actions import AccountActions
 from ics.app.proposal import Proposal
 from ics.app.services import Services
 from ics.core.account import Account
 from ics.core.arrivals import CONSOLE
-from ics.core.events import Fate
+from ics.core.events import Fate, Voice
 from ics.core.game import Game
 from ics.core.hall import Hall
 from ics.core.offer import Offer, OfferKind, Seek
 from ics.core.player import Player
-from ics.core.record import Thought
+from ics.core.record import GameRecord, Thought
 from ics.core.terms import Origin
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy, UserError
 from ics.rules.notation import IllegalMove, Spelling, read_move
 from ics.rules.outcome import Ending, Outcome
 from ics.store.store import Store
@@ -51,6 +53,10 @@ class Actions:
     def account(self) -> Account:
         return self.player.account
 
+    @property
+    def own(self) -> AccountActions:
+        return AccountActions(self.services, self.account)
+
     def online(self, typed: str) -> Player:
         presence = self.hall.presence
         if player := presence.get(typed):
@@ -59,7 +65,8 @@ class Actions:
         # Or "tell ann" would go to Annabel whenever Ann is away.
         absent = self.store.accounts.seen_handle(typed)
         if absent and absent not in bots:
-            raise UserError(f'{absent} is not logged in. "message {absent} TEXT" leaves word.')
+            instead = f'"message {absent} TEXT" leaves word.'
+            raise Remediable(f"{absent} is not logged in.", Remedy.LEAVE_A_MESSAGE, instead, absent)
         try:
             return presence.find(typed)
         except UserError:
@@ -163,6 +170,35 @@ class Actions:
         if last.color_of(self.player.name) == chess.BLACK:
             terms = terms.with_clocks_swapped()
         self.hall.challenges.issue(self.player, opponent, replace(terms, fen=fen))
+
+    def resume(self, record: GameRecord, opponent: Player) -> None:
+        """Asks to go on with a stored game, or agrees to that."""
+        self.hall.challenges.issue(self.player, opponent, record.terms, resumes=record)
+
+    async def decide_stored(
+        self, record: GameRecord, outcome: Outcome, then: Callable[[], None]
+    ) -> None:
+        """Calls back once that is committed."""
+        accounts = {}
+        for color, side in record.sides.items():
+            here = self.hall.presence.get(side.name)
+            account = here.account if here else await self.store.accounts.named(side.name)
+            if account is None:
+                raise UserError(f"{side.name} is not logged in.")
+            accounts[color] = account
+        self.hall.adjournments.decide(record, outcome, accounts, then)
+
+    def say(self, text: str) -> Player:
+        """Talks to the opponent, or to the last one, who is returned."""
+        me = self.player
+        record = me.game.record if me.game else me.last_game
+        if record is None:
+            raise UserError("You have no opponent to say it to.")
+        name = record.opponent_of(me.name).name
+        if (opponent := self.hall.presence.get(name)) is None:
+            raise UserError(f"{name} is not logged in.")
+        self.hall.chat.tell(me, opponent, text, Voice.SAY)
+        return opponent
 
     def seek(self, proposal: Proposal) -> tuple[Seek | None, str | None]:
         """The seek, or None if it met another and their game has begun; and as `challenge`."""

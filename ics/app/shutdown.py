@@ -13,10 +13,12 @@ class Countdown:
     def __init__(self, hall: Hall, then: Callable[[], None]) -> None:
         self._hall, self._then = hall, then
         self._timer: Timer | None = None
+        self.ends_at: int | None = None
 
     def begin(self, seconds: int) -> None:
         if self._timer:
             self._timer.cancel()
+        self.ends_at = self._hall.now() + 1000 * seconds
         if seconds == 0:
             self._then()
             return
@@ -31,7 +33,7 @@ class Countdown:
         if self._timer is None:
             return False
         self._timer.cancel()
-        self._timer = None
+        self._timer = self.ends_at = None
         self._tell_all("The shutdown is cancelled.")
         return True
 

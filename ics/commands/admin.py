@@ -8,7 +8,7 @@ from ics.app.moderation import Moderation
 from ics.app.passwords import new_password
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.past_games import decide_stored, once_stored
+from ics.commands.past_games import once_stored
 from ics.commands.registry import BadArguments, Rank, Rest, Text, command, number_from
 from ics.commands.replies import Quote, Reply
 from ics.core.game import Game
@@ -119,7 +119,7 @@ async def adjudicate(caller: Caller, words: Rest) -> Reply:
     if game:
         hall.games.end(game, VERDICTS[verdict], then=committed.set)
     else:
-        await decide_stored(caller, record, VERDICTS[verdict], committed)
+        await caller.decide_stored(record, VERDICTS[verdict], committed.set)
     moderation(caller).audit(f"adjudicate game {record.id} ({players}) {verdict}")
     return await once_stored(caller, committed, f"{players} is adjudicated: {verdict}.")
 

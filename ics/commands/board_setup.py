@@ -125,7 +125,7 @@ def bname(caller: Caller, name: Rest) -> None:
 
 def _rename(caller: Caller, color: chess.Color, typed: str) -> None:
     examination = caller.examining()
-    check_not_muted(caller.player)
+    check_not_muted(caller.account)
     # Clients fail on a board with any other character in a name.
     name = re.sub("[^A-Za-z]", "", unicodedata.normalize("NFKD", typed))[:LONGEST_NAME]
     if not name:

@@ -7,7 +7,6 @@ from ics.commands.registry import Rank, Rest, command
 from ics.commands.replies import Reply
 from ics.core.offer import Challenge, OfferKind
 from ics.core.player import Player
-from ics.core.record import GameRecord
 from ics.errors import UserError
 from ics.text.handles import complete
 from ics.text.typed import whole_number
@@ -38,7 +37,7 @@ def match(caller: Caller, name: Player, terms: Rest = Rest("")) -> Reply:
         match Bob 5 3 suicide
     """
     if not terms and (stored := caller.hall.adjournments.between(caller.player.name, name.name)):
-        _ask_to_resume(caller, name, stored)
+        caller.resume(stored, name)
         return None
     return caller.challenge(name, read_proposal(terms, seeking=False))
 
@@ -61,7 +60,7 @@ def resume(caller: Caller, name: Player | None = None) -> None:
         opponent = caller.hall.presence.get(other)
         record = caller.hall.adjournments.between(me, other)
         if record and opponent and (opponent is name or (name is None and opponent.free)):
-            _ask_to_resume(caller, opponent, record)
+            caller.resume(record, opponent)
             asked = True
     if name and not asked:
         raise UserError(f"You have no stored game with {name.name}.")
@@ -71,10 +70,6 @@ def resume(caller: Caller, name: Player | None = None) -> None:
             if stored
             else "You have no stored games."
         )
-
-
-def _ask_to_resume(caller: Caller, opponent: Player, record: GameRecord) -> None:
-    caller.hall.challenges.issue(caller.player, opponent, record.terms, resumes=record)
 
 
 @command(code=11, aliases=["a"], usage=WHICH)

@@ -6,8 +6,8 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import command, number_from
 from ics.commands.replies import Reply
-from ics.commands.talking import check_channel
 from ics.core.account import Lists
+from ics.core.chat import check_channel
 from ics.errors import UserError
 from ics.runtime.workload import paced
 from ics.text.handles import complete
@@ -30,13 +30,9 @@ async def addlist(caller: Caller, list_name: str, entry: str) -> Reply:
         entry = str(check_channel(number_from(entry, "A channel")))
     else:
         entry = (await caller.known(entry)).name
-        if entry == caller.player.name:
-            raise UserError("You cannot put yourself on a list.")
     if entry in entries:
         raise UserError(f"[{entry}] is already on your {name} list.")
-    if len(entries) >= (limit := caller.hall.settings.limits.list_entries):
-        raise UserError(f"A list holds {limit} entries.")
-    _set_entry(caller, name, entry, listed=True)
+    caller.own.set_listed(name, entry, listed=True)
     return f"[{entry}] added to your {name} list."
 
 
@@ -47,7 +43,7 @@ def sublist(caller: Caller, list_name: str, entry: str) -> Reply:
     found = entry if name == "channel" else complete(entry, entries)
     if found is None or found not in entries:
         raise UserError(f'"{entry}" is not on your {name} list.')
-    _set_entry(caller, name, found, listed=False)
+    caller.own.set_listed(name, found, listed=False)
     return f"[{found}] removed from your {name} list."
 
 
@@ -89,16 +85,3 @@ def _list(caller: Caller, typed: str) -> tuple[str, set[str]]:
     if name is None:
         raise UserError(f'There is no list "{typed}". The lists are: {", ".join(NAMES)}.')
     return name, getattr(caller.account.lists, name)
-
-
-def _set_entry(caller: Caller, name: str, entry: str, *, listed: bool) -> None:
-    hall, player = caller.hall, caller.player
-    if player.receiver is None:  # left while the name was looked up
-        return
-    hall.chat.tune_out(player)
-    entries: set[str] = getattr(caller.account.lists, name)
-    (entries.add if listed else entries.discard)(entry)
-    hall.chat.tune_in(player)
-    if name == "notify":
-        hall.presence.set_notify(player, entry, listed)
-    caller.remember("lists")

@@ -7,8 +7,6 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Rank, Text, command, number_from
 from ics.commands.replies import Quote, Reply
-from ics.core.chat import check_not_muted
-from ics.core.events import MessageLeft
 from ics.errors import UserError
 from ics.store.messages import Item
 from ics.text.typed import counted
@@ -22,20 +20,8 @@ async def message(caller: Caller, name: str | None = None, text: Text | None = N
     """Leave a message for a registered player, who need not be logged in."""
     if name is None or text is None:
         return await messages(caller, name)
-    recipient, sender = await caller.known(name), caller.account
-    if recipient.guest or recipient.house:
-        raise UserError(f"{recipient.name} cannot receive messages.")
-    if not recipient.admin:
-        check_not_muted(caller.player)
-    if sender.name in recipient.lists.censor and not sender.admin:
-        raise UserError(f"{recipient.name} is censoring you.")
-    hall, now = caller.hall, caller.hall.wall()
-    most = hall.settings.limits.messages
-    number = await caller.store.messages.send(sender, recipient, text, now, most)
-    if player := hall.presence.get(recipient.name):
-        notice = f'{sender.name} has left you a message. "messages" shows it.'
-        left = MessageLeft(notice, number=number, author=sender.name, when=now, message=text)
-        hall.send(player, left)
+    recipient = await caller.known(name)
+    await caller.own.leave_message(recipient, text)
     return f"(left a message for {recipient.name})"
 
 

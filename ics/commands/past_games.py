@@ -11,7 +11,7 @@ from ics.commands.replies import Label, MoveListing, Reply
 from ics.core.account import Account
 from ics.core.record import GameRecord
 from ics.errors import UserError
-from ics.rules.outcome import Outcome, Status
+from ics.rules.outcome import Status
 from ics.rules.variants import Category
 from ics.runtime.workload import paced
 from ics.store.export import to_pgn
@@ -209,13 +209,6 @@ async def find_game(caller: Caller, line: str) -> GameRecord:
     if record := stored.between(owner.name, opponent.name):
         return record
     raise UserError(f"There is no stored game between {owner.name} and {opponent.name}.")
-
-
-async def decide_stored(
-    caller: Caller, record: GameRecord, outcome: Outcome, committed: asyncio.Event
-) -> None:
-    accounts = {color: await caller.known(side.name) for color, side in record.sides.items()}
-    caller.hall.adjournments.decide(record, outcome, accounts, committed.set)
 
 
 async def once_stored(caller: Caller, committed: asyncio.Event, reply: str) -> str:

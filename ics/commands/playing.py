@@ -7,7 +7,7 @@ import chess
 
 from ics.commands import wording
 from ics.commands.caller import Caller
-from ics.commands.past_games import decide_stored, once_stored
+from ics.commands.past_games import once_stored
 from ics.commands.registry import BadArguments, command
 from ics.commands.replies import Reply
 from ics.core.events import BoardShown
@@ -39,7 +39,7 @@ async def resign(caller: Caller, name: str | None = None) -> Reply:
     if record is None:
         raise UserError(f'You have no stored game with "{name}". To resign, type only "resign".')
     outcome, committed = Outcome(Ending.RESIGNATION, record.color_of(me.name)), asyncio.Event()
-    await decide_stored(caller, record, outcome, committed)
+    await caller.decide_stored(record, outcome, committed.set)
     return await once_stored(caller, committed, "You have resigned the game.")
 
 

@@ -4,7 +4,7 @@ from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import Text, command
 from ics.commands.replies import Reply
-from ics.core.chat import CHANNELS
+from ics.core.chat import check_channel
 from ics.core.events import Voice
 from ics.core.tables import Table
 from ics.errors import UserError
@@ -60,15 +60,7 @@ def tell_channel_again(caller: Caller, text: Text) -> Reply:
 @command(code=107)
 def say(caller: Caller, text: Text) -> Reply:
     """Talk to your opponent, or to your last one."""
-    me = caller.player
-    record = me.game.record if me.game else me.last_game
-    if record is None:
-        raise UserError("You have no opponent to say it to.")
-    name = record.opponent_of(me.name).name
-    if (opponent := caller.hall.presence.get(name)) is None:
-        raise UserError(f"{name} is not logged in.")
-    caller.hall.chat.tell(me, opponent, text, Voice.SAY)
-    return f"(told {name})"
+    return f"(told {caller.say(text).name})"
 
 
 @command(code=110, aliases=["!", "sh"])
@@ -152,9 +144,3 @@ def _members(caller: Caller, channel: int) -> list[str]:
         return [f"Channel {channel} is empty."]
     total = "1 player is" if len(members) == 1 else f"{len(members)} players are"
     return [f"Channel {channel}: {wording.some_of(members)}", f"{total} in channel {channel}."]
-
-
-def check_channel(number: int) -> int:
-    if number not in CHANNELS:
-        raise UserError(f"The channels are {CHANNELS[0]} to {CHANNELS[-1]}.")
-    return number

@@ -5,14 +5,13 @@ from collections.abc import Collection
 from itertools import chain
 from typing import NamedTuple
 
+from ics.app.account_actions import MOST_NOTES
 from ics.commands import wording
 from ics.commands.caller import Caller
 from ics.commands.registry import BadArguments, Text, command
 from ics.commands.replies import Label, Part, Quote, Reply
 from ics.core.account import Account
-from ics.core.chat import check_not_muted
 from ics.core.events import AvailabilityChanged, BoardShown, SeekPosted, Topic
-from ics.core.formula import set_formulas
 from ics.core.player import Player
 from ics.core.terms import MOST_INCREMENT, MOST_MINUTES
 from ics.errors import UserError, suggestion
@@ -23,7 +22,7 @@ from ics.text.typed import whole_number
 
 SWITCH = (0, 1)
 SWITCH_WORDS = {"on": 1, "yes": 1, "true": 1, "off": 0, "no": 0, "false": 0}
-MOST_NOTES, LONGEST_LABEL, LONGEST_COMMENT = 10, 80, 60
+LONGEST_LABEL, LONGEST_COMMENT = 80, 60
 
 
 class Variable(NamedTuple):
@@ -124,11 +123,10 @@ def set_(caller: Caller, variable: str, value: Text = Text("")) -> Reply:
         return f"{name} {'set' if value else 'cleared'}."
     owner = caller.account.preferences if name in KEPT else caller.variables
     new = _read_value(name, value, (KEPT | FOR_THIS_LOGIN)[name].values, getattr(owner, name))
-    setattr(owner, name, new)
     if name in KEPT:
-        caller.remember("preferences")
-    if name == "open":
-        caller.hall.presence.announce_availability(caller.player)
+        caller.own.set_preferences({name: new})
+    else:
+        setattr(owner, name, new)
     if name == "style" and new == 12:
         caller.hall.arrivals.make_ready(caller.player)
     join_audiences(caller)
@@ -150,9 +148,7 @@ def _read_value(name: str, typed: str, allowed: Collection[int], present: int) -
 
 
 def _set_formula(caller: Caller, name: str, text: str) -> Reply:
-    texts = caller.account.preferences.formulas | {name: text}
-    set_formulas(caller.account, {key: each for key, each in texts.items() if tidy(each)})
-    caller.remember("preferences")
+    caller.own.set_formula(name, text)
     title = _title(name)
     return f'{title} set to "{tidy(text)}".' if tidy(text) else f"{title} unset."
 
@@ -205,11 +201,9 @@ def formula(caller: Caller, expression: Text = Text("")) -> Reply:
 
 
 def _set_note(caller: Caller, number: int, text: str) -> str:
-    notes = caller.account.notes
+    notes = caller.account.notes.copy()
     if number > MOST_NOTES:
         raise UserError(f"The notes are numbered 1 to {MOST_NOTES}.")
-    if text:
-        check_not_muted(caller.player)
     if not text:
         if not 1 <= number <= len(notes):
             raise UserError(f"You have no note {number}.")
@@ -221,7 +215,7 @@ def _set_note(caller: Caller, number: int, text: str) -> str:
     else:
         number = min(number, len(notes) + 1)
         notes[number - 1 : number] = [text]
-    caller.remember("notes")
+    caller.own.set_notes(notes)
     return f"Note {number or 1} {'set' if text else 'deleted'}."
 
 

@@ -36,6 +36,10 @@ class Adjournments:
         """A player's stored games, oldest first."""
         return _oldest_first(self._by_player.get(name, {}))
 
+    def get(self, record: GameRecord) -> GameRecord | None:
+        """The stored game of which that may be only a copy."""
+        return self._by_player.get(record.white.name, {}).get(record.id)
+
     def all(self) -> set[GameRecord]:
         return {record for records in self._by_player.values() for record in records.values()}
 

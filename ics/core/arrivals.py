@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ics.core.account import Account
 from ics.core.chat import Chat
 from ics.core.delivery import EventQueue
-from ics.core.events import Dismissed, TableNotice
+from ics.core.events import Dismissed, Notice, TableNotice
 from ics.core.examinations import Examinations
 from ics.core.formula import set_formulas
 from ics.core.game import Game
@@ -18,7 +18,7 @@ from ics.core.presence import Presence
 from ics.core.results import Ledger
 from ics.core.seeks import Seeks
 from ics.core.timers import TimeSource
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy, UserError
 from ics.settings import PlaySettings
 
 LOGONS_KEPT = 10
@@ -65,7 +65,7 @@ class Arrivals:
             player = Player(account, hosted=hosted)
         player.receiver, player.timeseal, player.follows = receiver, timeseal, None
         player.interface = player.engine = player.busy = ""
-        player.lag_ms = None
+        player.lag_ms = player.awaited_until = None
         player.arrived_at = player.active_at = self.time.now()
         player.set_timer(self.time.call_later(SETUP_MS, lambda: self.make_ready(player)))
         self._note_seen(player, arrived=True)
@@ -73,8 +73,9 @@ class Arrivals:
         self.presence.add(player)
         for game in player.games:
             game.watch_the_clock()
-            back = TableNotice(game.number, f"{player.name} is back.")
+            back = TableNotice(game.number, f"{player.name} is back.", of_a_connection=True)
             self.events.send(game.opponent_of(player), back)
+            self.events.broadcast(game.spectators, back)
         return player
 
     def take_over(self, console: Player, *, by_hand: bool) -> Player:
@@ -83,7 +84,8 @@ class Arrivals:
         if not (console.console and receiver):
             raise UserError("No engine of yours is logged in beside you.")
         if engine and engine.hosted:
-            raise UserError('Nobody can take over from a hosted engine. See "help hosted".')
+            reason = "Nobody can take over from a hosted engine."
+            raise Remediable(reason, Remedy.READ_OF_HOSTING, 'See "help hosted".')
         self.depart(console)
         if engine:
             self.dismiss(engine, f"{engine.name} has arrived - you can't both be logged in.")
@@ -157,7 +159,8 @@ class Arrivals:
         player.console = player.ready = True
         engine = self.presence.seated(player.name)
         how = ', and "takeover" puts you in its place' if engine and not engine.hosted else ""
-        self.events.notify(player, f'{CONSOLE} "observe {player.name}" shows its game{how}.')
+        text = f'{CONSOLE} "observe {player.name}" shows its game{how}.'
+        self.events.send(player, Notice(text, without_commands=CONSOLE))
 
     def _promote_console(self, name: str) -> None:
         if not self.presence.seated(name) and name.lower() in self.presence.consoles:
@@ -177,10 +180,11 @@ class Arrivals:
         self.presence.awaited[player.name.lower()] = player
         timer = self.time.call_later(round(seconds * 1000), lambda: self._give_up_on(player))
         player.set_timer(timer)
+        player.awaited_until = self.time.now() + round(seconds * 1000)
         for game in player.games:
             if not game.settling:
                 text = f"{player.name} has disconnected, and has {seconds:g} seconds to come back."
-                self.games.tell_table(game, text)
+                self.games.tell_table(game, text, of_a_connection=True)
 
     def _give_up_on(self, player: Player) -> None:
         for game in list(player.games):

@@ -14,7 +14,7 @@ from ics.core.player import Player
 from ics.core.record import GameRecord
 from ics.core.seeks import Seeks, terms_for
 from ics.core.terms import Terms
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy, UserError
 from ics.settings import LimitSettings
 
 MOST_OFFERS = 100  # since a game's start must close them all
@@ -59,7 +59,8 @@ class Challenges:
             offers.events.notify(recipient, notice)
             raise OutsideFormula(recipient.account)
         if sum(old.sender is sender and old is not earlier for old in mine) >= limit:
-            raise UserError(f'You can have {limit} challenges open. "withdraw" takes one back.')
+            reason = f"You can have {limit} challenges open."
+            raise Remediable(reason, Remedy.WITHDRAW, '"withdraw" takes one back.')
         if len(recipient.offers) >= MOST_OFFERS and not earlier:
             raise UserError(f"{recipient.name} already has {MOST_OFFERS} offers waiting.")
         if earlier:

@@ -36,7 +36,7 @@ class Chat:
 
     def tell(self, speaker: Player, hearer: Player, text: str, voice: Voice = Voice.TELL) -> None:
         if not hearer.account.admin:  # a muted player may still appeal
-            check_not_muted(speaker)
+            check_not_muted(speaker.account)
         if hearer.censors(speaker) and not speaker.account.admin:
             raise UserError(f"{hearer.name} is censoring you.")
         if voice is Voice.TELL and speaker.account.guest and not hearer.account.preferences.tell:
@@ -72,7 +72,7 @@ class Chat:
         self.events.broadcast(self.presence.everyone(), Speech(Voice.ANNOUNCEMENT, speaker, text))
 
     def _speak(self, speaker: Player, hearers: Iterable[Player], speech: Speech) -> int:
-        check_not_muted(speaker)
+        check_not_muted(speaker.account)
         name = speaker.name
         others = [p for p in hearers if p is not speaker and name not in p.account.lists.censor]
         if len(others) > AT_ONCE:
@@ -87,6 +87,12 @@ def _not_in_silence(hearers: Iterable[Player]) -> list[Player]:
     return [p for p in hearers if not (p.games and p.account.preferences.silence)]
 
 
-def check_not_muted(speaker: Player) -> None:
-    if speaker.account.muted:
+def check_not_muted(speaker: Account) -> None:
+    if speaker.muted:
         raise UserError("You are muted, and can talk only to administrators.")
+
+
+def check_channel(number: int) -> int:
+    if number not in CHANNELS:
+        raise UserError(f"The channels are {CHANNELS[0]} to {CHANNELS[-1]}.")
+    return number

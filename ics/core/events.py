@@ -72,6 +72,8 @@ class Notice(Event):
 
     text: str
     urgent: bool = False
+    without_commands: str = ""
+    """If the text names any, for a front end that has no prompt."""
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
@@ -90,6 +92,8 @@ class TableNotice(Event):
 
     number: int
     text: str
+    of_a_connection: bool = False
+    """Whether it says that a player has dropped, or is back."""
 
 
 @dataclass(slots=True, eq=False)

@@ -234,8 +234,8 @@ class Games:
         self.events.broadcast(game.spectators, event)
         self.events.broadcast(game.observers, event)
 
-    def tell_table(self, game: Game, text: str) -> None:
-        notice = TableNotice(game.number, text)
+    def tell_table(self, game: Game, text: str, *, of_a_connection: bool = False) -> None:
+        notice = TableNotice(game.number, text, of_a_connection)
         self.events.broadcast(game.players.values(), notice)
         self._to_the_watchers(game, notice)
 

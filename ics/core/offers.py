@@ -9,7 +9,7 @@ from ics.core.game import Game
 from ics.core.offer import GameRequest, Offer, OfferKind
 from ics.core.player import Player
 from ics.core.terms import Terms
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy, UserError
 from ics.rules.variants import list_variants
 
 
@@ -55,7 +55,8 @@ class Offers:
 def check_willing(player: Player, opponent: Player, terms: Terms) -> None:
     """Refuses, in words for `player`, a game that the two cannot or will not play."""
     if player is opponent:
-        raise UserError('You can\'t match yourself. "examine" gives you a board of your own.')
+        instead = '"examine" gives you a board of your own.'
+        raise Remediable("You can't match yourself.", Remedy.ANALYSE, instead)
     if not player.free:
         raise UserError("You are playing a game.")
     if opponent.censors(player):
@@ -77,7 +78,8 @@ def check_plays(player: Player, terms: Terms) -> None:
     variant = terms.variant
     if player.variants and variant.plain not in player.variants:
         plays = list_variants(each.name for each in player.variants)
-        raise UserError(f'{player.name} plays only {plays}. See "help bots".')
+        reason = f"{player.name} plays only {plays}."
+        raise Remediable(reason, Remedy.READ_OF_THE_BOTS, 'See "help bots".')
     if player.variants and variant.house_rules.of_the_moves and not player.bach:
         raise UserError(f"{player.name} does not know {variant.house_rules.of_the_moves[0]}.")
     if not player.can_follow(terms):

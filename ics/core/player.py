@@ -33,6 +33,8 @@ class Player:
     """False just after login, while the client may still be setting itself up."""
     timer: Timer | None = None
     """Runs until the player is ready, or until the wait for a reconnection ends."""
+    awaited_until: int | None = None
+    """When that wait ends, while a game waits for them."""
     may_return: bool = False
     """Whether a guest can be known again, as by a cookie, so that their game waits for them."""
     arrived_at: int = 0

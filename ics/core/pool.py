@@ -16,7 +16,7 @@ from ics.core.ratings import Rating
 from ics.core.results import Results
 from ics.core.terms import Origin, terms_set_by
 from ics.core.timers import Timer, TimeSource
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy
 from ics.rules.outcome import Ending
 from ics.rules.variants import Category
 from ics.settings import PoolSettings
@@ -73,7 +73,8 @@ class Pool:
     def enter(self, player: Player, *, stay: bool, avoid: Collection[str] = ()) -> None:
         """A player who is in a game is paired once it is over."""
         if player.account.guest:
-            raise UserError('The pool is for registered players. See "help register".')
+            reason = "The pool is for registered players."
+            raise Remediable(reason, Remedy.REGISTER, 'See "help register".')
         player.check_can_follow(self.terms)
         self.entries.setdefault(player, PoolPlace(self.time.now(), stay, avoid)).stays = stay
         self._plan_wave()

@@ -10,7 +10,7 @@ from ics.core.offer import GameRequest, OfferKind
 from ics.core.offers import Offers
 from ics.core.player import Player
 from ics.core.terms import Origin
-from ics.errors import UserError
+from ics.errors import Remediable, Remedy, UserError
 from ics.rules.outcome import Ending, Outcome
 from ics.settings import LimitSettings
 
@@ -67,14 +67,16 @@ class Requests:
         elif kind is OfferKind.PAUSE and game.terms.binding:
             raise UserError("A game of the pool or of a tournament cannot be paused.")
         elif kind is OfferKind.PAUSE and game.paused_until:
-            raise UserError('The clock is paused already. "unpause" asks to go on.')
+            reason = "The clock is paused already."
+            raise Remediable(reason, Remedy.UNPAUSE, '"unpause" asks to go on.')
         elif kind is OfferKind.PAUSE and not game.clock.running:
             raise UserError("The clock is not ticking yet.")
 
     def _check_adjournable(self, game: Game) -> None:
         limit = self.limits.stored_games
         if game.record.has_guest:
-            raise UserError('A game with a guest cannot be adjourned. "abort" ends it unscored.')
+            reason = "A game with a guest cannot be adjourned."
+            raise Remediable(reason, Remedy.ABORT, '"abort" ends it unscored.')
         if game.terms.origin is Origin.TOURNAMENT:
             raise UserError("A tournament game cannot be adjourned.")
         for player in game.players.values():

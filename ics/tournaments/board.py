@@ -47,7 +47,7 @@ class Board:
     def rest(self) -> None:
         """Before each game."""
         pause = round(self._hall.settings.tournaments.pause_seconds * 1000)
-        self.game, self.waiting, self._next_game_at = None, {}, self._hall.now() + pause
+        self.game, self.waiting, self.next_game_at = None, {}, self._hall.now() + pause
         self.wake()
 
     def close(self) -> None:
@@ -122,8 +122,8 @@ class Board:
         self._call(True)  # or each could begin another game while waiting for the other
         if self.game:  # an interrupted game resumes by itself
             return None
-        if hall.now() < self._next_game_at:
-            return self._next_game_at
+        if hall.now() < self.next_game_at:
+            return self.next_game_at
         if hall.results.fault or not all(player.ready for player in players):
             return hall.now() + SETUP_MS
         if all(player.free for player in players):

@@ -283,7 +283,8 @@ class Run:
         for name in self.tournament.entrants:
             self._agenda.call(name, self, False)
         log.info("tournament %d %s", number, news)
-        told = Notice(f'Tournament {number} {news}. See "tournament {number}".')
+        plain = f"Tournament {number} {news}."
+        told = Notice(f'{plain} See "tournament {number}".', without_commands=plain)
         hall.broadcast(hall.presence, told)
         async for board in paced(boards):
             abort(hall, board.game)
