@@ -93,6 +93,15 @@ class Archive:
             async for batch in result.mappings().partitions(100):
                 yield list(map(dict, batch))
 
+    async def of_tournament(self, number: int, round_number: int | None) -> list[GameRecord]:
+        """Its finished games, or those of one round, with their moves."""
+        query = select(games.c.id.label("number"), games).order_by(games.c.id)
+        query = query.filter_by(
+            tournament_id=number, origin=Origin.TOURNAMENT.value, status=Status.FINISHED.value
+        )
+        found = await self._numbered(query.filter_by(round=round_number) if round_number else query)
+        return [each.record for each in found]
+
     async def head_to_head(self, account: Account, other: Account) -> Counter[tuple[bool, float]]:
         """How often `account` made each score against `other`, by (colour, score)."""
         query = (

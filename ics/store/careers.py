@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from copy import deepcopy
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import Executable, bindparam, func, select
 
 from ics.core.account import Account
 from ics.core.ratings import performance, shown_rating
@@ -25,10 +25,11 @@ GAMES_FOR_VERSIONS = 5000  # a player's latest, so that the longest career costs
 
 # The games that are skipped are counted in the index, and not read.
 _IDS = select(games.c.id).filter_by(status=Status.FINISHED.value).correlate(None)
+_LAST_TO_END = games.c.ended_at.desc(), games.c.id.desc()
 ALL_GAMES = (
     select(*listed_games)
-    .where(games.c.id.in_(_IDS.order_by(games.c.id.desc()).offset(SKIP).limit(MOST)))
-    .order_by(games.c.id.desc())
+    .where(games.c.id.in_(_IDS.order_by(*_LAST_TO_END).offset(SKIP).limit(MOST)))
+    .order_by(*_LAST_TO_END)
 )
 _OWN = history.c.account_id == bindparam("account")
 _LAST = select(func.max(history.c.number)).where(_OWN).correlate(None).scalar_subquery()
@@ -37,6 +38,14 @@ OWN_GAMES = (
     .join_from(games, history)
     .where(_OWN, history.c.number <= _LAST - SKIP)
     .order_by(history.c.number.desc())
+    .limit(MOST)
+)
+MUTUAL_GAMES = (
+    select(*listed_games)
+    .join_from(games, history)
+    .where(_OWN, history.c.opponent_id == bindparam("opponent"))
+    .order_by(history.c.number.desc())
+    .offset(SKIP)
     .limit(MOST)
 )
 CURVE = (
@@ -97,8 +106,18 @@ class Careers:
         if account and account.guest:
             return list(reversed(account.guest_history or ()))[skip : skip + most]
         asked = {"account": account and account.id, "skip": skip, "most": most}
+        return await self._listed(OWN_GAMES if account else ALL_GAMES, asked)
+
+    async def games_between(
+        self, account: Account, opponent: Account, skip: int, most: int
+    ) -> list[GameRecord]:
+        """Likewise, for two registered players."""
+        asked = {"account": account.id, "opponent": opponent.id, "skip": skip, "most": most}
+        return await self._listed(MUTUAL_GAMES, asked)
+
+    async def _listed(self, query: Executable, asked: rows.Row) -> list[GameRecord]:
         async with self._database.read() as connection:
-            result = await connection.execute(OWN_GAMES if account else ALL_GAMES, asked)
+            result = await connection.execute(query, asked)
         return [rows.game_heading(row) async for row in paced(result.mappings())]
 
     async def curve(self, account: Account, category: Category) -> list[tuple[int, int, int]]:

@@ -10,6 +10,7 @@ from ics.store.accounts import Accounts
 from ics.store.address import check_driver
 from ics.store.archive import Archive
 from ics.store.bookings import Bookings
+from ics.store.browser_logins import BrowserLogins
 from ics.store.careers import Careers
 from ics.store.coursework import Coursework
 from ics.store.database import Database, open_database
@@ -29,6 +30,7 @@ class Store:
         self.accounts = Accounts(database, settings.house_bots, settings.course.staff)
         self.archive = Archive(database)
         self.bookings = Bookings(database)
+        self.browser_logins = BrowserLogins(database)
         self.careers = Careers(database)
         self.rankings = Rankings(database)
         self.roster = Roster(database)

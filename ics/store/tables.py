@@ -91,6 +91,16 @@ tokens = Table(
     Column("created_at", Double, nullable=False),
 )
 
+# See ics.store.browser_logins.
+browser_logins = Table(
+    "browser_logins",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("account_id", ForeignKey("accounts.id"), nullable=False),
+    Column("password_digest", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
 games = Table(
     "games",
     metadata,
@@ -137,6 +147,7 @@ games = Table(
     Column("black_minutes", Integer),  # none without time odds
     Column("black_increment", Integer),
     Index("ix_games_status", "status", "id"),
+    Index("ix_games_ended", "status", "ended_at", "id"),
 )
 
 # What a list of games reads. One game's moves can be 150 KB, so most are only counted.

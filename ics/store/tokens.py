@@ -51,7 +51,7 @@ class Tokens:
 
     def owner_of(self, secret: str) -> str | None:
         """Without a query, and so not a proof: only whom to charge for the look at it."""
-        return self._owners.get(_digest(secret))
+        return self._owners.get(digest_of(secret))
 
     async def add(
         self, account_id: int, label: str, pool: bool, when: float, entry: AuditEntry | None = None
@@ -65,7 +65,7 @@ class Tokens:
         async with self._database.write() as connection:
             if (await connection.scalar(own) or 0) >= MOST_TOKENS:
                 raise UserError(f"an account has at most {MOST_TOKENS} tokens; revoke one first")
-            await connection.execute(tokens.insert(), row | {"digest": _digest(secret)})
+            await connection.execute(tokens.insert(), row | {"digest": digest_of(secret)})
             await add_to_audit(connection, entry)
         return secret
 
@@ -86,10 +86,10 @@ class Tokens:
 
     def remembered(self, secret: str) -> Token | None:
         """Without a query, and so only one that is in use."""
-        return self._held.get(_digest(secret))
+        return self._held.get(digest_of(secret))
 
     async def find(self, secret: str) -> Token | None:
-        digest = _digest(secret)
+        digest = digest_of(secret)
         async with self._database.read() as connection:
             result = await connection.execute(BY_DIGEST, {"digest": digest})
         if (row := result.mappings().first()) is None:
@@ -114,6 +114,6 @@ class Tokens:
                 token.revoked = True
 
 
-def _digest(secret: str) -> str:
-    """A slow hash, as for passwords, would add nothing to 160 random bits."""
+def digest_of(secret: str) -> str:
+    """A slow hash, as for passwords, would add nothing to so many random bits."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
