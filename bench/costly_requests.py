@@ -21,7 +21,7 @@ ARGUMENTS = [
     *("", "1", "%01", "999999999", "*", "all", "who", "I", "/bS", "5 0", "1 hello", "1 draw"),
     *(RIVAL, f"{RIVAL} hello", "BachChoy", "Player", "Playerzzzz", "seekinfo 1", "availinfo 1"),
 ]
-QUERIES = ["?limit=200", "?limit=200&status=finished"]
+QUERIES = ["?limit=200&q=Player", f"?limit=200&status=finished&q={ME}+{RIVAL}"]
 BODIES = [
     "",
     f"name={ME}&password={PASSWORD}",
@@ -76,7 +76,10 @@ async def requests(world: World, longest: int) -> AsyncIterator[Trial]:
     for action in ACTIONS:
         body = urlencode(fields | {"do": action})
         yield f"POST /staff {action}", "", partial(world.fetch, "POST", "/staff", body, cookie)
-    pages = [*(f"lobby={name}" for name in world.server.website.site.lobby), f"game={longest}"]
+    pages = [
+        *(f"lobby={name}" for name in world.server.website.site.lobby.feeds),
+        f"game={longest}",
+    ]
     for query in [*pages, f"game={live}"]:
         yield "WebSocket", query, partial(world.open_a_page, query, "", {"do": "arrive"})
     for action in typing.get_args(Message.model_fields["do"].annotation):

@@ -17,7 +17,7 @@ from ics.text.typed import whole_number
 from ics.web import views
 from ics.web.api import success
 from ics.web.credentials import basic_user
-from ics.web.refusals import Paging, Refusal
+from ics.web.refusals import LogInFirst, Paging, Refusal
 from ics.web.rendering import NEWS_ON_A_PAGE, go_to, render
 from ics.web.site import SITE
 from ics.web.uploads import download, read_form, read_upload
@@ -188,7 +188,7 @@ async def _version(request: web.Request, owner: Account) -> Version:
 async def _user(request: web.Request) -> Account:
     session = await request.app[SITE].sessions.of(request)
     if not (session and session.user):
-        raise Forbidden("log in first")
+        raise LogInFirst
     return session.user
 
 

@@ -100,6 +100,8 @@ def _who_pays(request: web.Request, owner: str | None) -> tuple[Budget, Player |
     if (session := site.sessions.remembered(request)) and session.account:
         kind = kind or ("staff" if session.account.staff else "player")
         return site.budget_of(kind, session.account.name), session.seated
+    if handle := site.sessions.handle_of(request):
+        return site.budget_of(kind or "player", handle), None
     return site.budget_of(kind or "address", network_of(site.address_of(request))), None
 
 
@@ -114,8 +116,7 @@ def _budgeted_apart(request: web.Request) -> str | None:
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(HEADERS)
-    static = request.path.startswith("/static/")
-    response.headers["Cache-Control"] = "no-cache" if static else "no-store"
+    response.headers.setdefault("Cache-Control", "no-store")
     if _is_api(request) and _is_listed(request):
         response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
         response.headers["Access-Control-Allow-Headers"] = "Content-Type, Authorization"
@@ -154,7 +155,7 @@ def _is_api(request: web.Request) -> bool:
 
 async def _refuse(request: web.Request, error: Exception) -> web.Response:
     if isinstance(error, LogInFirst) and request.method == "GET":
-        return go_to(f"/login?next={quote(request.path)}")
+        return go_to(f"/login?next={quote(request.raw_path)}")
     status, reason = _explain(request, error)
     if _is_api(request) or request.path in MONITORING:
         response = web.json_response({"success": False, "error": reason}, status=status)

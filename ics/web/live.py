@@ -10,42 +10,48 @@ from aiohttp import web
 
 from ics.app.actions import Actions
 from ics.bots.analysis import advise, check_not_in_play, request_for
-from ics.core.events import Voice
 from ics.core.game import Game
 from ics.errors import Busy, UserError
 from ics.rules.position import GamePosition
 from ics.runtime.workload import admit, charge_to, never_refuse, pause
-from ics.text.typed import LONGEST_LINE, user_text
+from ics.text.typed import LONGEST_LINE
 from ics.web.analysis import best_lines, position_named
-from ics.web.game_feed import GameFeed, Steps, game_message
-from ics.web.messages import InGame, Message
-from ics.web.refusals import parse
+from ics.web.game_feed import GameFeed
+from ics.web.game_state import Steps
+from ics.web.messages import InGame, Message, Talk
+from ics.web.refusals import in_the_pages_words, parse
 from ics.web.sender import WebSocketSender, encode, new_socket
-from ics.web.session import BrowserSession
+from ics.web.session import BrowserSession, Tab
 from ics.web.site import SITE
+from ics.web.speaking import speak
+from ics.web.static_files import STATIC_VERSION
 
 routes = web.RouteTableDef()
 
 HINT_SECONDS = 1.0
-IN_GAME = typing.get_args(InGame)
+IN_GAME, TALK = typing.get_args(InGame), typing.get_args(Talk)
+RESERVED_PAGES = 3  # since a dead connection may linger beside the one that replaces it
+PING, PONG = encode({"do": "ping"}), encode({"type": "pong", "version": STATIC_VERSION})
 
 
 @routes.get("/live")
 async def live(request: web.Request) -> web.WebSocketResponse:
     site, socket = request.app[SITE], new_socket(LONGEST_LINE)
     session = await site.sessions.of(request)
+    if session and session.user:
+        session.unread_messages = len(await site.store.messages.unread(session.user))
     record = await site.record(request.query["game"]) if "game" in request.query else None
-    game = site.hall.games.live.get(record.id) if record else None
-    feed = GameFeed.of(site.hall, game) if game else None
-    steps = feed.steps if feed else record and Steps(record)
+    feed = site.feeds.of(record) if record else None
+    steps = feed and record and (feed.steps or Steps(record))
     if steps:
         await steps.catch_up()
     never_refuse()
     with contextlib.ExitStack() as stack:
         if site.hall.games.closed:
             raise Busy("The server is shutting down.")
-        site.pages.enter(key := object(), site.address_of(request))
-        stack.callback(site.pages.leave, key)
+        if not _has_a_reserved_place(session):
+            site.pages.enter(key := object(), site.address_of(request))
+            stack.callback(site.pages.leave, key)
         await socket.prepare(request)
         if steps:
             await steps.catch_up()  # with any moves that were made meanwhile
@@ -54,26 +60,29 @@ async def live(request: web.Request) -> web.WebSocketResponse:
         stack.callback(site.senders.remove, sender)
         stack.callback(sender.stop)
         if session:
-            session.attach(sender)
+            session.attach(sender, Tab(record.id if record else None, "chat" in request.query))
             stack.callback(session.detach, sender)
         else:
             sender.send(encode({"type": "stranger"}))
-        if lobby := site.feed_named(request.query.get("lobby", "")):
+        if lobby := site.lobby.feed_named(request.query.get("lobby", "")):
             lobby.add(sender)
             stack.callback(lobby.remove, sender)
-        if feed:
-            feed.add(sender, lambda: session.account if session else None)
+        if feed and steps:
+            feed.add(sender, lambda: session.account if session else None, steps)
             stack.callback(feed.remove, sender)
-        elif steps:
-            sender.send(game_message(steps, None, site.hall.now()))
-            if session and session.feed and session.feed.game_id == steps.record.id:
-                session.feed.repeat_remarks(sender, session.account)
-        page = PageHandler(request, session, sender, record.id if record else None)
+        page = PageHandler(request, session, sender, feed)
         stack.callback(page.stop_advising)
-        del record, game, steps  # a page may stay open for days
+        del record, steps  # a page may stay open for days
         async for data in sender.incoming():
             await page.obey(data if isinstance(data, str) else None)
     return socket
+
+
+def _has_a_reserved_place(session: BrowserSession | None) -> bool:
+    """Watchers must not crowd a player out of their own game."""
+    if session is None or len(session.senders) >= RESERVED_PAGES:
+        return False
+    return bool((player := session.player or (session.awaited and session.seated)) and player.games)
 
 
 class PageHandler:
@@ -82,10 +91,10 @@ class PageHandler:
         request: web.Request,
         session: BrowserSession | None,
         sender: WebSocketSender,
-        game_id: int | None,
+        feed: GameFeed | None,
     ) -> None:
         self._request, self._session = request, session
-        self._sender, self._game_id = sender, game_id
+        self._sender, self._feed = sender, feed
         self._site = request.app[SITE]
         self._hall = self._site.hall
         self._advising: asyncio.Task[None] | None = None
@@ -95,11 +104,15 @@ class PageHandler:
         if session and session.account:
             charge_to(self._site.budget_of("player", session.account.name), session.seated)
         never_refuse()
+        if text == PING:  # before its turn, or a busy server would be taken for a dead one
+            self._sender.send(PONG)
         await pause()
-        if text is None:
+        if text == PING and session:
+            session.report()  # for the changes that no event tells of
+        if text in (None, PING):
             return
         try:
-            message = parse(Message, text)
+            message = parse(Message, text or "")
             a_move = message.do == "move"
             if not a_move:
                 admit()
@@ -117,12 +130,12 @@ class PageHandler:
             # An old tab must not act in a newer game.
             if message.do in IN_GAME and self._game() is not actions.playing():
                 raise UserError("You are not playing this game.")
-            if message.do == "kibitz" and (said := user_text(message.text)):
-                self._hall.chat.comment(actions.player, self._game(), Voice.KIBITZ, said)
+            if message.do in TALK:
+                speak(message, self._session, actions, self._feed)
             elif message.do == "hint":
                 self._ask_for_hint(actions)
             else:
-                message.carry_out(actions)
+                await message.carry_out(actions)
         except UserError as refusal:
             self._refuse(refusal)
         if self._session:
@@ -174,9 +187,9 @@ class PageHandler:
         self._sender.send(encode({"type": "hint", "uci": answer.move, "san": san}))
 
     def _refuse(self, refusal: UserError) -> None:
-        self._sender.send(encode({"type": "refusal", "text": str(refusal)}))
+        self._sender.send(encode({"type": "refusal", **in_the_pages_words(refusal)}))
 
     def _game(self) -> Game:
-        if game := self._hall.games.live.get(self._game_id or 0):
-            return game
+        if self._feed and self._feed.game:
+            return self._feed.game
         raise UserError("This game is over.")

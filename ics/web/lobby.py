@@ -1,29 +1,26 @@
 """What is going on in the hall, for the pages that list it."""
 
 import asyncio
-import heapq
-import itertools
 from collections.abc import Callable
-from operator import attrgetter
+from weakref import WeakValueDictionary
 
-from ics.core.game import Game
+from ics.app.services import Services
+from ics.core.events import Event, GameEnded, Topic
 from ics.core.hall import Hall
-from ics.core.offer import Seek
-from ics.rules.variants import Category
-from ics.tournaments.director import Director
+from ics.text.handles import HANDLE
+from ics.text.typed import whole_number
+from ics.web import lobby_lists as lists
 from ics.web import views
 from ics.web.sender import PageMessage, WebSocketSender, encode
 from ics.web.views import Json
 
 REFRESH_SECONDS = 0.5
-LONGEST_LIST = 100
-TOP_BOARDS = 12
 
 
 class LobbyFeed:
     """While anyone is looking, it looks twice a second. So a move costs it nothing."""
 
-    def __init__(self, hall: Hall, look: Callable[[Hall], Json]) -> None:
+    def __init__(self, hall: Hall, look: Callable[[], Json]) -> None:
         self._hall, self._look = hall, look
         self._senders: set[WebSocketSender] = set()
         self._shown: Json = {}
@@ -43,101 +40,89 @@ class LobbyFeed:
 
     def _refresh(self) -> None:
         self._timer = asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._refresh)
-        if (seen := self._look(self._hall)) != self._shown:
+        if (seen := self._look()) != self._shown:
             self._shown = seen
             self._hall.broadcast(self._senders, PageMessage(self._message()))
 
     def _message(self) -> str:
-        return encode({"type": "lobby", "now": self._hall.now(), **self._shown})
+        now, viewers = self._hall.now(), len(self._senders)
+        return encode({"type": "lobby", "now": now, "viewers": viewers, **self._shown})
 
 
-def lobby_feeds(hall: Hall) -> dict[str, LobbyFeed]:
-    """By the page that shows each."""
-    return {
-        "home": LobbyFeed(hall, lambda hall: _boards(hall, 8) | _pool(hall)),
-        "games": LobbyFeed(hall, lambda hall: _boards(hall, 48)),
-        "play": LobbyFeed(hall, lambda hall: _opponents(hall) | _pool(hall)),
-    }
+class Lobby:
+    """The feeds, by the page that shows each.
 
+    A feed's `version` changes with the parts of its page that the server renders, which the page
+    then fetches again.
+    """
 
-def tournament_feed(hall: Hall, director: Director, number: int) -> LobbyFeed:
-    """The top boards, and a version by which the page knows when to fetch the rest."""
-
-    def look(hall: Hall) -> Json:
-        if (run := director.runs.get(number)) is None:
-            return {"games": [], "version": None}
-        boards = (run.boards.get(place.handle) for place in run.tournament.standings[1])
-        live = (hall.games.live.get(board.game.id) for board in boards if board and board.game)
-        top = dict.fromkeys(itertools.islice(filter(None, live), 2 * TOP_BOARDS))
-        games = sorted(list(top)[:TOP_BOARDS], key=attrgetter("record.id"))
-        return {"games": list(map(_board, games)), "version": run.tournament.version}
-
-    return LobbyFeed(hall, look)
-
-
-def _boards(hall: Hall, most: int) -> Json:
-    """Timed games between the strongest players, in an order that keeps each in its place."""
-    chosen = heapq.nlargest(most, hall.games.live.values(), attrgetter("terms.timed", "strength"))
-    return {
-        "games": [_board(game) for game in sorted(chosen, key=lambda game: game.number)],
-        "playing": len(hall.games.live),
-        "online": len(hall.presence),
-    }
-
-
-def _board(game: Game) -> Json:
-    record, last = game.record, game.position.diagram.last_move
-    return {
-        "gameID": record.id,
-        "white": views.side(record.white),
-        "black": views.side(record.black),
-        "caption": views.caption(game.terms),
-        "fen": game.position.board.board_fen(),
-        "uci": last and last.uci(),
-        "clocks": views.running_clocks(record, game),
-    }
-
-
-def _pool(hall: Hall) -> Json:
-    pool = hall.pool
-    by_name = attrgetter("account.name")
-    free = [player for player in pool.entries if not player.games and player.receiver]
-    waiting = heapq.nsmallest(LONGEST_LIST, free, by_name)
-    seated = {player for game in pool.live for player in game.players.values()}
-    playing = heapq.nsmallest(LONGEST_LIST - len(waiting), seated, by_name)
-    entrants = [
-        {
-            "name": player.name,
-            "rating": player.account.rating(Category.POOL).points,
-            "playing": is_playing,
+    def __init__(self, services: Services) -> None:
+        self._services, self._hall = services, (hall := services.hall)
+        self._ended = self._rated_ended = 0
+        hall.events.audience[Topic.GAME_ENDS].add(self)
+        home, games = lists.Boards(hall, 8), lists.Boards(hall, 48)
+        looks: dict[str, Callable[[], Json]] = {
+            "home": lambda: home.strongest() | lists.pool(hall),
+            "games": games.strongest,
+            "play": lambda: lists.opponents(hall) | lists.pool(hall),
+            "players": lambda: lists.people(hall),
+            "tv": lambda: {"gameID": (best := lists.best_game(hall)) and best.record.id},
+            "tournaments": dict,
         }
-        for is_playing, players in ((False, waiting), (True, playing))
-        for player in players
-    ]
-    return {"pool": entrants, "paused": pool.paused}
+        self.feeds = {name: self._feed(name, look) for name, look in looks.items()}
+        self._others: WeakValueDictionary[str, LobbyFeed] = WeakValueDictionary()
 
+    def feed_named(self, name: str) -> LobbyFeed | None:
+        """Besides those of `feeds`, there are "tournament-NUMBER" and "player-NAME"."""
+        kind, _, which = name.partition("-")
+        if kind == "player" and HANDLE.fullmatch(which):
+            name, look = name.lower(), self._player(which)
+        elif kind == "tournament" and (number := whole_number(which)):
+            number *= number in self._services.director.runs  # so that all the others share one
+            name, look = f"tournament-{number}", self._tournament(number)
+        else:
+            return self.feeds.get(name)
+        return self._others.setdefault(name, self._feed(name, look))
 
-def _opponents(hall: Hall) -> Json:
-    seeks = (seek for seek in hall.seeks if not seek.seeker.house)
-    people = (p for p in hall.presence if p.free and p.account.preferences.open and not p.house)
-    bots = ((hall.presence.get(name), bot.level) for name, bot in hall.settings.house_bots.items())
-    return {
-        "seeks": [_seek(seek) for seek in itertools.islice(seeks, LONGEST_LIST)],
-        "people": sorted((p.name for p in itertools.islice(people, LONGEST_LIST)), key=str.lower),
-        "bots": [
-            {"name": bot.name, "level": level, "variants": [each.name for each in bot.variants]}
-            for bot, level in bots
-            if bot
-        ],
-    }
+    def followed_by(self, name: str) -> Json:
+        """For a page about to be rendered, so that it can tell if it has missed a change."""
+        return {"name": name, "version": self._version(name)}
 
+    def _version(self, name: str) -> str:
+        services, (kind, _, which) = self._services, name.partition("-")
+        runs, facts = services.director.runs, list[object]()
+        if kind in ("home", "tournaments"):
+            facts += [len(runs), sum(key + run.tournament.version for key, run in runs.items())]
+        if kind == "home":
+            facts += [self._rated_ended, *(item.id for item in services.store.news.held[-1:])]
+        elif kind == "games":
+            facts += [self._ended]
+        elif kind == "tournament" and (run := runs.get(int(which))):
+            facts += [run.tournament.version]
+        elif kind == "player" and (player := self._hall.presence.get(which)):
+            facts += [player.account.games_finished, views.present(player)["gameID"]]
+        return " ".join(map(str, [round(services.started_at), *facts]))
 
-def _seek(seek: Seek) -> Json:
-    rating = seek.seeker.account.ratings.get(seek.terms.category)
-    return {
-        "number": seek.number,
-        "name": seek.seeker.name,
-        "rating": rating and rating.points,
-        "caption": views.caption(seek.terms),
-        "color": views.color_name(seek.color),
-    }
+    def receive(self, event: Event) -> None:
+        if isinstance(event, GameEnded):
+            self._ended += 1
+            self._rated_ended += event.record.terms.rated
+
+    def _feed(self, name: str, look: Callable[[], Json]) -> LobbyFeed:
+        return LobbyFeed(self._hall, lambda: look() | {"version": self._version(name)})
+
+    def _player(self, name: str) -> Callable[[], Json]:
+        def look() -> Json:
+            player = self._hall.presence.seated(name)
+            return {"gameID": player and views.present(player)["gameID"]}
+
+        return look
+
+    def _tournament(self, number: int) -> Callable[[], Json]:
+        boards = lists.Boards(self._hall, lists.TOP_BOARDS)
+
+        def look() -> Json:
+            run = self._services.director.runs.get(number)
+            return {"games": boards.of(lists.top_boards(self._hall, run)) if run else []}
+
+        return look

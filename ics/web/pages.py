@@ -23,7 +23,7 @@ GAMES_ON_A_PAGE = 20
 @routes.get("/")
 async def home(request: web.Request) -> web.Response:
     site = request.app[SITE]
-    tops = {}
+    tops, lobby = {}, site.lobby.followed_by("home")
     for category in await site.store.rankings.played():
         if page := await site.store.rankings.page(category, site.hall.wall(), 0, TOP):
             tops[category.value] = views.places(page)
@@ -33,15 +33,21 @@ async def home(request: web.Request) -> web.Response:
     news = site.store.news.held[-NEWS_ON_A_PAGE:]
     today = [await summary_of(each) for each in site.services.director.on_today()[:TOP]]
     values = {"tops": tops, "news": news, "tournaments": today, "host": host, "telnet": site.telnet}
-    return await render(request, session, "home", HTTPStatus.OK, **values)
+    return await render(request, session, "home", HTTPStatus.OK, lobby=lobby, **values)
 
 
 @routes.get("/games")
 async def games(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, GAMES_ON_A_PAGE)
+    lobby = site.lobby.followed_by("games")
     records = await site.store.careers.games(None, paging.skip, paging.size + 1)
     return await render(
-        request, await site.sessions.of(request), "games", records=records, paging=paging
+        request,
+        await site.sessions.of(request),
+        "games",
+        lobby=lobby,
+        records=records,
+        paging=paging,
     )
 
 
@@ -50,7 +56,30 @@ async def game(request: web.Request) -> web.Response:
     site = request.app[SITE]
     record = await site.record(request.match_info["id"])
     session = await site.sessions.of(request)
-    return with_a_session(request, session, await render(request, session, "game", record=record))
+    page = await render(request, session, "game", record=record, talk=site.feeds.has_talk(record))
+    return with_a_session(request, session, page)
+
+
+@routes.get("/tv")
+@routes.get("/tv/{name}")
+async def tv(request: web.Request) -> web.Response:
+    """The best live game, or each game of one player."""
+    site, typed = request.app[SITE], request.match_info.get("name")
+    name = (await site.account(typed)).name if typed else None
+    lobby = site.lobby.followed_by(f"player-{name}" if name else "tv")
+    return await render(request, await site.sessions.of(request), "tv", name=name, lobby=lobby)
+
+
+@routes.get("/help")
+async def help_page(request: web.Request) -> web.Response:
+    return await render(request, await request.app[SITE].sessions.of(request), "help")
+
+
+@routes.get("/news")
+async def news_page(request: web.Request) -> web.Response:
+    site, paging = request.app[SITE], Paging.of(request, 20)
+    news = site.store.news.held[::-1][paging.window]
+    return await render(request, await site.sessions.of(request), "news", news=news, paging=paging)
 
 
 @routes.get("/play")
@@ -89,13 +118,17 @@ async def player(request: web.Request) -> web.Response:
     category = max(Category, key=lambda category: account.rating(category).games)
     if "category" in request.query:
         category = category_named(request.query["category"])
+    lobby, now = site.lobby.followed_by(f"player-{account.name}"), site.hall.wall()
+    shown = account.categories_shown(site.settings)
     return await render(
         request,
         await site.sessions.of(request),
         "player",
+        lobby=lobby,
+        ranks={each: await site.store.rankings.place_of(account, each, now) for each in shown},
         bots=_bots_to_meet(site.settings, account.name),
-        player=views.player(account, site.hall.wall()),
-        shown=account.categories_shown(site.settings),
+        player=views.player(account, now),
+        shown=shown,
         here=site.hall.presence.get(account.name),
         category=category.value,
         curve=await careers.curve(account, category),
@@ -122,6 +155,5 @@ def with_a_session(
 ) -> web.Response:
     """A stranger gets a cookie only on the pages where they could play or talk."""
     if session is None:
-        site = request.app[SITE]
-        site.sessions.begin(request, page, site.address_of(request))
+        request.app[SITE].sessions.begin(request, page)
     return page

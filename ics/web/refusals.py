@@ -7,11 +7,29 @@ from typing import NamedTuple, TypeVar
 from aiohttp import web
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ics.errors import Forbidden, UserError, suggestion
+from ics.errors import Forbidden, Remediable, Remedy, UserError, suggestion
 from ics.text.typed import whole_number
 
 LARGEST_BODY = 8192
 PAGE_SIZE, LARGEST_PAGE = 50, 200
+REMEDIES = {
+    Remedy.ANALYSE: ("The analysis board lets you move both sides.", "/analysis"),
+    Remedy.LEAVE_A_MESSAGE: ("Leave a message.", "/messages?to={}"),
+    Remedy.READ_OF_THE_BOTS: ("Choose another variant or opponent.", None),
+    Remedy.READ_OF_HOSTING: ("Its page can pause it.", "/engine"),
+    Remedy.REGISTER: ("Log in.", "/login?next=/play"),
+    Remedy.ABORT: ("Abort ends it unscored.", None),
+    Remedy.UNPAUSE: ("Unpause asks to go on.", None),
+    Remedy.WITHDRAW: ("Withdraw one at the top of the page.", None),
+}
+
+
+def in_the_pages_words(refusal: UserError) -> dict[str, str | None]:
+    """Its text, and in place of any command of the prompt, what the pages have."""
+    if not isinstance(refusal, Remediable):
+        return {"text": str(refusal)}
+    remedy, link = REMEDIES[refusal.remedy]
+    return {"text": refusal.reason, "remedy": remedy, "link": link and link.format(refusal.about)}
 
 
 class Refusal(UserError):

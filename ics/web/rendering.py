@@ -15,12 +15,15 @@ from ics.rules.variants import VARIANTS, Category
 from ics.runtime.workload import paced
 from ics.text.moments import local_moment, spell_moment
 from ics.text.typed import counted
-from ics.tournaments.tournament import Tournament
 from ics.web import views
+from ics.web.form_memory import Receipt
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
+from ics.web.static_files import STATIC, STATIC_VERSION, takes_gzip
 
 NEWS_ON_A_PAGE = 3
+# They are long, and hold no secret that the length of a compressed page could give away.
+COMPRESSED = ("home", "games", "game", "play", "player", "rankings", "tournament", "help")
 CATEGORY_TITLES = {c.value: VARIANTS[c].title if c in VARIANTS else c.title() for c in Category} | {
     Category.POOL.value: "211 pool",
     Category.SUICIDE.value: "Losing chess",
@@ -47,6 +50,8 @@ templates = jinja2.Environment(
 templates.context_class = ListedContext
 templates.globals.update(
     version=__version__,
+    static=STATIC,
+    static_version=STATIC_VERSION,
     categories=CATEGORY_TITLES,
     variants=VARIANTS,
     house_switches=SWITCHES,
@@ -84,14 +89,18 @@ async def render(
     **values: object,
 ) -> web.Response:
     contexts: list[ListedContext] = []
+    flash = Receipt()
+    if session and page != "refusal" and "part" not in request.query:  # which may go unseen
+        flash, session.flash = session.flash, flash
     pieces = templates.get_template(f"{page}.html").generate(
         contexts=contexts,
         page=page,
         path=request.path,
         settings=request.app[SITE].settings,
         user=session and session.user,
-        in_the_hall=bool(session and (session.player or session.awaited)),
-        entered_in=_entered_in(request, session),
+        address=request.raw_path,
+        connects=_connects(session),
+        flash=flash,
         **values,
     )
     body = bytearray()
@@ -99,15 +108,17 @@ async def render(
         body += piece.encode(errors="replace")  # a header that is shown may not have been UTF-8
     while contexts:
         contexts.pop().vars.clear()
-    return web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+    response = web.Response(body=body, status=status, content_type="text/html", charset="utf-8")
+    if page in COMPRESSED and takes_gzip(request):
+        response.enable_compression(web.ContentCoding.gzip)
+    return response
 
 
-def _entered_in(request: web.Request, session: BrowserSession | None) -> Tournament | None:
-    """One in which the user would count as absent, since to read a page is not to arrive."""
-    if not (session and session.user) or session.player or session.elsewhere or session.obstacle:
-        return None
-    today = request.app[SITE].services.director.on_today()
-    return next((each for each in today if each.is_in(session.user.name)), None)
+def _connects(session: BrowserSession | None) -> bool:
+    """Whether even a page with nothing live on it must keep the visitor in the hall."""
+    if session is None:
+        return False
+    return bool(session.player or session.awaited or (session.user and not session.obstacle))
 
 
 def go_to(path: str) -> web.Response:

@@ -1,33 +1,37 @@
 """One browser, with all of its tabs, and the player that it may stand for.
 
 Logging in to read is not arriving in the hall, which would push out the same account's telnet
-client or engine. A session arrives only when it wants to play or talk.
+client or engine. A session arrives only when one of its pages asks to.
 """
 
 import asyncio
 import functools
 import logging
+from typing import NamedTuple
 
 from ics.app.actions import Actions
 from ics.app.services import Services
 from ics.core import events
 from ics.core.account import Account
 from ics.core.events import Event, Fate, Voice
-from ics.core.offer import Challenge, Offer
+from ics.core.offer import Challenge
 from ics.core.player import Player
 from ics.core.timers import Timer
 from ics.errors import UserError
 from ics.runtime.rate_limits import TokenBucket
-from ics.web import views
-from ics.web.form_memory import FormMemory
-from ics.web.game_feed import GameFeed, speech_message
+from ics.web.affairs import affairs_of, turn_in
+from ics.web.form_memory import FormMemory, Receipt
+from ics.web.game_feed import GameFeeds
 from ics.web.sender import PageMessage, WebSocketSender, encode
+from ics.web.talk import PRIVATE, ChatHistory, ChatLine
 from ics.web.views import Json
 
 log = logging.getLogger(__name__)
 
 BETWEEN_PAGES_MS = 5000  # with no page open, before the connection counts as dropped
-HEARD_ON_ANY_PAGE = (Voice.TELL, Voice.SAY, Voice.ANNOUNCEMENT)
+TELLS_KEPT_WHILE_AWAY = 20  # fewer, since far more sessions are remembered than can be here
+AT_A_TABLE = (Voice.KIBITZ, Voice.WHISPER)  # which a game's feed passes on
+HEARD_ON_ANY_PAGE = (*PRIVATE, Voice.ANNOUNCEMENT)
 OWN_AFFAIRS = (
     events.GameStarted,
     events.GameEnded,
@@ -38,29 +42,41 @@ OWN_AFFAIRS = (
 )
 
 
+class Tab(NamedTuple):
+    """What an open page shows."""
+
+    game_id: int | None = None
+    chat: bool = False
+
+
 class BrowserSession:
     def __init__(
-        self, services: Services, account: Account | None, password_hash: str | None, address: str
+        self, services: Services, feeds: GameFeeds, account: Account | None, address: str
     ) -> None:
         self._services, self._hall, self.address = services, services.hall, address
-        self.account = account
+        self._feeds, self.account = feeds, account
         """None for a guest who has yet to arrive."""
-        self.password_hash = password_hash
-        """As it was at login, so that a new password ends the session."""
-        self.senders: set[WebSocketSender] = set()
-        self.feed: GameFeed | None = None
-        """Of the player's latest game, in which a bot may speak, or resign, before a page opens."""
+        self.senders: dict[WebSocketSender, Tab] = {}
+        self.flash = Receipt()
+        """What came of a form, for the next page to show."""
+        self.unread_messages = self._unseen_tells = 0
         limits = self._hall.settings.limits
         self.commands = TokenBucket(
             limits.commands_at_once, limits.commands_per_second, self._hall.now()
         )
         self._player: Player | None = None
         self._leaving: Timer | None = None
-        self._reported, self._stale = "", False
+        self._reported: Json = {}
+        self._turn: Json = {}
+        self._stale = False
 
     @functools.cached_property
     def forms(self) -> FormMemory:
         return FormMemory()
+
+    @functools.cached_property
+    def _history(self) -> ChatHistory:
+        return ChatHistory()
 
     @property
     def user(self) -> Account | None:
@@ -112,7 +128,7 @@ class BrowserSession:
         if obstacle := self.obstacle:
             raise UserError(obstacle)
         if self.elsewhere and not take_over:
-            raise UserError("You are logged in somewhere else. The Play page can move you here.")
+            raise UserError("You are logged in somewhere else. To move here, press Play here.")
         if account is None or (
             account.guest and presence.seated(account.name) and not self.awaited
         ):
@@ -128,90 +144,121 @@ class BrowserSession:
         return player
 
     def leave(self) -> None:
-        self.feed = None
+        self._history.keep_only(TELLS_KEPT_WHILE_AWAY if self.user else 0)
         if player := self.player:
             log.info("%s logged out", player.name)
             self._hall.arrivals.depart(player)
 
-    def attach(self, sender: WebSocketSender) -> None:
+    def attach(self, sender: WebSocketSender, tab: Tab) -> None:
         if self._leaving:
             self._leaving.cancel()
         if self.awaited and not self.obstacle:
             self.actions()
+        if tab.chat:
+            self._unseen_tells = 0
         self.report()
-        self.senders.add(sender)
-        sender.send(self._reported)
+        self.senders[sender] = tab
+        sender.send(self._stamped("me", self._reported))
+        self._turn = {}
+        self._report_the_turn()
+        for line in self._history.lines() if self.account and tab != Tab() else ():
+            shown = tab.chat or line.game_id == tab.game_id
+            if shown and self.account and line.name not in self.account.lists.censor:
+                sender.send(line.message(earlier=True))
 
     def detach(self, sender: WebSocketSender) -> None:
-        self.senders.remove(sender)
+        del self.senders[sender]
+        self._report_the_turn()
         if self.player and not self.senders:
             self._leaving = self._hall.call_later(BETWEEN_PAGES_MS, self.leave)
 
     def receive(self, event: Event) -> None:
         match event:
+            case events.BoardShown():
+                self._report_the_turn()
             case events.GameStarted() if event.board:  # and not someone else's game
-                if game := self._hall.games.live.get(event.record.id):
-                    self.feed = GameFeed.of(self._hall, game)
+                self._feeds.of(event.record)  # now, since a bot may speak before a page opens
                 self._tell(encode({"type": "started", "gameID": event.record.id}))
-            case events.Speech() if event.voice in HEARD_ON_ANY_PAGE:
-                self._tell(speech_message(event))
+            case events.Speech() if event.voice not in AT_A_TABLE:
+                self.hear(ChatLine.of(event, self._hall.wall(), self._game_of(event)))
             case events.OfferGone(received=False, fate=Fate.DECLINED):
                 offer = event.offer
                 what = "challenge" if isinstance(offer, Challenge) else f"{offer.kind} offer"
                 self._notify(f"{offer.recipient.name} declines your {what}.")
             case events.OfferGone(offer=Challenge()) if event.reason and not self._playing():
                 self._notify(f"The challenge has lapsed: {event.reason}.")
+            case events.MessageLeft():
+                self.unread_messages += 1
+                self._notify(f"{event.author} has left you a message.", "/messages")
             case events.Notice():
-                self._notify(event.text)
+                self._notify(event.without_commands or event.text)
             case events.Dismissed():
                 self._notify(event.reason)
-        if isinstance(event, OWN_AFFAIRS) and self.senders and not self._stale:
-            self._stale = True
-            asyncio.get_running_loop().call_soon(self.report)
+        if isinstance(event, OWN_AFFAIRS):
+            self._report_soon()
+
+    def hear(self, line: ChatLine) -> None:
+        self._history.add(line)
+        chats = [sender for sender, tab in self.senders.items() if tab.chat]
+        if hearers := self.senders if line.voice in HEARD_ON_ANY_PAGE else chats:
+            self._hall.broadcast(hearers, PageMessage(line.message()))
+        if line.voice is Voice.TELL and not chats:
+            self._unseen_tells += 1
+            self._report_soon()
 
     def report(self) -> None:
         """Tells every tab where the session stands, if that has changed."""
-        player, self._stale = self.player, False
+        player, seated, self._stale = self.player, self.seated, False
         state: Json = {
-            "type": "me",
             "name": self.account and self.account.name,
+            "guest": self.user is None,
             "present": player is not None,
             "elsewhere": self.elsewhere,
+            "gameElsewhere": seated.game.record.id
+            if seated and seated.game and not player
+            else None,
             "obstacle": self.obstacle,
-            "gameID": player and player.game and player.game.record.id,
-            "lastGameID": player and player.last_game and player.last_game.id,
-            "againstBot": bool(player and player.game and player.game.opponent_of(player).house),
-            "inPool": player in self._hall.pool.entries,
-            "offers": [_offer(offer, player) for offer in player.offers] if player else [],
+            "unreadMessages": self.unread_messages,
+            "unseenTells": self._unseen_tells,
+            **affairs_of(self._services, player),
         }
-        if (message := encode(state)) != self._reported:
-            self._reported = message
-            self._tell(message)
+        if state != self._reported:
+            self._reported = state
+            self._tell(self._stamped("me", state))
+        self._report_the_turn()
+
+    def _report_soon(self) -> None:
+        if self.senders and not self._stale:
+            self._stale = True
+            asyncio.get_running_loop().call_soon(self.report)
+
+    def _report_the_turn(self) -> None:
+        """Only to the tabs that do not show the game, so that with one tab a move costs nothing."""
+        if (player := self.player) is None or (game := player.game) is None:
+            self._turn = {}
+            return
+        others = [sender for sender, tab in self.senders.items() if tab.game_id != game.record.id]
+        shown = len(others) < len(self.senders)
+        if others and (turn := turn_in(game, player) | {"shown": shown}) != self._turn:
+            self._turn = turn
+            self._hall.broadcast(others, PageMessage(self._stamped("turn", turn)))
+
+    def _stamped(self, kind: str, state: Json) -> str:
+        return encode({"type": kind, **state, "now": self._hall.now(), "wall": self._hall.wall()})
+
+    def _game_of(self, speech: events.Speech) -> int | None:
+        if speech.voice is not Voice.SAY or (player := self.player) is None:
+            return None
+        for record in (player.game and player.game.record, player.last_game):
+            if record and record.opponent_of(player.name).name == speech.speaker.name:
+                return record.id
+        return None
 
     def _playing(self) -> bool:
         return bool(self.player and self.player.games)
 
-    def _notify(self, text: str) -> None:
-        self._tell(encode({"type": "notice", "text": text}))
+    def _notify(self, text: str, link: str | None = None) -> None:
+        self._tell(encode({"type": "notice", "text": text, "link": link}))
 
     def _tell(self, message: str) -> None:
         self._hall.broadcast(self.senders, PageMessage(message))
-
-
-def _offer(offer: Offer, player: Player) -> Json:
-    received = offer.recipient is player
-    described: Json = {
-        "number": offer.number,
-        "kind": offer.kind.value,
-        "received": received,
-        "name": (offer.sender if received else offer.recipient).name,
-    }
-    if not isinstance(offer, Challenge):
-        return described | {"plies": offer.plies}
-    color = None if offer.color is None else offer.color != received
-    return described | {
-        "caption": views.caption(offer.terms),
-        "color": views.color_name(color),
-        "fen": offer.terms.fen,
-        "resumes": offer.resumes is not None,
-    }

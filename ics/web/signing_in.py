@@ -18,7 +18,7 @@ from ics.web.uploads import read_form
 
 routes = web.RouteTableDef()
 
-OWN_PAGE = re.compile(r"(/[A-Za-z0-9]+)+")
+OWN_PAGE = re.compile(r"(/[A-Za-z0-9][A-Za-z0-9.]*)+(\?[!-~]*)?")
 
 
 @routes.get("/login")
@@ -49,7 +49,7 @@ async def submit(request: web.Request) -> web.Response:
         return await _form(request, name, str(refusal))
     home = "/engine" if site.settings.hosting.enabled else f"/players/{account.name}"
     response = go_to(_next_page(request) or (home if account.computer else "/play"))
-    site.sessions.begin(request, response, site.address_of(request), account, hashed)
+    await site.sessions.log_in(request, response, account, hashed)
     if account.last_seen is None:  # or its password could be reset as one that was never used
         account.last_seen = site.hall.wall()
         site.hall.ledger.remember(account, "last_seen")
@@ -96,17 +96,19 @@ async def _change_password(
             never_refuse()
             hashed = await site.services.logins.hash(new, site.address_of(request))
             await site.services.logins.change_password(session.user, hashed)
-            session.password_hash, session.forms.last = hashed, sent if sent["once"] else None
+            session.forms.last = sent if sent["once"] else None
+            await site.sessions.note_password(request, session.user, hashed)
 
 
 @routes.post("/logout")
 async def log_out(request: web.Request) -> web.Response:
     response = go_to("/")
     request.app[SITE].sessions.end(request, response)
+    await request.app[SITE].store.browser_logins.flush_briefly()
     return response
 
 
-async def _log_in(request: web.Request, name: str, password: str) -> tuple[Account, str | None]:
+async def _log_in(request: web.Request, name: str, password: str) -> tuple[Account, str]:
     site = request.app[SITE]
     login = await site.store.accounts.login(name)
     if login is None:
@@ -116,7 +118,7 @@ async def _log_in(request: web.Request, name: str, password: str) -> tuple[Accou
     account = await site.services.logins.check(
         login, password, site.address_of(request), has_left=lambda: request.transport is None
     )
-    return account, login.password_hash
+    return account, login.password_hash or ""
 
 
 async def _register(site: Site, name: str, password: str, address: str) -> tuple[Account, str]:

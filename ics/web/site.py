@@ -4,7 +4,6 @@ import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
 from http import HTTPStatus
-from weakref import WeakValueDictionary
 
 from aiohttp import web
 
@@ -15,7 +14,8 @@ from ics.core.record import GameRecord
 from ics.rules.variants import Category
 from ics.runtime.workload import Budget
 from ics.text.typed import whole_number
-from ics.web.lobby import LobbyFeed, lobby_feeds, tournament_feed
+from ics.web.game_feed import GameFeeds
+from ics.web.lobby import Lobby
 from ics.web.proxies import TrustedProxies
 from ics.web.refusals import Refusal
 from ics.web.seats import Seats
@@ -36,24 +36,14 @@ class Site:
         self.services, self.hall, self.store = services, services.hall, services.store
         self.settings = services.hall.settings
         self.seats = Seats(services)
-        self.sessions = BrowserSessions(services)
+        self.feeds, self.lobby = GameFeeds(services.hall), Lobby(services)
+        self.sessions = BrowserSessions(services, self.feeds, self.address_of)
         self.reading_pgn = asyncio.Semaphore()
-        self.lobby: dict[str, LobbyFeed] = lobby_feeds(services.hall)
-        self._tournament_feeds: WeakValueDictionary[int, LobbyFeed] = WeakValueDictionary()
         self.senders: set[WebSocketSender] = set()
         self.pages = ConnectionLimiter(most_pages, self.settings.limits.connections_per_address)
         self.proxies = TrustedProxies(self.settings.web.trusted_proxies)
         self.telnet = TelnetPorts()
         self._budgets: OrderedDict[tuple[str, str], Budget] = OrderedDict()
-
-    def feed_named(self, name: str) -> LobbyFeed | None:
-        if not (number := whole_number(name.removeprefix("tournament-"))):
-            return self.lobby.get(name)
-        director = self.services.director
-        number *= number in director.runs  # so that all the others share one
-        return self._tournament_feeds.setdefault(
-            number, tournament_feed(self.hall, director, number)
-        )
 
     def address_of(self, request: web.Request) -> str:
         forwarded_for = request.headers.getall("X-Forwarded-For", ())
@@ -78,11 +68,13 @@ class Site:
             return record
         raise Refusal(HTTPStatus.NOT_FOUND, "game doesn't exist")
 
-    async def account(self, name: str) -> Account:
+    async def find_account(self, name: str) -> Account | None:
         """That of a player who is registered, or a guest who is here."""
         player = self.hall.presence.seated(name)
-        account = player.account if player else await self.store.accounts.named(name)
-        if account:
+        return player.account if player else await self.store.accounts.named(name)
+
+    async def account(self, name: str) -> Account:
+        if account := await self.find_account(name):
             return account
         raise Refusal(HTTPStatus.NOT_FOUND, "player doesn't exist")
 

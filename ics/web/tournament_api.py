@@ -8,6 +8,7 @@ from pydantic import Field
 from ics.app.tournaments import LARGEST_BOOK_MB, TournamentActions
 from ics.core.account import Account
 from ics.runtime.workload import paced
+from ics.store.export import to_pgn
 from ics.text.moments import read_moment
 from ics.text.typed import whole_number
 from ics.tournaments import trf
@@ -25,6 +26,8 @@ from ics.web.uploads import download, read_upload
 from ics.web.views import Json
 
 routes = web.RouteTableDef()
+
+MOST_GAMES_IN_A_FILE = 2000
 
 
 class Announcement(Regulations):
@@ -71,6 +74,25 @@ async def report_file(request: web.Request) -> web.Response:
     ranks = {place.handle: place.rank for place in places}
     text = await trf.report(found, await trf.pairing_cards(found), ranks)
     return download(text.encode(), f"tournament-{found.id}.trf", "text/plain")
+
+
+@routes.get("/api/tournaments/{number}/pgn")
+async def games_file(request: web.Request) -> web.Response:
+    site, found = request.app[SITE], await tournament_of(request)
+    asked = whole_number(request.query.get("round", "0"))
+    if asked is None or asked > len(found.rounds):
+        raise Refusal(HTTPStatus.NOT_FOUND, "there is no such round")
+    matches = found.rounds[asked - 1].matches if asked else ()
+    lists = [match.results for match in matches] if asked else found.results.values()
+    if (count := sum(map(len, lists))) > MOST_GAMES_IN_A_FILE:
+        reason = f"that is {count} games, and a download has at most {MOST_GAMES_IN_A_FILE}"
+        others = "ask for one round, or ask the staff to export them"
+        raise Refusal(HTTPStatus.CONFLICT, f"{reason}; {others}")
+    records, text = await site.store.archive.of_tournament(found.id, asked), bytearray()
+    async for record in paced(records):
+        text += f"{await to_pgn(record, site.settings.server.name)}\n\n".encode()
+    name = f"tournament-{found.id}" + f"-round-{asked}" * bool(asked)
+    return download(bytes(text), f"{name}.pgn", "application/x-chess-pgn")
 
 
 @routes.post("/api/tournaments")

@@ -1,7 +1,6 @@
 """The pages of tournaments."""
 
 import secrets
-from collections.abc import Awaitable
 from http import HTTPStatus
 
 from aiohttp import web
@@ -16,10 +15,9 @@ from ics.tournaments.director import summary_of, takes_entries
 from ics.tournaments.systems import SYSTEMS, system_of
 from ics.tournaments.systems.knockout import next_seats
 from ics.tournaments.tournament import Tournament
-from ics.web.form_memory import Receipt
-from ics.web.refusals import LogInFirst, Paging, validate
+from ics.web.forms import logged_in, with_a_receipt
+from ics.web.refusals import Paging, validate
 from ics.web.rendering import go_to, render
-from ics.web.session import BrowserSession
 from ics.web.site import SITE
 from ics.web.tournament_api import Announcement, take_book, tournament_of
 from ics.web.uploads import read_form
@@ -33,15 +31,18 @@ LIMITS = ("open", "lowest", "highest", "enrolled", "players")
 @routes.get("/tournaments")
 async def tournaments(request: web.Request) -> web.Response:
     site, paging = request.app[SITE], Paging.of(request, 20)
+    lobby = site.lobby.followed_by("tournaments")
     latest = await site.services.director.latest(paging.skip, paging.size + 1)
     session = await site.sessions.of(request)
-    return await render(request, session, "tournaments", tournaments=latest, paging=paging)
+    return await render(
+        request, session, "tournaments", lobby=lobby, tournaments=latest, paging=paging
+    )
 
 
 @routes.get("/tournaments/new")
 @routes.post("/tournaments/new")
 async def new_tournament(request: web.Request) -> web.Response:
-    (session, user), typed, error = await _logged_in(request), await read_form(request), ""
+    (session, user), typed, error = await logged_in(request), await read_form(request), ""
     if not user.may_organise:
         raise Forbidden("this is for the staff, and for accounts that they mark as organisers")
     if request.method == "POST":
@@ -64,9 +65,7 @@ async def new_tournament(request: web.Request) -> web.Response:
 async def tournament(request: web.Request) -> web.Response:
     site, found = request.app[SITE], await tournament_of(request)
     session, system = await site.sessions.of(request), system_of(found)
-    user, receipt = session and session.user, Receipt()
-    if session and user and "part" not in request.query:
-        receipt, session.forms.receipt = session.forms.receipt, receipt
+    user, lobby = session and session.user, site.lobby.followed_by(f"tournament-{found.id}")
     paging, places = Paging.of(request, PLACES_ON_A_PAGE), await system.standings(found)
     shown = places[paging.window]
     own = [p for p in places if user and p.handle == user.name and p not in shown[: paging.size]]
@@ -89,7 +88,8 @@ async def tournament(request: web.Request) -> web.Response:
         won=bool(system.winners(found, places)) if found.ended_at else False,
         takes_entries=takes_entries(found),
         may_run=user and may_run(user, found),
-        receipt=receipt,
+        lobby=lobby,
+        projector="projector" in request.query,
         now=site.hall.wall(),
         **await _at_the_boards(request, found),
     )
@@ -97,7 +97,7 @@ async def tournament(request: web.Request) -> web.Response:
 
 @routes.post("/tournaments/{number}")
 async def act(request: web.Request) -> web.Response:
-    (session, user), fields = await _logged_in(request), await read_form(request)
+    (session, user), fields = await logged_in(request), await read_form(request)
     actions, number = _actions(request, user), (await tournament_of(request)).id
     name = fields.get("name", "").strip() or None
     match fields.get("do"):
@@ -115,25 +115,13 @@ async def act(request: web.Request) -> web.Response:
             work = actions.correct(game, result, reason, within=number)
         case _:
             raise UserError("the form does not say what to do")
-    return await _with_a_receipt(session, number, work)
+    return await with_a_receipt(session, work, f"/tournaments/{number}")
 
 
 @routes.post("/tournaments/{number}/book")
 async def book(request: web.Request) -> web.Response:
-    (session, user), number = await _logged_in(request), (await tournament_of(request)).id
-    return await _with_a_receipt(session, number, take_book(request, user))
-
-
-async def _with_a_receipt(
-    session: BrowserSession, number: int, work: Awaitable[str]
-) -> web.Response:
-    try:
-        session.forms.receipt = Receipt(await work)
-    except Busy:
-        raise
-    except UserError as refusal:
-        session.forms.receipt = Receipt(str(refusal), refused={})
-    return go_to(f"/tournaments/{number}")
+    (session, user), number = await logged_in(request), (await tournament_of(request)).id
+    return await with_a_receipt(session, take_book(request, user), f"/tournaments/{number}")
 
 
 async def _at_the_boards(request: web.Request, found: Tournament) -> dict[str, object]:
@@ -157,13 +145,6 @@ def _announcement(typed: dict[str, str]) -> Announcement:
     return validate(
         Announcement, fields | {"rated": "rated" in typed, "entrants": [typed.get("entrants", "")]}
     )
-
-
-async def _logged_in(request: web.Request) -> tuple[BrowserSession, Account]:
-    session = await request.app[SITE].sessions.of(request)
-    if not (session and session.user):
-        raise LogInFirst
-    return session, session.user
 
 
 def _actions(request: web.Request, user: Account) -> TournamentActions:

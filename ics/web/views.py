@@ -7,6 +7,8 @@ import chess
 
 from ics.core.account import Account
 from ics.core.game import Game
+from ics.core.offer import Seek
+from ics.core.player import Player
 from ics.core.ratings import GAMES_TO_BE_RANKED, Rating, shown_rating
 from ics.core.record import GameRecord, Side
 from ics.core.terms import Terms
@@ -197,4 +199,30 @@ def player(account: Account, now: float) -> Json:
             category.value: rating(own, own.rd_at(now)) | {"best": own.best}
             for category, own in account.ratings.items()
         },
+    }
+
+
+def seek(seek: Seek) -> Json:
+    rating = seek.seeker.account.ratings.get(seek.terms.category)
+    return {
+        "number": seek.number,
+        "name": seek.seeker.name,
+        "rating": rating and rating.points,
+        "caption": caption(seek.terms),
+        "color": color_name(seek.color),
+        "rated": seek.terms.rated,
+    }
+
+
+def present(player: Player) -> Json:
+    """Someone who is here, with their most played rating."""
+    account = player.account
+    played = max(account.ratings.values(), key=lambda each: each.games, default=None)
+    return {
+        "name": account.name,
+        "kind": "house bot" if account.house else "engine" if account.computer else None,
+        "guest": account.guest,
+        "rating": played and played.points,
+        "gameID": player.games[-1].record.id if player.games else None,
+        "open": bool(player.free and account.preferences.open),
     }

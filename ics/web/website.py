@@ -14,12 +14,15 @@ from ics.app.ports import opening
 from ics.app.services import Services
 from ics.runtime.rate_limits import is_loopback
 from ics.web import (
+    account_pages,
     analysis,
     api,
     engine_pages,
     grade_pages,
+    installing,
     live,
     pages,
+    people_pages,
     review_pages,
     signing_in,
     staff_forms,
@@ -41,6 +44,7 @@ CLOSING_SECONDS = 1.0
 ROUTES = (
     *(api, live, pages, tournament_pages, engine_pages, signing_in, static_files),
     *(grade_pages, staff_pages, staff_forms, review_pages, analysis, token_pages, tournament_api),
+    *(people_pages, account_pages, installing),
 )
 
 
@@ -79,6 +83,7 @@ class Website:
     async def restore(self) -> None:
         """Comes before anyone can log in, since the API's seats must get their names back."""
         await self.site.seats.restore()
+        await self.site.store.browser_logins.load(self.site.hall.wall())
 
     async def listen(self, telnet_port: int, tls_port: int | None) -> int:
         """Opens the web port, and returns its number."""
@@ -105,6 +110,7 @@ class Website:
             sender.cut_off()
         await self._runner.cleanup()
         await self.site.seats.close()
+        await self.site.store.browser_logins.close()
 
 
 async def _no_such_route(request: web.Request) -> NoReturn:

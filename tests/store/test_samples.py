@@ -148,3 +148,9 @@ async def test_its_tokens_formulas_and_coming_tournaments_are_whole(club):
     swiss = club.running.services.director.runs[2].tournament
     assert (swiss.title, swiss.regulations.weekly, swiss.entrants) == ("Club night", True, ["Ann"])
     assert swiss.book
+
+
+@pytest.mark.parametrize("club", SAMPLES[2:], indirect=True, ids=lambda sample: sample.stem)
+async def test_its_browsers_are_still_logged_in(club, web):
+    cookie = {"Cookie": f"visit{club.running.web_port}=Ann"}
+    assert 'href="/players/Ann"' in (await web.request("GET", "/help", headers=cookie)).page

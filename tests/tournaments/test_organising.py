@@ -239,7 +239,8 @@ async def test_the_shortest_announcements_take_defaults_and_are_listed_by_their_
 
     await ann.ask("jointournament 2")
     await web.post_form("/login", name="Ann", password=PASSWORD)
-    assert "count as absent" not in (await web.get("/rankings")).page
+    assert (await (await web.tab()).next("me"))["tournament"] is None  # she is here by telnet
     ann.send("quit")
     await ann.until_closed()
-    assert "count as absent" in (await web.get("/rankings")).page
+    await (tab := await web.tab()).do("arrive")
+    assert (await tab.next("me", present=True))["tournament"]["id"] == 3

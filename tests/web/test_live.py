@@ -281,3 +281,49 @@ async def test_a_page_that_answers_no_ping_is_cut_off(server, web, monkeypatch):
             if pings == 1:
                 await socket.pong()
     assert pings == 2
+
+
+async def test_a_move_that_is_sent_twice_is_played_once_and_its_lag_is_forgiven(server, web):
+    tab, ann = await against_ann(server, web, minutes=1, increment=0)
+    await tab.act("move", "e4", ply=0)
+    await ann.ask("e5")
+    await tab.act("move", "d4", ply=0)
+    await server.advance(2)
+    await tab.act("move", "Nf3", ply=2, ms=1900)
+    assert last_board(await ann.heard())[24:30:5] == ["58100", "Nf3"]
+
+
+async def test_watchers_do_not_crowd_a_player_out_of_their_game(unstarted, web, stranger):
+    server = await unstarted.start(web={"connections": 2})
+    tab, _ = await against_ann(server, web)
+    await close_the_last_page(server, tab)
+    for _ in range(2):
+        await stranger().tab("game=1")
+    assert (await (await web.tab("game=1")).next("me"))["gameID"] == 1
+
+
+async def test_a_stored_game_is_resigned_only_by_its_player_and_its_page_follows(server, stranger):
+    web, other = stranger(), stranger()
+    await web.log_in("Bob")
+    tab, ann = await against_ann(server, web)
+    await tab.act("adjourn")
+    await ann.ask("adjourn")
+    await tab.next("game", status="adjourned")
+    watcher = await stranger().tab("game=1")
+    assert "no longer stored" in await (await other.arrive()).refused("resign stored", number=1)
+    await tab.act("resign stored", number=1)
+    assert (await watcher.next("game", status="resigned"))["result"] == "0-1"
+
+
+async def test_talk_after_a_game_heeds_mutes_and_censors(server, web, stranger):
+    tab, ann = await against_ann(server, web)
+    await tab.act("abort")
+    await tab.next("game", status="aborted")
+    await ann.ask(f"+censor {tab.name}")
+    assert await tab.refused("kibitz", "Again?") == "Ann is censoring you."
+    name = (await (other := stranger()).arrive()).name
+    watcher = await other.tab("game=1")
+    await watcher.act("kibitz", "That was quick")
+    assert (await tab.next("speech"))["text"] == "That was quick"
+    server.hall.presence.get(name).account.muted = True
+    assert "You are muted" in await watcher.refused("kibitz", "Hello?")

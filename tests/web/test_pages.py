@@ -8,9 +8,10 @@ import pytest
 
 from ics.app.passwords import hash_password
 from ics.errors import UserError
+from ics.web.static_files import STATIC
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD
-from tests.tournaments.playing import PAUSE, start, wait
+from tests.tournaments.playing import PAUSE, play_on, start, wait
 
 HOSTILE = '"><img src=x onerror=alert(1)>'
 
@@ -23,7 +24,8 @@ def words(response):
 
 async def test_every_page_is_served_with_its_policy_and_nothing_from_elsewhere(house, web):
     await house.start_game(moves=FOOLS_MATE)
-    unseen, seen = {"/", "/register", "/games/1"}, set()
+    await web.log_in("Cyd")
+    unseen, seen = {"/", "/register", "/games/1", "/offline"}, set()
     while unseen:
         seen.add(path := unseen.pop())
         response = await web.get(path)
@@ -34,7 +36,7 @@ async def test_every_page_is_served_with_its_policy_and_nothing_from_elsewhere(h
             # The link to the annotated PGN is hidden until the review is ready.
             unseen |= {link for link in links if not re.search(r"\?next|review\.pgn", link)} - seen
     assert all(path.startswith("/") and not path.startswith("//") for path in seen)
-    assert {"/players/Bob", "/rankings/blitz", "/tournaments", "/static/css/site.css"} <= seen
+    assert {"/players/Bob", "/rankings/blitz", "/tournaments", f"{STATIC}/css/site.css"} <= seen
 
 
 async def test_what_is_not_there_gets_a_page_that_says_so(server, web):
@@ -75,7 +77,16 @@ async def test_a_form_from_another_site_changes_nothing(server, web, headers):
 
 async def test_logging_in_leads_only_to_our_own_pages(server, web):
     await server.register("Ann")
-    for asked, given in [("/games/3", "/games/3"), ("//localhost:1", "/play"), ("/%5Cx", "/play")]:
+    ours = [
+        ("/games/3", "/games/3"),
+        ("/grades.csv%3Fformat%3Dcanvas", "/grades.csv?format=canvas"),
+    ]
+    for asked, given in [
+        *ours,
+        ("//localhost:1", "/play"),
+        ("/%5Cx", "/play"),
+        ("/a%3F%0Ab", "/play"),
+    ]:
         response = await web.post_form(f"/login?next={asked}", name="Ann", password=PASSWORD)
         assert response.headers["Location"] == given
 
@@ -216,3 +227,38 @@ async def test_the_web_can_be_turned_off(unstarted):
 async def test_a_bot_has_a_record_only_against_bots_that_it_can_meet(house, web):
     page = (await web.get("/players/AntiBach")).page
     assert "/players/BestChess" in page and "/players/JSBach" not in page
+
+
+async def test_static_files_are_kept_for_good_only_under_their_own_version(server, web):
+    own = await web.get(f"{STATIC}/js/site.js")
+    assert "immutable" in own.headers["Cache-Control"] and own.headers["Content-Encoding"] == "gzip"
+    for path in ("/static/js/site.js", "/static/v0/js/site.js"):
+        other = await web.request("GET", path, headers={"Accept-Encoding": "gzip;q=0"})
+        assert (other.page, other.headers["Cache-Control"]) == (own.page, "no-cache")
+        assert "Content-Encoding" not in other.headers
+    again = await web.request("GET", path, headers={"If-None-Match": other.headers["ETag"]})
+    assert again.status == 304
+
+
+async def test_a_tournaments_pgn_is_whole_or_by_round_and_bounded(server, web, monkeypatch):
+    await start(server, "roundrobin games 1", ["Ann", "Bob", "Cyd"])
+    await play_on(server, min)
+    path = "/tournaments/1/pgn"
+    assert re.findall(r'Round "(.)"', (await web.get(f"/api{path}")).page) == ["1", "2", "3"]
+    monkeypatch.setattr("ics.web.tournament_api.MOST_GAMES_IN_A_FILE", 2)
+    assert "that is 3 games" in (await web.refusal(path))[1]
+    assert re.findall(r'Round "(.)"', (await web.get(f"/api{path}?round=2")).page) == ["2"]
+    assert await web.refusal(f"{path}?round=4") == (404, "there is no such round")
+
+
+async def test_search_finds_games_by_id_and_by_their_players(server, web):
+    await server.start_game(moves=FOOLS_MATE)
+    await server.start_game("Cyd", "Dee")
+    for asked, found in [
+        ("%231", "Ann checkmated"),
+        ("2", "Being played"),
+        ("bob vs. ann", "Ann checkmated"),
+        ("Ann Cyd", "Nothing matches"),
+        ("%25", "Nothing matches"),
+    ]:
+        assert found in words(await web.get(f"/search?q={asked}")), asked

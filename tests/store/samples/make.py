@@ -13,7 +13,9 @@ import aiohttp
 import chess
 
 from ics.cli.main import main as chess_ics
+from ics.store.browser_logins import BrowserLogin
 from ics.store.reviews import Fault
+from ics.store.tokens import digest_of
 from tests.course.school import School
 from tests.harness import FOOLS_MATE, PASSWORD, TestServer
 from tests.tournaments.playing import play_on
@@ -75,6 +77,13 @@ async def plan_a_swiss(server, boss, ann):
     await ann.ask("jointournament 2")
 
 
+async def log_in_a_browser(server, name):
+    """Its cookie is the name."""
+    login, now = await server.store.accounts.login(name), server.clock.wall()
+    kept = BrowserLogin(login.id, name, digest_of(login.password_hash), now)
+    server.store.browser_logins.add(digest_of(name), kept)
+
+
 async def use(server):
     await server.start(bots=True)
     boss = await server.login("Boss", admin=True)
@@ -93,6 +102,7 @@ async def use(server):
     await hand_in(server, owner := await server.store.accounts.named("Cyd"))
     await server.store.tokens.add(owner.id, "Toy 2", True, server.clock.wall())
     await plan_a_swiss(server, boss, ann)
+    await log_in_a_browser(server, "Ann")
     await staff.rule(4, "The power failed.", void=True)
     await staff.rule(4, "", void=False)
 

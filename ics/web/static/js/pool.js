@@ -2,10 +2,10 @@
 
 import { byId, fill, make, playerLink } from "./dom.js";
 
+/** @param {Lobby} lobby */
 export function showPool({ pool, paused }) {
-  const remark = (text) => make("li.muted", {}, text);
   fill(byId("pool"), [pool, paused], () => [
-    paused && remark("The pool is paused."),
+    paused && make("li.muted", {}, "The pool is paused."),
     ...pool.map(({ name, rating, playing }) =>
       make(
         "li",
@@ -15,6 +15,6 @@ export function showPool({ pool, paused }) {
         make("span.number", {}, String(rating)),
       ),
     ),
-    !pool.length && remark("Nobody is in the pool."),
+    !pool.length && make("li.muted", {}, "Nobody is in the pool."),
   ]);
 }

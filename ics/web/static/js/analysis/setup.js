@@ -1,20 +1,26 @@
 // Setting up a position by hand, on a board of its own that knows no rules.
 
-import { button, byId, make } from "../dom.js";
-import { ground } from "../ground.js";
+import { all, button, byId, make } from "../dom.js";
+import { COLORS, ground, ROLES, squaresOf, squareUnder } from "../ground.js";
 
-const ROLES = ["king", "queen", "rook", "bishop", "knight", "pawn"];
-const CASTLING = { K: ["white", "e1", "h1"], Q: ["white", "e1", "a1"], k: ["black", "e8", "h8"], q: ["black", "e8", "a8"] };
+const CASTLING = { K: "e1h1", Q: "e1a1", k: "e8h8", q: "e8a8" };
+const turn = byId("turn", HTMLSelectElement);
+/** @type {Ground} */
 let board;
+/** @type {{color: Color, role: Role} | null} */
 let chosen = null;
 
+/** @param {boolean} shown */
 function reveal(shown) {
   for (const id of ["setup", "setup-board"]) byId(id).hidden = !shown;
   for (const id of ["tools", "board"]) byId(id).hidden = shown;
   dispatchEvent(new Event("resize"));
 }
 
-/** `load` gets the FEN, and resolves to whether the position was accepted. */
+/**
+ * `load` gets the FEN, and resolves to whether the position was accepted.
+ * @type {(fen: string, orientation: Color, load: (fen: string) => Promise<boolean>) => void}
+ */
 export function setUp(fen, orientation, load) {
   reveal(true);
   scrollTo(0, 0);
@@ -27,27 +33,24 @@ export function setUp(fen, orientation, load) {
     draggable: { deleteOnDropOff: true },
     selectable: { enabled: false },
   });
-  byId("turn").value = fen.split(" ")[1];
+  turn.value = fen.split(" ")[1];
   byId("setup-done").onclick = async () => (await load(fenOfTheBoard())) && reveal(false);
 }
 
 /** A king and a rook that stand at home may castle. */
 function fenOfTheBoard() {
-  const stands = (square, color, role) => {
-    const piece = board.state.pieces.get(square);
-    return piece?.color === color && piece.role === role;
-  };
-  const rights = Object.entries(CASTLING)
-    .filter(([, [color, king, rook]]) => stands(king, color, "king") && stands(rook, color, "rook"))
-    .map(([letter]) => letter);
-  return `${board.getFen()} ${byId("turn").value} ${rights.join("") || "-"} - 0 1`;
+  const rights = Object.entries(CASTLING).flatMap(([letter, squares]) => {
+    const color = letter < "a" ? "white" : "black";
+    const [king, rook] = squaresOf(squares).map((square) => board.state.pieces.get(square));
+    return king?.role === "king" && rook?.role === "rook" && king.color === color && rook.color === color ? letter : [];
+  });
+  return `${board.getFen()} ${turn.value} ${rights.join("") || "-"} - 0 1`;
 }
 
+/** @param {MouseEvent | TouchEvent} event */
 function place(event) {
-  board.state.dom.bounds.clear();
-  const { clientX, clientY } = event.touches?.[0] ?? event;
-  const square = chosen && board.getKeyAtDomPos([clientX, clientY]);
-  if (!square) return;
+  const square = squareUnder(board, event);
+  if (!(square && chosen)) return;
   event.stopPropagation();
   event.preventDefault();
   const there = board.state.pieces.get(square);
@@ -55,15 +58,15 @@ function place(event) {
   board.setPieces(new Map([[square, same ? undefined : { ...chosen }]]));
 }
 
-for (const type of ["mousedown", "touchstart"]) {
+for (const type of /** @type {const} */ (["mousedown", "touchstart"])) {
   byId("setup-board").addEventListener(type, place, { capture: true });
 }
-for (const piece of ["white", "black"].flatMap((color) => ROLES.map((role) => ({ color, role })))) {
+for (const piece of COLORS.flatMap((color) => [..."KQRBNP"].map((letter) => ({ color, role: ROLES[letter] })))) {
   const choice = button(make(`piece.${piece.color}.${piece.role}`), () => {
     chosen = chosen === piece ? null : piece;
-    for (const each of byId("palette").children) each.ariaPressed = Boolean(chosen) && each === choice;
+    for (const each of all("#palette button")) each.ariaPressed = String(Boolean(chosen) && each === choice);
   });
-  byId("palette").append(Object.assign(choice, { ariaLabel: `${piece.color} ${piece.role}`, ariaPressed: false }));
+  byId("palette").append(Object.assign(choice, { ariaLabel: `${piece.color} ${piece.role}`, ariaPressed: "false" }));
 }
 byId("setup-clear").onclick = () => board.set({ fen: "8/8/8/8/8/8/8/8" });
 byId("setup-cancel").onclick = () => reveal(false);

@@ -1,15 +1,18 @@
 // Ways to make the board harder to read.
 
-import { byId, make } from "../dom.js";
+import { all, byId, make } from "../dom.js";
+import { ROLES } from "../ground.js";
 
-const ROLES = ["pawn", "knight", "bishop", "rook", "queen", "king"];
+/** @type {Record<string, (() => Color) | undefined>} */
 const SHADES = { white: () => "white", black: () => "black", random: () => (Math.random() < 0.5 ? "white" : "black") };
-const board = byId("board");
+const [board, choice] = [byId("board"), byId("shades", HTMLSelectElement)];
 const images = new Map();
 
-/** The picture that the style sheet gives to such a piece. */
-function imageOf(color, role) {
-  const selector = `piece.${color}.${role}`;
+/**
+ * The picture that the style sheet gives to such a piece.
+ * @param {string} selector
+ */
+function imageOf(selector) {
   if (!images.has(selector)) {
     const probe = board.appendChild(make(selector));
     images.set(selector, getComputedStyle(probe).backgroundImage);
@@ -20,17 +23,19 @@ function imageOf(color, role) {
 
 /** A piece keeps its disguise as it moves, so only those without one get one. */
 function paint() {
-  const shade = SHADES[byId("shades").value];
-  for (const piece of shade ? board.querySelectorAll("cg-board piece") : []) {
-    piece.style.backgroundImage ||= imageOf(shade(), ROLES.find((role) => piece.classList.contains(role)));
+  const shade = SHADES[choice.value];
+  if (!shade) return;
+  for (const piece of all("cg-board piece", board)) {
+    const role = Object.values(ROLES).find((each) => piece.classList.contains(each));
+    piece.style.backgroundImage ||= imageOf(`piece.${shade()}.${role}`);
   }
 }
 
 new MutationObserver(paint).observe(board, { childList: true, subtree: true });
-byId("shades").onchange = () => {
-  for (const piece of board.querySelectorAll("cg-board piece")) piece.style.backgroundImage = "";
+choice.onchange = () => {
+  for (const piece of all("cg-board piece", board)) piece.style.backgroundImage = "";
   paint();
 };
 
-/** For a button whose id is also the board's class. */
-export const toggle = (name) => () => (byId(name).ariaPressed = board.classList.toggle(name));
+/** @param {string} name Of a button, and of the class that it gives to the board. */
+export const toggle = (name) => () => (byId(name).ariaPressed = String(board.classList.toggle(name)));

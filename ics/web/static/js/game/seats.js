@@ -1,39 +1,55 @@
-// The two players: names, ratings, material and clocks.
+// The two players: names, ratings, material, clocks, and any wait for one of them.
 
-import { showClock } from "../clocks.js";
-import { byId, counted, fill, make, playerLink } from "../dom.js";
-import { turnOf } from "./board.js";
+import { countdown, showClock, timeUntil } from "../clocks.js";
+import { all, byId, counted, fill, make, playerLink } from "../dom.js";
+import { opposite, turnOf } from "../ground.js";
+import { signed } from "../scores.js";
 
-export const opposite = (color) => (color === "white" ? "black" : "white");
-
+/** @type {(game: Game, at: number, near: Color) => void} */
 export function showSeats(game, at, near) {
   const step = game.steps[at];
-  const now = game.now + performance.now() - game.received;
-  for (const [id, color] of [["near", near], ["far", opposite(near)]]) {
-    const [who, , material, clock] = byId(id).children;
+  for (const color of [near, opposite(near)]) {
+    const [who, , material, wait, clock] = all(":scope > *", byId(color === near ? "near" : "far"));
     fill(who, game[color], () => describe(game[color]));
     material.textContent = game.losing ? piecesLeft(step, color) : checksGiven(step, color) || lead(step, color);
-    showClock(clock, clocksAt(game, at), color, now);
+    const [words, deadline] = waitFor(game, color);
+    fill(wait, [words, deadline, game.now], () => (deadline ? [words, countdown(timeUntil(deadline, game))] : []));
+    showClock(clock, clocksAt(game, at), color, game);
   }
 }
 
-/** Three-check's FEN has those that each side has left to give. */
-export function checksGiven({ fen }, color) {
-  const left = fen.match(/ (?<white>\d)\+(?<black>\d) /)?.groups[color];
-  return left ? `${3 - left} of 3 checks` : "";
+/**
+ * The one that runs out first.
+ * @type {(game: Game, color: Color) => [words: string, deadline: number | undefined]}
+ */
+function waitFor({ firstMoveBy, awayUntil, steps, halfMoves }, color) {
+  const [away, first] = [awayUntil?.[color], turnOf(steps[halfMoves]) === color && firstMoveBy];
+  return first && !(away && away < first) ? ["First move in ", first] : ["Disconnected ", away];
 }
 
+/**
+ * Three-check's FEN has those that each side has left to give.
+ * @type {(position: Position, color: Color) => string}
+ */
+export function checksGiven({ fen }, color) {
+  const left = fen.match(/ (?<white>\d)\+(?<black>\d) /)?.groups?.[color];
+  return left ? `${3 - Number(left)} of 3 checks` : "";
+}
+
+/** @type {(step: Step, color: Color) => string} */
 function lead({ material, fen }, color) {
   if (fen.includes("[")) return ""; // the pockets need the room
   const points = color === "white" ? material : -material;
   return points > 0 ? `+${points} in material` : "";
 }
 
+/** @type {(step: Step, color: Color) => string} */
 function piecesLeft({ fen }, color) {
   const pieces = fen.split(" ")[0].match(color === "white" ? /[A-Z]/g : /[a-z]/g) ?? [];
   return `${counted(pieces.length, "piece")} left`;
 }
 
+/** @type {(side: Side) => Child[]} */
 function describe({ name, guest, rating, ratingChange: change, hosted, byHand }) {
   return [
     guest ? make("span.name", {}, name) : playerLink(name),
@@ -44,12 +60,12 @@ function describe({ name, guest, rating, ratingChange: change, hosted, byHand })
   ];
 }
 
-export const signed = (number, digits = 0) =>
-  `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(digits)}`;
-
-/** In a game that is over, the clocks go back with the moves. */
+/**
+ * In a game that is over, the clocks go back with the moves.
+ * @type {(game: Game, at: number) => Clocks | null}
+ */
 function clocksAt({ clocks, status, steps }, at) {
   if (!clocks || status === "inGame" || at === steps.length - 1) return clocks;
-  const turn = turnOf(steps[at]);
-  return { [opposite(turn)]: steps[at].clock, [turn]: steps[Math.max(0, at - 1)].clock };
+  const [moved, toMove] = [steps[at].clock, steps[Math.max(0, at - 1)].clock];
+  return turnOf(steps[at]) === "white" ? { white: toMove, black: moved } : { white: moved, black: toMove };
 }

@@ -1,40 +1,37 @@
-// Kibitzes, and the server's remarks on the game.
+// Talk at the board, before, during and after the game; and the server's remarks on it.
 
-import { byId, make } from "../dom.js";
+import { chatLine } from "../chat_line.js";
+import { all, byId, make, onEntry } from "../dom.js";
 
 const MOST_KEPT = 200;
-const VERBS = { kibitz: "", whisper: "whispers ", say: "says " };
 const list = byId("remarks");
+const whisper = byId("whisper", HTMLInputElement);
 
-/** Calls back with the text of a one-line form, and clears it. */
-export function onEntry(form, use) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    const input = form.elements[0];
-    if (input.value.trim()) use(input.value.trim());
-    input.value = "";
-  });
-}
-
-export function listen(socket) {
+/** @type {(socket: Socket, gameID: number) => void} */
+export function listen(socket, gameID) {
   socket.on("open", () => list.replaceChildren()); // the latest are sent again
-  socket.on("remark", ({ text }) => add(make("li.muted", {}, text)));
-  socket.on("speech", ({ voice, name, text }) => {
-    if (!(voice in VERBS)) return;
-    const speaker = [make("span.name", {}, `${name} `), make("span.muted", {}, VERBS[voice])];
-    add(make("li", {}, ...speaker, make("bdi", {}, text)));
+  socket.on("remark", ({ text }) => remark(text));
+  socket.on("speech", (speech) => {
+    if (!(speech.gameID === gameID || ["kibitz", "whisper"].includes(speech.voice))) return;
+    add(chatLine(speech), all("li", list).find((line) => Number(line.dataset.when) > speech.when));
   });
-  onEntry(byId("kibitz"), (text) => socket.send("kibitz", { text }));
+  onEntry("kibitz", (text) => socket.send(whisper.checked && !byId("whispering").hidden ? "whisper" : "kibitz", { text }));
 }
 
-export function showTalk(live) {
-  byId("kibitz").hidden = !live;
-  byId("talk").hidden = !live && !list.children.length;
+/** @param {string} text */
+export const remark = (text) => add(make("li.muted", {}, text));
+
+/** @type {(open: boolean, mayWhisper: boolean) => void} */
+export function showTalk(open, mayWhisper) {
+  byId("kibitz").hidden = !open;
+  byId("whispering").hidden = !mayWhisper;
+  byId("talk").hidden = !open && !list.children.length;
 }
 
-function add(line) {
+/** @type {(line: HTMLElement, before?: HTMLElement) => void} */
+function add(line, before) {
   byId("talk").hidden = false;
-  list.append(line);
-  if (list.children.length > MOST_KEPT) list.firstChild.remove();
+  list.insertBefore(line, before ?? null);
+  if (list.children.length > MOST_KEPT) list.firstChild?.remove();
   list.scrollTop = list.scrollHeight;
 }

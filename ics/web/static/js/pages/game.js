@@ -1,95 +1,109 @@
 // One game: to play, to watch, or to step through once it is over.
 
-import { byId } from "../dom.js";
+import { timeLeft } from "../clocks.js";
+import { byId, onEntry } from "../dom.js";
 import { showActions } from "../game/actions.js";
-import { Board, turnOf } from "../game/board.js";
+import { setAlarms } from "../game/alarms.js";
+import { Board } from "../game/board.js";
 import { bindControls } from "../game/controls.js";
 import { toggle } from "../game/disguises.js";
 import { showMoves } from "../game/moves.js";
 import { Review } from "../game/review.js";
-import { opposite, showSeats } from "../game/seats.js";
-import { listen, onEntry, showTalk } from "../game/talk.js";
-import { resultText } from "../scores.js";
-import { connect, toast } from "../site.js";
+import { showSeats } from "../game/seats.js";
+import { listen, remark, showTalk } from "../game/talk.js";
+import { isLive, markChange, showStatus, updated } from "../game/updates.js";
+import { COLORS, opposite } from "../ground.js";
+import { connect } from "../site.js";
+import { soundIsOn } from "../sounds.js";
+import { remember } from "../storage.js";
+import { toast } from "../toasts.js";
 
 const id = Number(byId("game").dataset.id);
-const title = document.title;
-const socket = connect({ game: id });
-const board = new Board((uci) => socket.send("move", { text: uci }), show);
+const socket = connect({ game: String(id) });
+const board = new Board(move, show);
 const review = new Review(goTo);
-let game = null;
-let me = null;
+/** @type {Game | undefined} */
+let game;
+/** @type {Me | undefined} */
+let me;
+/** @type {{text: string, ply: number, ms?: number} | undefined} A move that the server has yet to show. */
+let pending;
 let at = 0; // the position that shows
-let flipped = false;
+let [flipped, reconnected, talkIsOpen] = [false, false, "talk" in byId("game").dataset];
 
-const live = () => game.status === "inGame";
-const ownColor = () => ["white", "black"].find((color) => game[color].name === me?.name);
-const playingColor = () => (live() && me?.gameID === id ? ownColor() : undefined);
+const ownColor = () => COLORS.find((color) => game?.[color].name === me?.name);
+const playingColor = () => (isLive(game) && me?.gameID === id ? ownColor() : undefined);
 
 function show() {
   if (!game) return;
   const [own, color] = [(game.sameDirection ? null : ownColor()) ?? "white", playingColor()];
   const near = flipped ? opposite(own) : own;
+  talkIsOpen ||= isLive(game);
   board.show(game.steps[at], near, at === game.halfMoves ? color : undefined, game);
   showSeats(game, at, near);
-  showActions(socket, game, me, color);
-  showTalk(live());
-  showStatus(color);
+  showStatus(game, at, color);
+  showTalk(talkIsOpen, isLive(game) && !ownColor());
+  if (me) showActions(socket, game, me, color);
   review.show(game, at, board);
   byId("typed-move").hidden = !color;
   showMoves(game.steps, review.moves, at, goTo);
 }
 
-function showStatus(color) {
-  const last = game.steps.at(-1);
-  const ownTurn = color === turnOf(last);
-  const result = game.result === "*" ? "" : `${resultText(game.result)} · `;
-  const yourMove = game.mustCapture ? "Your move: you must capture" : "Your move";
-  const toMove = ownTurn ? yourMove : `${game[turnOf(last)].name} to move`;
-  const say = (element, text) => element.textContent !== text && (element.textContent = text);
-  say(byId("status"), live() ? toMove : result + game.reason);
-  say(byId("last-move"), game.steps[at].san ?? "");
-  document.title = ownTurn ? `Your move · ${title}` : title;
-}
-
+/** @param {number} ply */
 function goTo(ply) {
   if (!game) return;
   at = Math.max(0, Math.min(ply, game.halfMoves));
   show();
 }
 
-/** The game that a restart interrupted resumes once both of its players are in the hall. */
-function comeBack() {
-  const absent = me && !(me.present || me.elsewhere || me.obstacle);
-  if (game?.status === "interrupted" && absent && ownColor()) socket.send("arrive");
+/** @param {string} text */
+function move(text) {
+  const [color, clocks] = [playingColor(), game?.clocks];
+  if (!(game && color)) return;
+  const ms = clocks?.running === color ? Math.max(0, Math.round(clocks[color] - timeLeft(clocks, color, game))) : undefined;
+  pending = { text, ply: game.halfMoves, ms };
+  if (socket.isOpen) socket.send("move", pending);
 }
 
+socket.on("open", () => (reconnected = true));
 socket.on("game", (update) => {
-  const following = !game || at === game.halfMoves || playingColor();
-  const asked = !game && Number(location.hash.slice(1)); // as in a link from a report
-  const steps = [...(game?.steps.slice(0, update.first) ?? []), ...update.steps];
-  if (update.halfMoves < game?.halfMoves) board.forgetPremove();
-  game = { ...update, steps, received: performance.now() };
-  goTo(asked ? asked : following ? game.halfMoves : at);
-  comeBack();
+  const before = game;
+  const following = !before || at === before.halfMoves || playingColor();
+  const asked = !before && Number(location.hash.slice(1)); // as in a link from a report
+  game = updated(before, update);
+  if (before && game.halfMoves < before.halfMoves) board.forgetPremove();
+  if (!isLive(game) || pending?.ply !== game.halfMoves) pending = undefined;
+  if (reconnected && pending) socket.send("move", pending); // it may have been lost with the connection
+  reconnected = false;
+  goTo(asked || (following ? game.halfMoves : at));
+  markChange(before, game, board);
+  setAlarms(game, playingColor());
+  for (const color of isLive(game) ? COLORS : []) {
+    if (before?.awayUntil?.[color] && !game.awayUntil?.[color]) remark(`${game[color].name} is back.`);
+  }
 });
 socket.on("me", (update) => {
-  const sameSeat = me?.gameID === update.gameID && me?.name === update.name;
   me = update;
-  // Not the board, if it can be helped: a move may be on its way, or a promotion being chosen.
-  if (game && sameSeat) showActions(socket, game, me, playingColor());
-  else show();
+  show();
+  if (game) setAlarms(game, playingColor());
 });
-socket.on("started", ({ gameID }) => gameID === id && game && !live() && location.reload());
-socket.on("refusal", show);
+socket.on("refusal", () => {
+  if (!pending) return;
+  pending = undefined;
+  board.forget();
+  show();
+});
 socket.on("hint", ({ uci, san }) => {
   goTo(Infinity);
   board.point(uci);
   toast(`Hint: ${san}`);
 });
-listen(socket);
-onEntry(byId("typed-move"), (text) => socket.send("move", { text }));
+listen(socket, id);
+onEntry("typed-move", move);
 
+const showSound = () => (byId("mute").ariaPressed = String(!soundIsOn()));
+showSound();
+byId("mute").onclick = () => (remember("sound", soundIsOn() ? "off" : "on"), showSound());
 bindControls({
   first: ["Home", () => goTo(0)],
   back: ["ArrowLeft", () => goTo(at - 1)],

@@ -1,19 +1,14 @@
 // The report on an engine: its positions, and the choice of a version.
 
-import { byId } from "../dom.js";
-import { ground, squaresOf } from "../ground.js";
-import { turnOf } from "../game/board.js";
-import { stayConnected } from "../site.js";
+import "./staff.js";
+import { all } from "../dom.js";
+import { ground, squaresOf, turnOf } from "../ground.js";
 
 const AGAIN_MS = 5000;
 
-stayConnected();
-for (const element of document.querySelectorAll("[data-fen]")) {
-  const { fen, arrows } = element.dataset;
-  const autoShapes = arrows.split(" ").map(squaresOf)
-    .map(([orig, dest], played) => ({ orig, dest, brush: played ? "red" : "green" }));
-  const orientation = turnOf({ fen });
-  ground(element, { fen, orientation, viewOnly: true, coordinates: false, drawable: { autoShapes } });
+for (const element of all("[data-fen]")) {
+  const { fen = "", arrows = "" } = element.dataset;
+  const autoShapes = arrows.split(" ").map(squaresOf).map(([orig, dest], played) => ({ orig, dest, brush: played ? "red" : "green" }));
+  ground(element, { fen, orientation: turnOf({ fen }), viewOnly: true, coordinates: false, drawable: { autoShapes } });
 }
-addEventListener("change", ({ target }) => target.form.submit());
-if (byId("waiting")) setTimeout(() => location.reload(), AGAIN_MS);
+if (all("#waiting").length) setTimeout(() => location.reload(), AGAIN_MS);

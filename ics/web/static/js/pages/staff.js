@@ -1,9 +1,7 @@
 // Applies a filter as soon as it is chosen.
 
+import { all } from "../dom.js";
 import { stayConnected } from "../site.js";
 
 stayConnected();
-
-addEventListener("change", ({ target }) => {
-  if (target.matches("[data-at-once] :is(select, [type=checkbox])")) target.form.submit();
-});
+for (const choice of all("[data-at-once] :is(select, [type=checkbox])")) choice.onchange = () => choice.closest("form")?.submit();

@@ -2,6 +2,10 @@
 
 from playwright.async_api import expect
 
+from tests.web.browser import on_the_shared_loop
+
+pytestmark = on_the_shared_loop
+
 
 async def test_crazyhouse_has_pockets_to_drag_and_click_from(house, browser):
     page, house.thinker.script = browser.page, ["Kd8", "Kc8", "B@d8"]

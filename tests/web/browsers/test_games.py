@@ -1,14 +1,15 @@
-"""The pages in headless Chromium. An error in its console fails the test.
-
-Starting Chromium is the dear part, so each test makes a whole session.
-"""
+"""Games that are played and watched in Chromium."""
 
 from playwright.async_api import expect
 
 from engine import Answer
+from ics.app.actions import Actions
 from ics.bots.thinker import ThreadThinker
 from ics.settings import EngineSettings
 from tests.harness import FOOLS_MATE, last_board
+from tests.web.browser import on_the_shared_loop
+
+pytestmark = on_the_shared_loop
 
 
 async def test_a_guest_mates_the_real_babybach_with_the_mouse(unstarted, browser):
@@ -71,11 +72,7 @@ async def test_a_telnet_game_is_watched_live_and_hostile_text_stays_text(server,
     assert await page.locator("main img, main script").count() == 0
 
     await server.start_game(ann, bob, moves=FOOLS_MATE)
-    await page.set_viewport_size({"width": 375, "height": 700})
-    for path in ("/", "/play", "/games", "/games/1", "/rankings/blitz", "/players/Bob"):
-        await browser.open(path)
-        assert await page.evaluate("document.documentElement.scrollWidth") == 375, path
-    await expect(page.locator("#curve .curve")).to_have_count(1)
+    await expect(page.locator("#curve .curve")).to_have_count(1)  # without a reload
     await browser.press("Switch between light and dark")
     await page.reload()
     await expect(page.locator("html")).to_have_css("color-scheme", "dark")
@@ -83,9 +80,7 @@ async def test_a_telnet_game_is_watched_live_and_hostile_text_stays_text(server,
 
 async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     page, bob = browser.page, await server.login("Bob")
-    await server.register("Ann")
-    await browser.log_in("ann")
-    await expect(page.get_by_text("You are Ann")).to_be_visible()
+    await browser.enter("Ann", "/rankings")
     await bob.ask("match Ann 5 0 black fen 4k3/1P6/8/8/8/8/6P1/4K2R w K - 0 1")
     await browser.press("Accept")
     await browser.status("Your move")
@@ -93,7 +88,7 @@ async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     await browser.drag("b7", "b8")
     await browser.press("knight")
     await browser.moves("b8=N")
-    await browser.click("e1", "g1")  # a premove
+    await browser.click("e1", "h1")  # a premove, to castle
     await expect(page.locator("square.current-premove")).to_have_count(2)
     await bob.ask("Ke7")
     await browser.moves("b8=N Ke7 O-O")
@@ -107,12 +102,21 @@ async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
         await page.keyboard.press("Enter")
     await expect(page.get_by_text('"Rh9" is not a move.')).to_be_visible()
     await browser.moves("b8=N Ke7 Rh7+")
+    await expect(page.locator("#last-move")).to_have_text("White: rook h7, check")
+    await expect(page.get_by_role("img", name="White: king e1, rook h7, knight b8")).to_be_visible()
+    for source, target, shape in (("e4", "e4", "circle"), ("h7", "e7", "line")):
+        await page.mouse.move(*await browser.middle(source))
+        await page.mouse.down(button="right")
+        await page.mouse.move(*await browser.middle(target))
+        await expect(page.locator(f".cg-shapes > g {shape}")).to_have_count(1)
+        await page.mouse.up(button="right")
     assert last_board(await bob.ask("draw"))[29] == "Rh7+"
     await browser.press("Decline")
     await bob.expect("declines the draw")
 
     await browser.press("Flip")
     await expect(page.locator(".orientation-black")).to_have_count(1)
+    await expect(page.locator(".cg-shapes > g :is(line, circle)")).to_have_count(2)
     await browser.press("Blindfold")
     await expect(page.locator("cg-board piece:visible")).to_have_count(0)
     await browser.press("Resign")
@@ -141,10 +145,10 @@ async def test_a_player_logs_in_and_plays_a_telnet_player(server, browser):
     await browser.moves("exd5 h1=R b8=K")
 
 
-async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house, browser):
+async def test_every_way_to_find_a_game(house, browser):
     page, bob, elsewhere = browser.page, await house.login("Bob"), await house.login("Ann")
     await browser.log_in("Ann")
-    await browser.press("Play here instead")
+    await browser.press("Play here")
     await elsewhere.until_closed()
 
     for bot, words in (("BestChess", "tries to prove"), ("AntiBach", "plays losing chess")):
@@ -177,12 +181,6 @@ async def test_every_way_to_find_a_game_and_a_restart_in_the_middle_of_one(house
     await browser.moves("O-O Kd8")
     await browser.shows("white.rook", "f1")
 
-    await page.goto("about:blank")  # or its attempts to reconnect would be errors in the console
-    await house.restart()
-    await browser.log_in("Ann")
-    await browser.moves("O-O Kd8")
-    await browser.status("Your move")
-
 
 async def test_a_position_of_the_analysis_board_is_played_on_against_a_bot(house, browser):
     await browser.open("/analysis?fen=4k3/4p3/8/8/8/8/8/R3K3 b - - 0 1")
@@ -191,3 +189,16 @@ async def test_a_position_of_the_analysis_board_is_played_on_against_a_bot(house
     await browser.status("Your move")
     await browser.click("e7", "e5")
     await expect(browser.page.locator("#moves button").first).to_have_text("e5")
+
+
+async def test_one_tap_gives_a_newcomer_a_game_and_the_next_follows_its_result(house, browser):
+    await browser.open("/")
+    for bot in ("BachChoy", "BabyBach"):
+        await browser.follow("Play now")
+        await browser.sees("#far .who", bot)
+        await browser.sees(".about", "10+5 · Unrated")
+        (game,) = house.hall.games.live.values()
+        guest = next(player for player in game.players.values() if not player.house)
+        Actions(house.running.services, guest).resign()
+        await browser.status("resigns")
+        await browser.follow("chess-ics")

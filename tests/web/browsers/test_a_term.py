@@ -6,6 +6,9 @@ from datetime import datetime
 from playwright.async_api import expect
 
 from tests.course.school import School
+from tests.web.browser import on_the_shared_loop
+
+pytestmark = on_the_shared_loop
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Team (101),Current Score
@@ -19,7 +22,6 @@ Student,ID,SIS User ID,SIS Login ID,Section,Team (101),Current Score
 
 
 async def upload(browser, text, preview):
-    await browser.open("/staff")
     file = {"name": "canvas.csv", "mimeType": "text/csv", "buffer": text.encode("utf-8-sig")}
     await browser.page.get_by_label("CSV or a workbook").set_input_files(file)
     await browser.press("See what would change")
@@ -53,9 +55,7 @@ def an_hour_on(server):
 
 async def test_from_a_class_list_to_a_canvas_file_and_a_second_term(house, browser):
     school, page = School(house), browser.page
-    await house.register("Prof", admin=True)
-    await browser.log_in("Prof")
-    await page.wait_for_url(lambda url: "/login" not in url)
+    await browser.enter("Prof", "/staff", admin=True)
     await upload(browser, CANVAS, "4 new")
     passwords = {
         row[0]: row[-1] for row in await download(browser, "link", "Download the passwords")

@@ -4,6 +4,9 @@ from playwright.async_api import expect
 
 from tests.review.conftest import CountingThinker
 from tests.review.test_reviews import HUNG_QUEEN
+from tests.web.browser import on_the_shared_loop
+
+pytestmark = on_the_shared_loop
 
 
 async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(unstarted, browser):
