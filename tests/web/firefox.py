@@ -61,8 +61,10 @@ class Firefox:
     async def _command(self, method, **params):
         await self._socket.send_json({"id": next(self._ids), "method": method, "params": params})
         while "id" not in (message := await self._socket.receive_json()):
-            if message["params"].get("level") == "error":
-                self.errors.append(message["params"]["text"])
+            entry = message["params"]
+            # It also logs each WebSocket that was open when its page was left.
+            if entry["level"] == "error" and "ws://" not in entry["text"]:
+                self.errors.append(entry["text"])
         if message["type"] == "error":
             raise RuntimeError(f"{method}: {message['message']}")
         return message["result"]

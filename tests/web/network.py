@@ -32,7 +32,7 @@ class Network:
 
     async def _carry(self, reader, writer):
         with contextlib.closing(writer), contextlib.suppress(OSError):
-            if self._silent:
+            if self._silent or self._server.hall.games.closed:  # its port may be another's by now
                 return
             port = self._server.running.web_port
             far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)

@@ -75,7 +75,9 @@ async def test_a_hidden_tab_gets_a_title_a_sound_a_notification_and_the_game(ser
     await paired(server, browser, 1)
     await alerts("^(Your move|Playing) · ", START_HERTZ, "Your game has begun")
 
-    await bob.ask("resign", "match Ann 1 0 white")
+    await bob.ask("resign")
+    await browser.status("Bob resigns")
+    await bob.ask("match Ann 1 0 white")
     await browser.press("Accept")
     await page.wait_for_url("**/games/2")
     await browser.status("Bob to move")

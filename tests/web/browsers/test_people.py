@@ -55,7 +55,7 @@ async def test_tells_shouts_channels_messages_and_censoring(server, browser):
     await browser.enter("Ann", "/news")
     await bob.ask("shout Anyone for blitz?", "tell Ann <b>Hello</b>", "message Ann See you Friday")
     await expect(page.locator("[data-count=tells], [data-count=messages]")).to_have_text(["1", "1"])
-    await page.locator("#toasts").get_by_role("link", name="Bob", exact=True).click()
+    await browser.open("/chat#Bob")
     await expect(log).to_have_text(["Bob <b>Hello</b>"])
     await browser.type("Say", "Hello yourself")
     await bob.expect("Ann tells you: Hello yourself")

@@ -29,7 +29,7 @@ async def test_a_game_that_ends_shows_its_result_and_the_lists_follow(server, br
 
 async def test_tv_shows_the_best_game_and_a_player_is_followed(server, browser):
     page = browser.page
-    await page.clock.install()
+    await page.clock.install(time=0)
     await browser.open("/tv")
     await expect(page.get_by_text("Nobody is playing")).to_be_visible()
     await page.evaluate("window.sameDocument = true")  # or a full screen would end
@@ -38,9 +38,11 @@ async def test_tv_shows_the_best_game_and_a_player_is_followed(server, browser):
     ann, bob = await server.start_game(moves=FOOLS_MATE)
     await server.start_game(ann, bob, moves="c4 c5")  # who now have ratings
     await browser.moves("c4 c5")
+    await page.clock.pause_at(3600)  # so that the result stays for as long as the test needs
     await ann.ask("resign")
     await browser.status("Ann resigns")
     await page.clock.fast_forward(5000)
+    await page.clock.resume()
     await browser.moves("d4")
     assert await page.evaluate("sameDocument")
 

@@ -70,6 +70,7 @@ export class Review {
       this.moves = moves;
       // The engine does not play every variant.
       byId("evaluation").hidden = complete && !start && !moves.length;
+      byId("unreviewed").hidden = !byId("evaluation").hidden;
       byId("annotated").hidden = !moves.length;
       byId("opening").textContent = opening.name ? `${opening.eco} ${opening.name}` : "";
       byId("legend").textContent = moves.some((move) => move.engine)
