@@ -13,7 +13,7 @@ from ics.runtime.tasks import TaskSet
 from ics.store.database import Database, persistently
 from ics.store.tables import accounts, browser_logins
 
-LOGIN_DAYS = 30
+LOGIN_SECONDS = 30 * 86_400
 MOST_FOR_AN_ACCOUNT = 20
 WAIT_SECONDS = 1.0  # for a write, before the browser is answered without it
 
@@ -46,14 +46,15 @@ class BrowserLogins:
         self._saving, self._writes = asyncio.Lock(), TaskSet()
 
     async def load(self, now: float) -> None:
-        expired = browser_logins.c.created_at < now - LOGIN_DAYS * 86_400
+        expired = browser_logins.c.created_at < now - LOGIN_SECONDS
         async with self._database.write() as connection:
             await connection.execute(browser_logins.delete().where(expired))
             for digest, *login in await connection.execute(ALL):
                 self._keep(digest, BrowserLogin(*login))
 
-    def get(self, digest: str) -> BrowserLogin | None:
-        return self._logins.get(digest)
+    def get(self, digest: str, now: float) -> BrowserLogin | None:
+        login = self._logins.get(digest)
+        return login if login and now - login.created_at <= LOGIN_SECONDS else None
 
     def add(self, digest: str, login: BrowserLogin) -> None:
         """An account with too many loses its oldest."""

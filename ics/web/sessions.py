@@ -9,7 +9,7 @@ from aiohttp import web
 
 from ics.app.services import Services
 from ics.core.account import Account
-from ics.store.browser_logins import LOGIN_DAYS, BrowserLogin
+from ics.store.browser_logins import LOGIN_SECONDS, BrowserLogin
 from ics.store.tokens import digest_of
 from ics.web.game_feed import GameFeeds
 from ics.web.session import BrowserSession
@@ -33,7 +33,7 @@ class BrowserSessions:
 
     def handle_of(self, request: web.Request) -> str | None:
         """Likewise, and even before the first request after a restart has made its session."""
-        login = self._logins.get(_key_of(request))
+        login = self._logins.get(_key_of(request), self._services.hall.wall())
         return login.handle if login else None
 
     async def of(self, request: web.Request) -> BrowserSession | None:
@@ -44,7 +44,7 @@ class BrowserSessions:
         handle = self.handle_of(request)
         login = await accounts.login(handle) if handle else None
         account = login and await accounts.load(login.id)  # which reads its rights afresh
-        kept = self._logins.get(key)
+        kept = self._logins.get(key, self._services.hall.wall())
         same_password = (
             login and kept and digest_of(login.password_hash or "") == kept.password_digest
         )
@@ -98,7 +98,7 @@ class BrowserSessions:
         response.set_cookie(
             _cookie_name(request),
             token := secrets.token_urlsafe(32),
-            max_age=LOGIN_DAYS * 86_400,
+            max_age=LOGIN_SECONDS,
             httponly=True,
             samesite="Lax",
             secure=self._services.hall.settings.web.url.startswith("https:") or None,

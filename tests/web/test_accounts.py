@@ -1,6 +1,6 @@
 """Logins that are stored, and a player's own messages, settings and lists."""
 
-from ics.store.browser_logins import LOGIN_DAYS, MOST_FOR_AN_ACCOUNT
+from ics.store.browser_logins import LOGIN_SECONDS, MOST_FOR_AN_ACCOUNT
 from tests.harness import PASSWORD
 from tests.store.postgres import on_both
 from tests.web.test_pages import words
@@ -28,9 +28,10 @@ async def test_a_login_outlasts_a_restart_unless_it_has_ended(server, stranger):
     await server.restart()
     found = [await logged_in(server, each) for each in (kept, left, changed, changer)]
     assert found == [True, False, False, True]
-    server.clock.ms += (LOGIN_DAYS * 86_400 + 1) * 1000
-    await server.restart()
+    server.clock.ms += (LOGIN_SECONDS + 1) * 1000
     assert not await logged_in(server, kept)
+    await server.restart()
+    assert await server.sql("SELECT count(*) FROM browser_logins") == [(0,)]
 
 
 async def test_an_account_keeps_only_its_latest_logins(server, web):
