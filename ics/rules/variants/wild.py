@@ -47,7 +47,8 @@ class Wild1(Wild0):
     style, start = "1", chess.STARTING_FEN
     description = (
         "each back rank is shuffled, with the rooks in the corners, the king on the d-file or "
-        "e-file, and the bishops on opposite colours. Castling is as in wild 0."
+        "e-file, and the bishops on opposite colours. A king castles by going two squares towards "
+        "a rook."
     )
 
     def deal(self, rng: Random) -> str:
@@ -64,7 +65,10 @@ class Wild2(Wild):
 
 class Wild3(Wild):
     style, any_material = "3", True
-    description = "as wild 2, but the seven pieces beside the king are drawn at random."
+    description = (
+        "the back rank is a king and seven random pieces, and Black's mirrors White's. "
+        "There is no castling."
+    )
 
     def deal(self, rng: Random) -> str:
         return starts.mirrored_random_pieces(rng)
@@ -73,7 +77,8 @@ class Wild3(Wild):
 class Wild4(Wild):
     style, any_material = "4", True
     description = (
-        "as wild 3, but each side has its own order, with the same bishops of each colour."
+        "both sides have a king and the same seven random pieces, each in its own order, with as "
+        "many bishops on each colour. There is no castling."
     )
 
     def deal(self, rng: Random) -> str:
