@@ -13,6 +13,17 @@ navigator.wakeLock.request = async () => (awake++, { release: () => awake-- });
 """
 
 
+async def all_in_sight(page):
+    first = page.viewport_size
+    for width, height in SCREENS:
+        await page.set_viewport_size({"width": width, "height": height})
+        for part in await page.locator("#board, .clock, .pocket, #requests .notice").all():
+            await expect(part).to_be_in_viewport(ratio=0.99)
+        assert (await page.locator("#board").bounding_box())["width"] >= 275, (width, height)
+        assert await page.evaluate("scrollY") == 0
+    await page.set_viewport_size(first)
+
+
 async def test_the_board_both_clocks_and_any_offer_are_in_sight_and_stay_lit(server, device):
     phone = await device(viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True)
     page, opponent = phone.page, await server.login("Maximilianusrexes")
@@ -21,18 +32,17 @@ async def test_the_board_both_clocks_and_any_offer_are_in_sight_and_stay_lit(ser
     await phone.press("Post a seek")
     await expect(page.get_by_text("You are seeking a game: 10+0")).to_be_in_viewport(ratio=1)
 
-    await phone.play(opponent)
+    pockets = "4k3/4p3/8/8/8/8/4P3/4K3[PNBRQpnbrq] w - - 0 1"
+    await opponent.ask(f"match Ann crazyhouse black fen {pockets}")
+    await phone.press("Accept")
+    await phone.sees("#near .wait", "First move")  # with which a seat is at its fullest
+    await all_in_sight(page)
     for square in ("e2", "e4"):
         await page.touchscreen.tap(*await phone.middle(square))
     await opponent.expect("e2-e4")
     await opponent.ask("e5", "draw", "takeback 2")
     await expect(page.locator("#requests .notice")).to_have_count(2)
-    for width, height in SCREENS:
-        await page.set_viewport_size({"width": width, "height": height})
-        for part in await page.locator("#board, .clock, #requests .notice").all():
-            await expect(part).to_be_in_viewport(ratio=0.99)
-        assert (await page.locator("#board").bounding_box())["width"] >= 275, (width, height)
-        assert await page.evaluate("scrollY") == 0
+    await all_in_sight(page)
 
     assert await page.evaluate("awake") == 1
     await opponent.ask("resign")
