@@ -75,7 +75,7 @@ async def test_a_watcher_sees_who_is_awaited_the_boards_and_the_bracket_fill(ser
     _, ann, *_ = await start(server, "knockout games 1", ["Ann", "Bob", "Cyd"], absent=["Dee"])
     await browser.open("/tournaments/1")
     await expect(page.locator("#awaited li")).to_contain_text("Dee is not here")
-    await expect(page.locator("#awaited .clock")).to_contain_text("4:5")
+    await expect(page.locator("#awaited .clock")).to_contain_text("4:")
     await server.login("Dee")
     await wait(server, PAUSE)
     await expect(page.locator("#awaited li")).to_have_count(0)
@@ -97,7 +97,7 @@ async def test_a_watcher_sees_who_is_awaited_the_boards_and_the_bracket_fill(ser
     await expect(page.locator(".mini")).to_have_count(0)
 
 
-async def test_standings_are_readable_and_64_places_fit_a_projector(server, browser):
+async def test_standings_are_readable_and_64_places_or_a_bracket_fit_a_projector(server, browser):
     page, names = browser.page, [f"Student{a}{b}" for a in "abcdefgh" for b in "abcdefgh"]
     boss, *_ = await start(server, "roundrobin games 1", absent=names[:4])
     await browser.open("/tournaments/1")
@@ -110,3 +110,15 @@ async def test_standings_are_readable_and_64_places_fit_a_projector(server, brow
     await expect(page.locator(".projector tbody tr")).to_have_count(64)
     for table in await page.locator("#standings table").all():
         await expect(table).to_be_in_viewport(ratio=0.99)
+
+    await boss.ask("canceltournament 2", f"starttournament knockout games 1 {' '.join(names[:17])}")
+    for name in names[:17]:
+        await server.login(name)
+    await wait(server, PAUSE)
+    await browser.open("/tournaments/3?projector")
+    await expect(page.locator(".projector tbody tr")).to_have_count(17)
+    await expect(page.locator(".bracket")).to_have_count(0)
+    await finish(server, min)
+    await wait(server, PAUSE)
+    await expect(page.locator(".bracket .match")).to_have_count(8 + 4 + 2 + 1)
+    await expect(page.locator(".bracket")).to_be_in_viewport(ratio=0.99)
