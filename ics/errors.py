@@ -19,6 +19,7 @@ class Remedy(Enum):
     LEAVE_A_MESSAGE = auto()
     READ_OF_THE_BOTS = auto()
     READ_OF_HOSTING = auto()
+    READ_OF_FORMULAS = auto()
     REGISTER = auto()
     ABORT = auto()
     UNPAUSE = auto()

@@ -69,7 +69,7 @@ class HouseBot:
         self._seats: dict[int, Seat] = {}
         account.notes = [
             f"I am a house bot, playing at level {settings.level} of {FULL_STRENGTH}.",
-            f'Type "match {account.name}" for a game. I can play many at once.',
+            f'I can play many games at once. At the prompt, type "match {account.name}" for one.',
         ]
         if CHESS.name not in settings.plays:
             account.notes.append(f"I play only {list_variants(settings.plays)}.")

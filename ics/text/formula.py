@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
-from ics.errors import UserError, suggestion
+from ics.errors import Remediable, Remedy, UserError, suggestion
 from ics.text.typed import LONGEST_TEXT
 
 T = TypeVar("T")
@@ -63,7 +63,8 @@ def read_formulas(texts: Mapping[str, str], vocabulary: Vocabulary[T]) -> Formul
         try:
             read[name] = _Parser(texts.get(name, ""), vocabulary, read).formula()
         except UserError as fault:
-            raise UserError(f'In {name}, {fault} See "help formula".') from None
+            reason = f"In {name}, {fault}"
+            raise Remediable(reason, Remedy.READ_OF_FORMULAS, 'See "help formula".') from None
     return read["formula"]
 
 

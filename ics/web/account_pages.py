@@ -8,6 +8,7 @@ from aiohttp import web
 from ics.app.account_actions import MOST_NOTES, AccountActions
 from ics.core.account import Account, Lists
 from ics.core.chat import check_channel
+from ics.core.formula import VOCABULARY
 from ics.errors import UserError
 from ics.text.typed import LONGEST_TEXT, clean, user_text, whole_number
 from ics.web.forms import logged_in, with_a_receipt
@@ -82,7 +83,13 @@ async def settings(request: web.Request) -> web.Response:
     session = await request.app[SITE].sessions.of(request)
     account = session.account if session else None
     return await render(
-        request, session, "settings", account=account, switches=SWITCHES, most_notes=MOST_NOTES
+        request,
+        session,
+        "settings",
+        account=account,
+        switches=SWITCHES,
+        vocabulary=VOCABULARY,
+        most_notes=MOST_NOTES,
     )
 
 

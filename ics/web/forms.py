@@ -7,7 +7,7 @@ from aiohttp import web
 from ics.core.account import Account
 from ics.errors import Busy, UserError
 from ics.web.form_memory import Receipt
-from ics.web.refusals import LogInFirst
+from ics.web.refusals import LogInFirst, in_the_pages_words
 from ics.web.rendering import go_to
 from ics.web.session import BrowserSession
 from ics.web.site import SITE
@@ -29,5 +29,7 @@ async def with_a_receipt(
     except Busy:
         raise
     except UserError as refusal:
-        session.flash = Receipt(str(refusal), refused=typed or {})
+        words = in_the_pages_words(refusal)
+        text = " ".join(filter(None, (words["text"], words.get("remedy"))))
+        session.flash = Receipt(text, refused=typed or {})
     return go_to(back)

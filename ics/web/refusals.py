@@ -17,6 +17,7 @@ REMEDIES = {
     Remedy.LEAVE_A_MESSAGE: ("Leave a message.", "/messages?to={}"),
     Remedy.READ_OF_THE_BOTS: ("Choose another variant or opponent.", None),
     Remedy.READ_OF_HOSTING: ("Its page can pause it.", "/engine"),
+    Remedy.READ_OF_FORMULAS: ("Its words are listed under the box.", None),
     Remedy.REGISTER: ("Log in.", "/login?next=/play"),
     Remedy.ABORT: ("Abort ends it unscored.", None),
     Remedy.UNPAUSE: ("Unpause asks to go on.", None),

@@ -85,7 +85,7 @@ async def test_settings_reach_the_accounts_login_elsewhere_and_name_their_faults
     assert "are saved" in await change(do="preferences", shout="on", formula="time > 4")
     assert "not open to match" in await bob.ask("match Ann")
     for fields, fault in [
-        ({"do": "preferences", "open": "on", "formula": "tiem > 4"}, '"tiem"'),
+        ({"do": "preferences", "open": "on", "formula": "tiem > 4"}, '"time"? Its words are'),
         ({"do": "add", "list": "channel", "entry": "256"}, "The channels are 0 to 255"),
         ({"do": "add", "list": "censor", "entry": "ann"}, "cannot put yourself"),
         ({"do": "add", "list": "__class__", "entry": "Bob"}, "does not say what to do"),

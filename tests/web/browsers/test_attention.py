@@ -47,6 +47,7 @@ async def test_a_first_move_is_counted_down_and_a_pool_player_can_go_on(server, 
     await until(lambda: ann in server.hall.pool.entries)
     await bob.ask("resign")
     await browser.sees("#banners", "You stay in the 211 pool")
+    await expect(page.locator("#near .clock")).to_be_in_viewport(ratio=0.99)
     await paired(server, browser, 3)
     await page.get_by_label("Stay in the pool").uncheck()
     await until(lambda: ann not in server.hall.pool.entries)
