@@ -28,7 +28,7 @@ from engine.core.pawns import pawn_entry
 from engine.core.position import is_quiet, play
 from engine.core.root import find_move
 from engine.core.state import Frame
-from engine.core.tally import CountingTally
+from engine.core.tally import Tally
 from engine.core.threats import winning_move
 from engine.notation import read_fen, read_move, write_move
 from engine.request import START_FEN
@@ -140,12 +140,11 @@ def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, no
         urgent = pos.checkers or winning_move(pos, pos.turn) or winning_move(pos, pos.turn ^ 1)
         if is_quiet(pos, move) and not urgent and pos.halfmoves < 30:
             pawn_entry(tally, pos).kings = -1  # a remembered score would go uncounted
-            for feature in range(FEATURE_COUNT):
-                tally.counts[feature] = 0
             evaluate(tally, pos)
             phases[ply] = phase_of(pos) / FULL_PHASE
-            for feature in range(FEATURE_COUNT):
-                counts[ply, feature] = tally.counts[feature]
+            for index in range(tally.terms.length):
+                feature, side = tally.terms.features[index] >> 1, tally.terms.features[index] & 1
+                counts[ply, feature] += tally.terms.counts[index] * (1 - 2 * side)
             for feature in range(v.INPUTS):
                 for side in range(2):
                     noted[ply, side, feature] = tally.noted[side, feature]
@@ -157,11 +156,7 @@ def _sigmoid(odds: Any) -> Any:
 
 
 def sample(games: list[str], variant: str, foresight: float) -> Samples:
-    tally, searcher, rows = (
-        allocate(CountingTally),
-        VariantSearcher(weights.of_variant(variant)),
-        [],
-    )
+    tally, searcher, rows = allocate(Tally), VariantSearcher(weights.of_variant(variant)), []
     for game in games:
         plies = [each.split(":") for each in game.split()]
         moves = np.array([read_move(move.rstrip("?")) for move, _ in plies])

@@ -7,9 +7,12 @@ import importlib.util
 import os
 import platform
 import shutil
+import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import platformdirs
@@ -17,7 +20,8 @@ import platformdirs
 from engine.variants import rules_of
 
 _CORE = Path(__file__).with_name("core")
-# A part is compiled only once it is needed. Each has a file to say so, and a module to `exercise`.
+# A part is compiled only once it is needed. Each has a file to say so, and a module with
+# two functions that take about as long as each other: `compile_search` and `compile_the_rest`.
 _PARTS = {
     "ready-chess": "engine.searcher",
     "ready-losing": "engine.losing.searcher",
@@ -83,6 +87,30 @@ def warm_up(variant: str = "chess", *, prove: bool = False) -> None:
 
 def _load(part: str) -> None:
     if part not in _loaded:
-        importlib.import_module(_PARTS[part]).exercise()
-        (folder() / part).touch()
+        ready, name = folder() / part, _PARTS[part]
+        with nullcontext() if ready.exists() else _compiling_the_rest(name):
+            module = importlib.import_module(name)
+            module.compile_search()
+        module.compile_the_rest()
+        ready.touch()
         _loaded.add(part)
+
+
+@contextmanager
+def _compiling_the_rest(module: str) -> Iterator[None]:
+    """In another process, since Numba uses one core. If that fails, this one does it afterwards."""
+    code = f"import {module} as part; part.compile_the_rest()"
+    paths = os.pathsep.join(filter(None, [str(_CORE.parents[1]), os.environ.get("PYTHONPATH")]))
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        [sys.executable, "-P", "-c", code],
+        env=os.environ | {"PYTHONPATH": paths},
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+    ) as child:
+        try:
+            yield
+        except BaseException:
+            child.kill()
+            raise

@@ -60,7 +60,7 @@ class Engine:
         self._lookup = BookAndTablebases(book, tablebases)
         self._table = Table(hash_mb)
         self._scratch = Table(1)
-        self._teams: dict[tuple[str, bool], list[Searcher]] = {}
+        self._teams: dict[tuple[str, bool, bool], list[Searcher]] = {}
         self._counts_pieces = False
 
     def _searchers(self, request: Request) -> list["Searcher"]:
@@ -72,9 +72,11 @@ class Engine:
         if rules.losing and counts_pieces != self._counts_pieces:
             self._counts_pieces = counts_pieces
             self._table.clear()  # of the other evaluation's scores
-        kind = rules.name if rules.build == "variants" else rules.build, counts_pieces
+        # Grades depend on how the lower levels play, so they keep the hand-made evaluation.
+        neural = rules.build == "chess" and request.level == levels.FULL_STRENGTH
+        kind = rules.name if rules.build == "variants" else rules.build, counts_pieces, neural
         if kind not in self._teams:
-            self._teams[kind] = _new_team(rules, counts_pieces, self._threads)
+            self._teams[kind] = _new_team(rules, counts_pieces, neural, self._threads)
         return self._teams[kind]
 
     @functools.cached_property
@@ -191,11 +193,11 @@ class Engine:
         }
 
 
-def _new_team(rules: Rules, counts_pieces: bool, threads: int) -> list["Searcher"]:
-    from engine.searcher import Searcher
+def _new_team(rules: Rules, counts_pieces: bool, neural: bool, threads: int) -> list["Searcher"]:
+    from engine.searcher import NeuralSearcher, Searcher
 
     if rules.build == "chess":
-        return [Searcher() for _ in range(threads)]
+        return [NeuralSearcher() for _ in range(threads)] if neural else [Searcher()]
     if rules.build == "variants":
         from engine.variant_searcher import VariantSearcher
         from engine.weights import of_variant

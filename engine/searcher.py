@@ -10,7 +10,8 @@ import numpy as np
 from engine import weights
 from engine.core import root
 from engine.core.bitboards import EMPTY
-from engine.core.jit import F, allocate, signed
+from engine.core.evaluation import evaluate
+from engine.core.jit import F, address_of, allocate, precompile, signed
 from engine.core.memory import Table
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
@@ -46,13 +47,14 @@ class Searcher:
     def __init__(self, evaluation: weights.Weights | None = None) -> None:
         self.state = cast(Any, allocate(Search))  # to NumPy its fields are arrays, with slices
         self.state.tally.weights[:] = weights.packed(evaluation or weights.read())
+        self.state.evaluate = address_of(self._compiled(evaluate))
         self._root = self.state.frames[0]
         self._root_moves = self.state.root_moves
         self._table: Table | None = None
 
     @staticmethod
     def _compiled(function: F) -> F:
-        """An entry of `root`, as compiled for this kind of searcher."""
+        """A function of `core`, as compiled for this kind of searcher."""
         return function
 
     def set_position(self, setup: Setup, moves: Sequence[str] = ()) -> None:
@@ -185,13 +187,26 @@ class Searcher:
         return int(self.state["nodes"])
 
     def exercise(self, variant: str) -> None:
-        """Call each compiled function once, so that none is compiled or loaded on a clock."""
+        """Call each compiled function but the search."""
         self.set_position(read_fen(START_FEN, variant=variant))
         self.perft(self.legal_moves()[0], 1)
         self.verdict()
-        self.begin(Table(1))
-        self.deepen(1)
 
 
-def exercise() -> None:
+class NeuralSearcher(Searcher):
+    """Evaluates with a network, and the weights that were trained with it."""
+
+    def __init__(self, trained: weights.Trained | None = None) -> None:
+        trained = trained or weights.read_trained()
+        super().__init__(trained.weights)
+        tally = self.state.tally
+        tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs
+        tally.uses_network = True
+
+
+def compile_search() -> None:
+    precompile(root.deepen)
+
+
+def compile_the_rest() -> None:
     Searcher().exercise("chess")

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine import searcher, weights
 from engine.core import root
-from engine.core.jit import for_variants, signed
+from engine.core.jit import for_variants, precompile, signed
 from engine.notation import PIECE_LETTERS, Setup
 
 
@@ -30,5 +30,9 @@ class VariantSearcher(searcher.Searcher):
         for_variants(root.add_to_set_up)(self.state, pockets, promoted, checks)
 
 
-def exercise() -> None:
+def compile_search() -> None:
+    precompile(for_variants(root.deepen))
+
+
+def compile_the_rest() -> None:
     VariantSearcher(weights.of_variant("atomic")).exercise("atomic")

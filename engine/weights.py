@@ -5,13 +5,19 @@ A variant's file has its network too: a row for each input, and last the output'
 
 import functools
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
-from engine.core.features import FEATURES
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core import network
+from engine.core.features import FEATURE_COUNT, FEATURES
 from engine.core.tally import pack
 from engine.core.variant_features import INPUTS, NEURONS
 
 SHIPPED = Path(__file__).with_name("weights.json")
+SHIPPED_NETWORK = SHIPPED.with_name("network.npz")
 
 Weights = tuple[tuple[int, int], ...]
 Network = list[list[int]]
@@ -58,3 +64,32 @@ def write(path: Path, weights: Weights, made_by: str, network: Network | None = 
 
 def packed(weights: Weights) -> list[int]:
     return [pack(*pair) for pair in weights]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The network of ordinary chess, and the weights of the features that were trained with it."""
+
+    weights: Weights
+    inputs: NDArray[np.int16]
+    outputs: NDArray[np.int16]
+    made_by: str
+
+    def write(self, path: Path) -> None:
+        with path.open("wb") as file:
+            np.savez_compressed(file, **vars(self))
+
+
+@functools.cache
+def read_trained(path: Path = SHIPPED_NETWORK) -> Trained:
+    shapes = {
+        "weights": (FEATURE_COUNT, 2),
+        "inputs": (network.INPUTS, network.NEURONS),
+        "outputs": (4, network.NEURONS),
+        "made_by": (),
+    }
+    with np.load(path) as file:
+        if {name: file[name].shape for name in file} != shapes:
+            raise ValueError(f"{path} is not a network of this engine's shape")
+        pairs = tuple((middle, end) for middle, end in file["weights"].tolist())
+        return Trained(pairs, file["inputs"], file["outputs"], str(file["made_by"]))

@@ -29,7 +29,8 @@ from engine.core.bitboards import (
     sideways,
 )
 from engine.core.endings import FULL_SCALE, is_mopping_up, mop_up, winning_chances
-from engine.core.jit import IN_VARIANT, constants, inline, lsb, popcount, unaliased
+from engine.core.jit import IN_VARIANT, constants, inline, lsb, native, popcount, unaliased
+from engine.core.network import corrections
 from engine.core.pawns import as_white, passers_prospects, pawn_entry, square_feature
 from engine.core.position import Position, king_square, occupied, officers, owned
 from engine.core.rules import CRAZYHOUSE
@@ -233,18 +234,34 @@ def phase_of(pos: Position) -> int:
     return min(minors + majors, FULL_PHASE)
 
 
+@inline
+def needs_technique(pos: Position) -> bool:
+    """The network knows nothing of such endings, since its games stop before them."""
+    return is_mopping_up(pos, WHITE) or is_mopping_up(pos, BLACK)
+
+
 @unaliased
-def evaluate(tally: Tally, pos: Position) -> int:
-    """The worth of a position to the side to move, in centipawns."""
+def weigh(tally: Tally, pos: Position) -> int:
+    """The sum of the terms, for White."""
+    tally.terms.length = 0
     pawns = pawn_entry(tally, pos)
+    tally.terms.first_input = tally.terms.length
     _start_attack_maps(tally, pos, WHITE)
     _start_attack_maps(tally, pos, BLACK)
     score = pawns.score + _army(tally, pos, WHITE, pawns.outposts[WHITE])
     score -= _army(tally, pos, BLACK, pawns.outposts[BLACK])
     score += _prospects(tally, pos, WHITE, pawns.passers)
-    score -= _prospects(tally, pos, BLACK, pawns.passers)
+    return score - _prospects(tally, pos, BLACK, pawns.passers)
 
-    middlegame, endgame = unpack(score)
+
+@native
+def evaluate(tally: Tally, pos: Position) -> int:
+    """The worth of a position to the side to move, in centipawns."""
+    middlegame, endgame = unpack(weigh(tally, pos))
+    if not IN_VARIANT and tally.uses_network and not needs_technique(pos):
+        early, late = corrections(tally.network, tally.accumulators, tally.terms, pos)
+        middlegame += early * (1 - 2 * pos.turn)
+        endgame += late * (1 - 2 * pos.turn)
     phase = phase_of(pos)
     blend = middlegame * phase + endgame * (FULL_PHASE - phase)
     if IN_VARIANT:  # what is known of chess's endings does not hold

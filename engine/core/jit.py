@@ -9,7 +9,8 @@ a branch that a constant rules out before it types it, so ordinary chess pays fo
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast, get_type_hints
 
@@ -18,6 +19,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import intrinsic
 
@@ -29,6 +31,7 @@ T = TypeVar("T")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # Leaving out the wrappers saves much compiling, but calling such a function from Python crashes.
 _INNER = _OPTIONS | {"no_cpython_wrapper": True}
+_CACHE_LINE = 64
 
 IN_VARIANT = False
 """Whether this is the code for king of the hill, three-check, atomic and crazyhouse."""
@@ -58,6 +61,7 @@ def for_variants(function: F) -> F:
         twin = FunctionType(source.__code__, names)
         # Numba names its symbols and its cache files after this, and the twins' must not clash.
         twin.__qualname__ += "_in_variant"
+        twin.__annotations__ = source.__annotations__
         _twins[id(function)] = decorator(twin)
         for name in source.__code__.co_names:
             if id(names.get(name)) in _sources:
@@ -65,16 +69,40 @@ def for_variants(function: F) -> F:
     return cast(F, _twins[id(function)])
 
 
-@_compiler
-def native(function: F) -> F:
-    """Compile a function for other compiled functions to call."""
-    return cast(F, numba.njit(**_INNER)(function))
+class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only linked into its callers, and optimised and assembled as a part of them.
+
+    Numba would do both for each function and all that it calls, again at every level of calls.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # a copy, which it keeps for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # which is never assembled
+        super()._finalize_final_module()
 
 
-class _NoAliasCompiler(Compiler):  # type: ignore[misc]
+class _InnerCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+class _NoAliasCompiler(_InnerCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.flags.noalias = True
         return super().compile_extra(function)
+
+
+@_compiler
+def native(function: F) -> F:
+    """Compile a function for other compiled functions to call."""
+    return cast(F, numba.njit(pipeline_class=_InnerCompiler, **_INNER)(function))
 
 
 @_compiler
@@ -89,7 +117,7 @@ def unaliased(function: F) -> F:
 @_compiler
 def inline(function: F) -> F:
     """Compile a small function into each of its callers."""
-    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
+    return cast(F, numba.njit(pipeline_class=_InnerCompiler, forceinline=True, **_INNER)(function))
 
 
 @_compiler
@@ -102,14 +130,49 @@ def step(function: F) -> F:
     return cast(F, numba.njit(inline="always", **_INNER)(function))
 
 
+@contextmanager
+def _our_cache() -> Iterator[None]:
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache.folder())
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = usual
+
+
 @_compiler
 def entry(function: F) -> F:
     """Compile a function for Python to call. It is cached on disk and releases the GIL."""
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache.folder())
-    try:
+    with _our_cache():
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = usual
+
+
+def _parameter_types(function: Any) -> tuple[Any, ...]:
+    hints = get_type_hints(function.py_func)
+    del hints["return"]
+    return tuple(
+        types.int64 if kind is int else numba.typeof(allocate(kind)) for kind in hints.values()
+    )
+
+
+def precompile(function: Callable[..., Any]) -> None:
+    """Compile an entry of records and integers without calling it."""
+    cast(Any, function).compile(_parameter_types(function))
+
+
+@functools.cache
+def _c_function(function: Any) -> Any:
+    signature = types.int64(*_parameter_types(function))
+    options = {"_nrt": False, "error_model": "numpy"}
+    with _our_cache():
+        return numba.cfunc(signature, cache=True, **options)(function.py_func)
+
+
+def address_of(function: Callable[[Any, Any], int]) -> int:
+    """Compile a function of two records for `call_at`, which keeps it out of its caller's code.
+
+    Two processes can then compile the two at once.
+    """
+    return int(_c_function(function).address)
 
 
 class Array(Protocol[T]):
@@ -139,8 +202,10 @@ def layout(record: type) -> np.dtype[np.void]:
 
 
 def allocate(record: type[T]) -> T:
-    """A zeroed record, whose fields Python too can reach as attributes."""
-    return cast(T, np.zeros(1, np.dtype((np.record, layout(record))))[0])
+    """A zeroed record, whose fields Python too can reach as attributes. It starts a cache line."""
+    dtype = np.dtype((np.record, layout(record)))
+    memory = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+    return cast(T, memory[-memory.ctypes.data % _CACHE_LINE :][: dtype.itemsize].view(dtype)[0])
 
 
 def constants(values: Any) -> Array[int]:
@@ -164,7 +229,7 @@ if TYPE_CHECKING:
     def words_at(address: int) -> Array[int]: ...
     def load_shared(address: int) -> int: ...
     def prefetch(address: int) -> None: ...
-    def add_row(total: Array[int], rows: Array[int], row: int, times: int) -> None: ...
+    def call_at(address: int, first: object, second: object) -> int: ...
 
 else:
     i64 = np.int64
@@ -224,24 +289,11 @@ else:
         return types.none(types.int64), emit
 
     @intrinsic
-    def add_row(_context, total, rows, row, times):
-        """`total += rows[row] * times`, on a record's int32 arrays, in vector instructions.
+    def call_at(_context, address, first, second):
+        """Call the function of two records whose `address_of` this is."""
 
-        Given a loop, LLVM unrolls it and then leaves it scalar.
-        """
-        width = total.shape[0]
-        vector = ir.VectorType(cgutils.int32_t, width)
+        def emit(_context, builder, _signature, args):
+            kind = ir.FunctionType(_WORD, [record.type for record in args[1:]])
+            return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
 
-        def emit(context, builder, _signature, args):
-            def start(kind, value):
-                array = context.make_array(kind)(context, builder, value)
-                return builder.bitcast(array.data, vector.as_pointer())
-
-            target, source = start(total, args[0]), start(rows, args[1])
-            first = builder.insert_element(vector(None), args[3], cgutils.int32_t(0))
-            factor = builder.shuffle_vector(first, first, vector(None))
-            product = builder.mul(builder.load(builder.gep(source, [args[2]]), align=4), factor)
-            builder.store(builder.add(builder.load(target, align=4), product), target, align=4)
-            return context.get_dummy_value()
-
-        return types.none(total, rows, types.int64, types.int32), emit
+        return types.int64(types.int64, first, second), emit

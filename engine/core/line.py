@@ -2,9 +2,8 @@
 
 from engine.core.bitboards import distance
 from engine.core.endings import is_dead
-from engine.core.evaluation import evaluate
 from engine.core.history import correction, placement_of
-from engine.core.jit import IN_VARIANT, inline, load_shared, lsr, native, prefetch
+from engine.core.jit import IN_VARIANT, call_at, inline, load_shared, lsr, native, prefetch
 from engine.core.movegen import list_legal_moves
 from engine.core.pawns import scramble
 from engine.core.position import (
@@ -153,7 +152,7 @@ def appraise(s: Search, ply: int, known: Entry) -> tuple[int, int]:
     if is_urgent(frame):
         frame.static, frame.improving = UNKNOWN, False
         return UNKNOWN, UNKNOWN
-    plain = known.evaluation if known.evaluation != UNKNOWN else evaluate(s.tally, pos)
+    plain = known.evaluation if known.evaluation != UNKNOWN else call_at(s.evaluate, s.tally, pos)
     static = (plain * (256 - pos.halfmoves) >> 8) + correction(s, pos)  # fades without progress
     if s.noise:
         static += misjudgement(s, pos)

@@ -84,6 +84,8 @@ class History:
 
 
 class Search:
+    tally: Tally  # first, so that its network is aligned
+    evaluate: int  # the address of that function
     table: int  # the address of the transposition table, which threads share
     buckets: int
     age: int
@@ -109,4 +111,3 @@ class Search:
     # The last two stay blank: they are what `frames[ply - 2]` finds near the root.
     frames: Annotated[Array[Frame], Frame, MAX_PLY + 4]
     history: History
-    tally: Tally

@@ -3,13 +3,13 @@
 A score holds its middlegame and endgame halves in one integer, so one addition serves both.
 """
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
-from numba.extending import overload
 
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import Array, inline
+from engine.core.network import MAX_TERMS, Accumulators, Network, Terms
 from engine.core.variant_features import INPUTS, NEURONS
 
 PAWN_TABLE_BITS = 12
@@ -28,6 +28,10 @@ class PawnEntry:
 
 
 class Tally:
+    network: Network  # these two come first, so that their rows are aligned
+    accumulators: Accumulators
+    uses_network: int
+    terms: Terms
     weights: Annotated[Array[int], np.int64, FEATURE_COUNT]
     attacked: Annotated[Array[int], np.int64, (2, 8)]  # by side, and kind or EVERY_PIECE
     attacked_twice: Annotated[Array[int], np.int64, 2]
@@ -41,12 +45,6 @@ class Tally:
     noted: Annotated[Array[int], np.int8, (2, INPUTS)]  # what it is told of each side
 
 
-class CountingTally(Tally):
-    """The tuner's tally: the same evaluation, compiled for this, also records what it counts."""
-
-    counts: Annotated[Array[int], np.int64, FEATURE_COUNT]  # White's less Black's
-
-
 def pack(middlegame: int, endgame: int) -> int:
     return middlegame + (endgame << 32)
 
@@ -57,17 +55,11 @@ def unpack(score: int) -> tuple[int, int]:
     return score - (endgame << 32), endgame
 
 
+@inline
 def term(tally: Tally, side: int, feature: int, count: int) -> int:
-    """What it is worth to `side` to have a feature `count` times."""
+    """What it is worth to `side` to have a feature `count` times. It is listed for the network."""
+    terms = tally.terms
+    last = terms.length & MAX_TERMS - 1
+    terms.features[last], terms.counts[last] = 2 * feature + side, count
+    terms.length = last + (count != 0)
     return tally.weights[feature] * count
-
-
-if not TYPE_CHECKING:
-
-    @overload(term, jit_options={"_nrt": False, "forceinline": True}, strict=False)
-    def _compile_term(tally, side, feature, count):
-        def counting(tally, side, feature, count):
-            tally.counts[feature] += count * (1 - 2 * side)
-            return tally.weights[feature] * count
-
-        return counting if "counts" in tally.fields else term

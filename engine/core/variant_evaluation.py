@@ -28,7 +28,7 @@ from engine.core.bitboards import (
     spread,
 )
 from engine.core.exchange import blast_gain
-from engine.core.jit import add_row, i64, inline, lsb, native, popcount, signed, unaliased
+from engine.core.jit import i64, inline, lsb, native, popcount, signed, unaliased
 from engine.core.pawns import as_white
 from engine.core.position import (
     HILL,
@@ -44,6 +44,7 @@ from engine.core.position import (
 from engine.core.rules import ATOMIC, KING_OF_THE_HILL, THREE_CHECK
 from engine.core.tally import EVERY_PIECE, Tally
 from engine.core.threats import forcing_squares
+from engine.core.vectors import add_row
 
 _OWN_HALF = signed(0x0000_0000_FFFF_FFFF)
 _ENEMY_CAMP = signed(0x00FF_FF00_0000_0000)

@@ -2,8 +2,9 @@
 
 from typing import Any, cast
 
-from engine.core.jit import allocate
+from engine.core.jit import allocate, precompile
 from engine.core.losing import search
+from engine.core.memory import Table
 from engine.losing import weights
 from engine.searcher import Searcher
 from engine.solving.tree import ProofTree
@@ -61,5 +62,14 @@ class LosingSearcher(Searcher):
         return self._defence.grow(int(spent * _DEFENCE_SHARE))
 
 
-def exercise() -> None:
-    LosingSearcher(proof_mb=1).exercise("antichess")
+def compile_search() -> None:
+    precompile(search.deepen)
+
+
+def compile_the_rest() -> None:
+    searcher = LosingSearcher()
+    searcher.exercise("antichess")
+    searcher.begin(Table(1))
+    tree = ProofTree(searcher, 1 << 20)
+    tree.plant(searcher.turn, searcher.legal_moves())
+    tree.grow(1)

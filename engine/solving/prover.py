@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from engine.boards import board_of
+from engine.core.jit import precompile
 from engine.core.memory import Table
 from engine.core.proofs import horizon, rules
 from engine.lookup import Tablebases
@@ -100,14 +101,15 @@ def _by_the_rules(searcher: Searcher, count: int) -> Solution | None:
     return None
 
 
-def exercise() -> None:
-    """Call each compiled function once, so that none is compiled or loaded on a clock."""
+def compile_search() -> None:
+    precompile(horizon.find_win)
+
+
+def compile_the_rest() -> None:
     searcher = Searcher()
     searcher.set_position(read_fen(Request().fen))
     searcher.begin(Table(1))
     rules.is_dead_at_root(searcher.state)
-    with searcher.budget(1):
-        horizon.find_win(searcher.state, 0, 1)
     fortress = FortressProof(searcher, 1 << 20)
     fortress.found(0, 0)
     fortress.build(1)

@@ -22,8 +22,6 @@ from tests.engine.test_movegen import perft_cases
 from tests.engine.test_player import python
 
 VARIANTS = "kingofthehill", "threecheck", "atomic", "crazyhouse"
-# In the process that compiles the engine, Numba remarks that one tally extends the other.
-pytestmark = pytest.mark.filterwarnings("ignore::numba.NumbaExperimentalFeatureWarning")
 each_variant = pytest.mark.parametrize("variant", VARIANTS)
 
 

@@ -21,9 +21,10 @@ from engine.core.bitboards import (
     pawn_attacks,
     relative,
 )
-from engine.core.jit import Array, add_row, constants, i64, inline, lsb, popcount, unaliased
+from engine.core.jit import Array, constants, i64, inline, lsb, popcount, unaliased
 from engine.core.position import Position, occupied, owned
 from engine.core.rules import SUPERQUEEN
+from engine.core.vectors import add_row
 
 # First come the mover's pieces and then the waiter's, by kind, rank, and file from the edge.
 _SQUARES = 6 * 32

@@ -1,0 +1,114 @@
+"""The network that corrects the evaluation at full strength.
+
+It has one hidden layer, which is worked out twice: as each side sees the board, turned so that its
+own pieces move up and its king is on the left. Its inputs are the pieces on their squares, and
+the terms of the hand-made evaluation, from which it learns with far fewer games.
+"""
+
+from typing import Annotated
+
+import numpy as np
+
+from engine.core.bitboards import BLACK, WHITE
+from engine.core.features import FEATURE_COUNT
+from engine.core.jit import Array, i64, inline, lsb, unaliased
+from engine.core.position import Position, king_square, occupied
+from engine.core.vectors import add_row, squares_times_row
+
+NEURONS = 32
+UNIT = 256  # a neuron is cut off at 0 and at this, and then squared
+MOST_OUTPUT = 127  # so that a neuron times its output weight fits in 16 bits
+PIECE_INPUTS = 2 * 6 * 64
+INPUTS = PIECE_INPUTS + 2 * FEATURE_COUNT
+MAX_TERMS = 512
+
+
+class Network:
+    inputs: Annotated[Array[int], np.int16, (INPUTS, NEURONS)]
+    # In centipawns, for the mover's neurons and the other side's: middlegame, and then endgame.
+    outputs: Annotated[Array[int], np.int16, (4, NEURONS)]
+
+
+class Layer:
+    neurons: Annotated[Array[int], np.int16, NEURONS]
+
+
+class Accumulators:
+    """The pieces' part of the hidden layer, for the position that was last evaluated.
+
+    Both mirror images are kept for each side, so that a king may cross the board at no cost.
+    """
+
+    views: Annotated[Array[Layer], Layer, 4]  # by `view_of`
+    hidden: Annotated[Array[Layer], Layer, 2]  # by side: its view, with the terms added
+    pos: Position
+
+
+class Terms:
+    """What the hand-made evaluation has counted in a position."""
+
+    features: Annotated[Array[int], np.int16, MAX_TERMS]  # each is `2 * feature + side`
+    counts: Annotated[Array[int], np.int16, MAX_TERMS]
+    length: int
+    # Those before this are the pawns', which are no inputs since they are usually not worked out.
+    first_input: int
+
+
+@inline
+def view_of(pos: Position, side: int) -> int:
+    return 2 * side + (king_square(pos, side) >> 2 & 1)
+
+
+@inline
+def piece_input(pos: Position, square: int, view: int) -> int:
+    opposing = pos.sides[BLACK] >> square & 1 ^ view >> 1
+    turned = square ^ 56 * (view >> 1) ^ 7 * (view & 1)
+    return (6 * opposing + pos.board[square]) * 64 + turned
+
+
+@inline
+def term_input(terms: Terms, index: int, side: int) -> int:
+    return PIECE_INPUTS + (terms.features[index] ^ side)
+
+
+@inline
+def _add_pieces(network: Network, kept: Accumulators, squares: int, sign: int) -> None:
+    squares &= occupied(kept.pos)
+    while squares:
+        square = lsb(squares)
+        squares &= squares - 1
+        for view in range(4):
+            row = piece_input(kept.pos, square, view)
+            add_row(kept.views[view].neurons, network.inputs, row, sign)
+
+
+@inline
+def _update(network: Network, kept: Accumulators, pos: Position) -> None:
+    """Go straight from the last position to this one. In a search they differ by a few pieces."""
+    changed = kept.pos.sides[WHITE] ^ pos.sides[WHITE]
+    for kind in range(6):
+        changed |= kept.pos.pieces[kind] ^ pos.pieces[kind]
+    _add_pieces(network, kept, changed, i64(-1))
+    kept.pos = pos
+    _add_pieces(network, kept, changed, i64(1))
+
+
+@unaliased
+def corrections(
+    network: Network, kept: Accumulators, terms: Terms, pos: Position
+) -> tuple[int, int]:
+    """What to add for the side to move, in the middlegame and in the endgame."""
+    _update(network, kept, pos)
+    white, black = kept.hidden[WHITE], kept.hidden[BLACK]
+    kept.hidden[WHITE] = kept.views[view_of(pos, WHITE)]
+    kept.hidden[BLACK] = kept.views[view_of(pos, BLACK)]
+    for index in range(terms.first_input & MAX_TERMS - 1, terms.length & MAX_TERMS - 1):
+        add_row(white.neurons, network.inputs, term_input(terms, index, WHITE), terms.counts[index])
+        add_row(black.neurons, network.inputs, term_input(terms, index, BLACK), terms.counts[index])
+
+    middlegame = endgame = UNIT * UNIT // 2
+    for role in range(2):
+        neurons = kept.hidden[pos.turn & 1 ^ role].neurons
+        middlegame += squares_times_row(neurons, UNIT, network.outputs, role)
+        endgame += squares_times_row(neurons, UNIT, network.outputs, 2 + role)
+    return middlegame // (UNIT * UNIT), endgame // (UNIT * UNIT)

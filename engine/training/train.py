@@ -1,0 +1,119 @@
+"""Train the network of ordinary chess on games of self-play, by AdamW."""
+
+import argparse
+import math
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from engine import weights
+from engine.core.jit import allocate
+from engine.core.tally import Tally
+from engine.training import games, model
+from engine.training.samples import sample
+
+BATCH = 2048
+HELD_OUT = 20  # one game in this many
+_LAST_RATE = 0.02  # as a share of the first
+# A step is this much longer for the parameters that are in centipawns.
+_PACES = {"inputs": 1, "outputs": 100, "weights": 50}
+
+Samples = NDArray[np.void]
+
+
+def _flat(parameters: Any) -> NDArray[np.float32]:
+    return np.asarray(parameters.base.view(np.float32))
+
+
+class Trainer:
+    def __init__(self, seed: int) -> None:
+        self._dice = np.random.default_rng(seed)
+        self.parameters = model.untrained(self._dice)
+        self._gradient = allocate(model.Parameters)
+        self._memory = allocate(Tally), allocate(model.Trace)
+
+    def _run(self, samples: Samples, learns: bool) -> tuple[float, NDArray[np.float64]]:
+        scores = np.empty(len(samples))
+        error = model.run(self.parameters, self._gradient, *self._memory, samples, scores, learns)
+        return error / len(samples), scores
+
+    def error(self, samples: Samples) -> float:
+        return self._run(samples, learns=False)[0]
+
+    def scores(self, samples: Samples) -> NDArray[np.float64]:
+        return self._run(samples, learns=False)[1]
+
+    def steps(self, samples: Samples, epochs: int, rate: float, decay: float) -> Iterator[float]:
+        """Learn from a batch at a time, and yield its error. `decay` pulls back to the start."""
+        values, gradient = _flat(self.parameters), _flat(self._gradient)
+        paces: Any = allocate(model.Parameters)
+        for name, pace in _PACES.items():
+            paces[name][:] = pace
+        start, mean, square = values.copy(), np.zeros_like(values), np.zeros_like(values)
+        batches = math.ceil(len(samples) / BATCH)
+        for step in range(epochs * batches):
+            if step % batches == 0:
+                order = np.array_split(self._dice.permutation(len(samples)), batches)
+            gradient[:] = 0
+            error, _ = self._run(samples.take(order[step % batches]), learns=True)
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient * gradient - square)
+            now = rate * (1 - (1 - _LAST_RATE) * step / (epochs * batches))
+            unbiased = now * math.sqrt(1 - 0.999 ** (step + 1)) / (1 - 0.9 ** (step + 1))
+            values -= unbiased * _flat(paces) * mean / (np.sqrt(square) + 1e-7)
+            values -= now * decay * (values - start)
+            model.keep_in_range(self.parameters)
+            yield error
+
+
+def read_samples(folders: list[Path], foresight: float) -> tuple[Samples, Samples, int]:
+    """Those to learn from, those of the games that are held out, and the number of games."""
+    files = [file for folder in folders for file in sorted(folder.glob("*.npz"))]
+    played = [game for file in files for game in games.read(file)]
+    if len(played) < HELD_OUT:
+        raise ValueError(f"those folders hold {len(played)} games, and {HELD_OUT} is the least")
+    used = [game for number, game in enumerate(played) if number % HELD_OUT]
+    learning = sample(tqdm(used, "Reading", unit="game", disable=None), foresight)
+    return learning, sample(played[::HELD_OUT], foresight), len(played)
+
+
+def main(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="python -m engine.training.train", description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+", help="as engine.training.selfplay fills")
+    parser.add_argument("--output", type=Path, default=weights.SHIPPED_NETWORK)
+    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--rate", type=float, default=0.002, help="the first step's length")
+    parser.add_argument("--decay", type=float, default=0.1, help="of the weights")
+    parser.add_argument(
+        "--foresight", type=float, default=0.9, help="0 aims at a score, and 1 at the game's result"
+    )
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args(arguments)
+    try:
+        learning, held_out, count = read_samples(args.folders, args.foresight)
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+
+    trainer = Trainer(args.seed)
+    before = trainer.error(held_out)
+    steps = trainer.steps(learning, args.epochs, args.rate, args.decay)
+    total = args.epochs * math.ceil(len(learning) / BATCH)
+    for _ in tqdm(steps, "Training", total, unit="batch", disable=None):
+        pass
+    summary = (
+        f"{count:,} games, {len(learning):,} positions. Mean squared error on the games held out:"
+        f" {before:.5f} without the network, {trainer.error(held_out):.5f} with it"
+    )
+    made_by = f"{parser.prog} {shlex.join(arguments)}\n{summary}"
+    model.quantised(trainer.parameters, made_by).write(args.output)
+    print(summary)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
