@@ -1,4 +1,4 @@
-"""The twenty levels, and the Bachs who play at seven of them."""
+"""The twenty levels, and the Bachs who play at nine of them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ LEVELS = range(1, FULL_STRENGTH + 1)
 BACHS: Mapping[str, int] = MappingProxyType(
     {
         "JSBach": 20,
+        "CPEBach": 19,
+        "JCBach": 18,
         "StrongBach": 17,
         "JackBach": 12,
         "PDQBach": 9,

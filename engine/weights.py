@@ -1,10 +1,12 @@
 """The evaluation's weights: a JSON file with a [middlegame, endgame] pair for each feature.
 
-A variant's file has its network too: a row for each input, and last the output's.
+A variant's file has its network too: a row for each input, and last the output's. The network of
+ordinary chess is larger, and is kept in NumPy's format.
 """
 
 import functools
 import json
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,8 +90,12 @@ def read_trained(path: Path = SHIPPED_NETWORK) -> Trained:
         "outputs": (4, network.NEURONS),
         "made_by": (),
     }
-    with np.load(path) as file:
-        if {name: file[name].shape for name in file} != shapes:
-            raise ValueError(f"{path} is not a network of this engine's shape")
-        pairs = tuple((middle, end) for middle, end in file["weights"].tolist())
-        return Trained(pairs, file["inputs"], file["outputs"], str(file["made_by"]))
+    try:
+        with path.open("rb") as opened:
+            file = dict(np.load(opened))
+    except (ValueError, EOFError, TypeError, zipfile.BadZipFile):
+        file = {}
+    if {name: array.shape for name, array in file.items()} != shapes:
+        raise ValueError(f"{path} is not a network of this engine's shape")
+    pairs = tuple((middle, end) for middle, end in file["weights"].tolist())
+    return Trained(pairs, file["inputs"], file["outputs"], str(file["made_by"]))

@@ -280,6 +280,12 @@ HOUSE_BOTS = BACHS | {
     ),
 }
 
+# Two more steps between StrongBach and JSBach, for an operator to turn on.
+USUAL_BOTS = HOUSE_BOTS | {
+    "CPEBach": BotSettings(level=19, rating=2700, enabled=False),
+    "JCBach": BotSettings(level=18, rating=2500, enabled=False),
+}
+
 
 class Settings(Section):
     server: ServerSettings = ServerSettings()
@@ -292,7 +298,7 @@ class Settings(Section):
     hosting: HostingSettings = HostingSettings()
     database: DatabaseSettings = DatabaseSettings()
     limits: LimitSettings = LimitSettings()
-    bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = HOUSE_BOTS
+    bots: dict[Annotated[str, AfterValidator(_handle)], BotSettings] = USUAL_BOTS
     tournaments: TournamentSettings = TournamentSettings()
     course: CourseSettings = CourseSettings()
 
@@ -317,13 +323,15 @@ class Settings(Section):
     def _on_top_of_the_usual(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        bots: dict[str, Any] = {name: bot.model_dump() for name, bot in HOUSE_BOTS.items()}
+        bots: dict[str, Any] = {name: bot.model_dump() for name, bot in USUAL_BOTS.items()}
         for typed, bot in given.items():
             name = next((known for known in bots if known.lower() == typed.lower()), typed)
             if isinstance(bot, dict) and bot.get("command"):  # it takes nothing from a Bach
                 bots[name] = {"plays": ["chess"]} | bot | {"level": 0}
+            elif isinstance(bot, dict):
+                bots[name] = bots.get(name, {}) | {"enabled": True} | bot
             else:
-                bots[name] = bots.get(name, {}) | bot if isinstance(bot, dict) else bot
+                bots[name] = bot
         return bots
 
     @property

@@ -32,6 +32,12 @@ def test_the_shipped_file_shows_every_setting_with_its_default():
     assert keys(tomllib.loads(path.read_text(encoding="utf-8"))) == keys(Settings().model_dump())
 
 
+def test_the_two_spare_bachs_are_off_until_a_section_names_them():
+    assert not {"CPEBach", "JCBach"} & Settings().house_bots.keys()
+    settings = Settings.model_validate({"bots": {"jcbach": {}, "CPEBach": {"level": 6}}})
+    assert [settings.house_bots[name].level for name in ("JCBach", "CPEBach")] == [18, 6]
+
+
 def test_the_bachs_play_at_the_engines_levels():
     assert {name: Settings().bots[name].level for name in BACHS} == BACHS
 

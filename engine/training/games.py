@@ -43,9 +43,10 @@ def write(path: Path, games: Sequence[Game]) -> None:
 
 def read(path: Path) -> Iterator[Game]:
     try:
-        with np.load(path) as file:
+        with path.open("rb") as opened:
+            file = np.load(opened)
             games, moves, scores = file["games"].tolist(), file["moves"], file["scores"]
-    except (ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile):
+    except (ValueError, KeyError, EOFError, IndexError, zipfile.BadZipFile):
         raise ValueError(f"{path} is not a file of self-play games") from None
     at = 0
     for start, plies, result in games:

@@ -35,13 +35,18 @@ class Trainer:
     def __init__(self, seed: int) -> None:
         self._dice = np.random.default_rng(seed)
         self.parameters = model.untrained(self._dice)
-        self._gradient = allocate(model.Parameters)
+        self.gradient = allocate(model.Parameters)
         self._memory = allocate(Tally), allocate(model.Trace)
 
     def _run(self, samples: Samples, learns: bool) -> tuple[float, NDArray[np.float64]]:
         scores = np.empty(len(samples))
-        error = model.run(self.parameters, self._gradient, *self._memory, samples, scores, learns)
+        error = model.run(self.parameters, self.gradient, *self._memory, samples, scores, learns)
         return error / len(samples), scores
+
+    def learn(self, samples: Samples) -> float:
+        """Leave the gradient of the total error in `gradient`, and return the mean error."""
+        _flat(self.gradient)[:] = 0
+        return self._run(samples, learns=True)[0]
 
     def error(self, samples: Samples) -> float:
         return self._run(samples, learns=False)[0]
@@ -51,7 +56,7 @@ class Trainer:
 
     def steps(self, samples: Samples, epochs: int, rate: float, decay: float) -> Iterator[float]:
         """Learn from a batch at a time, and yield its error. `decay` pulls back to the start."""
-        values, gradient = _flat(self.parameters), _flat(self._gradient)
+        values, gradient = _flat(self.parameters), _flat(self.gradient)
         paces: Any = allocate(model.Parameters)
         for name, pace in _PACES.items():
             paces[name][:] = pace
@@ -60,8 +65,7 @@ class Trainer:
         for step in range(epochs * batches):
             if step % batches == 0:
                 order = np.array_split(self._dice.permutation(len(samples)), batches)
-            gradient[:] = 0
-            error, _ = self._run(samples.take(order[step % batches]), learns=True)
+            error = self.learn(samples.take(order[step % batches]))
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient * gradient - square)
             now = rate * (1 - (1 - _LAST_RATE) * step / (epochs * batches))
@@ -95,6 +99,8 @@ def main(arguments: list[str]) -> None:
     )
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args(arguments)
+    if args.epochs < 1 or not 0 <= args.foresight <= 1:
+        parser.error("--epochs must be 1 or more, and --foresight from 0 to 1")
     try:
         learning, held_out, count = read_samples(args.folders, args.foresight)
     except (OSError, ValueError) as error:

@@ -24,7 +24,8 @@ TIMESEAL = Path("/usr/share/games/eboard/timeseal.Linux")
 
 
 def installed(path):
-    return str(path) if path.exists() else missing(f"{path} is not installed")
+    runs = sys.platform == "linux" and path.exists()  # Wine sees Debian's files too
+    return str(path) if runs else missing(f"{path} is not installed")
 
 
 class Desktop:

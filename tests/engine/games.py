@@ -35,3 +35,11 @@ def random_boards(count, seed):
         if not is_over(board):
             count -= 1
             yield board
+
+
+def random_game(board, seed):
+    """The board before each of its moves."""
+    dice = random.Random(seed)
+    while not is_over(board):
+        yield board
+        board.push(dice.choice(list(board.legal_moves)))

@@ -1,37 +1,35 @@
-"""The evaluation, and the tuner that fits it."""
+"""The evaluation, hand-made and with its network."""
 
-import random
+import platform
+import re
 
 import chess
 import numpy as np
 import pytest
 
-from bench import engine_games, engine_tune
 from engine import weights
+from engine.core import network
 from engine.core.memory import Table
 from engine.notation import read_fen
-from engine.searcher import Searcher
-from tests.engine.games import random_boards
+from engine.searcher import NeuralSearcher, Searcher
+from tests.engine.games import random_boards, random_game
+from tests.engine.test_player import python
 
-# In the process that compiles the engine, Numba remarks that one tally extends the other.
-pytestmark = pytest.mark.filterwarnings("ignore::numba.NumbaExperimentalFeatureWarning")
-
-
-@pytest.fixture(scope="module")
-def searcher():
-    return Searcher(weights.guessed())
+TABLE = Table(1)
 
 
 def evaluation(searcher, board):
-    searcher.set_position(read_fen(board.fen()))
+    searcher.set_position(read_fen(board.fen(), board.chess960))
     searcher.forget()
-    searcher.begin(Table(1))
+    TABLE.clear()
+    searcher.begin(TABLE)
     searcher.deepen(1)
     return int(searcher.state.frames[0].static)
 
 
-def test_neither_colour_nor_wing_is_favoured():
-    searcher = Searcher()
+@pytest.mark.parametrize("kind", [Searcher, NeuralSearcher])
+def test_neither_colour_nor_wing_is_favoured(kind):
+    searcher = kind()
     for board in random_boards(150, seed=5):
         board.castling_rights = board.halfmove_clock = 0
         twins = board, board.mirror(), board.transform(chess.flip_horizontal)
@@ -43,34 +41,71 @@ def test_weights_survive_their_file(tmp_path):
     assert weights.read(tmp_path / "weights.json") == weights.read() != weights.guessed()
 
 
-@pytest.fixture(scope="module")
-def games(searcher):
-    dice = random.Random(1)
-    return [engine_games.play_game(searcher, Table(1), 100, dice) for _ in range(60)]
+def test_the_shipped_network_is_small_and_says_what_made_it():
+    assert weights.SHIPPED_NETWORK.stat().st_size < 2_000_000
+    assert weights.read_trained().made_by.startswith("python -m engine.training.train ")
 
 
-def test_the_tuners_features_add_up_to_the_evaluation(searcher, games):
-    guesses = np.array(weights.guessed(), float).ravel()
-    checked = 0
-    for game in games[:5]:
-        # Sampling one searched position at a time shows which board each row belongs to.
-        result, *record = game.split()
-        moves, board = [each.partition(":")[0] for each in record], chess.Board()
-        for ply, move in enumerate(moves):
-            data = engine_tune.sample([" ".join([result, *moves[:ply], f"{move}:0"])], searcher)
-            for for_white in engine_tune.evaluations(data, guesses):
-                board.halfmove_clock = 0
-                sign = 1 if board.turn else -1
-                assert sign * for_white == pytest.approx(evaluation(searcher, board), abs=1)
-                checked += 1
-            board.push_uci(move)
-    assert checked > 100
+def test_a_file_that_is_no_network_is_refused(tmp_path):
+    np.savez(tmp_path / "other.npz", inputs=np.zeros(3))
+    (tmp_path / "text.npz").write_text("weights")
+    (tmp_path / "cut.npz").write_bytes(weights.SHIPPED_NETWORK.read_bytes()[:1000])
+    for path in tmp_path.iterdir():
+        with pytest.raises(ValueError, match=f"{path.name} is not a network"):
+            weights.read_trained(path)
 
 
-def test_the_tuner_recovers_a_planted_weight(searcher, games):
-    data = engine_tune.sample(games, searcher)
-    planted = np.array(weights.guessed(), float).ravel()
-    planted[0] += 40  # the middlegame's tempo
-    data.results[:] = engine_tune.expectation(engine_tune.evaluations(data, planted), 130)
-    fitted = engine_tune.fit(data, scale=130, trust=0, straying=1e-5, roughness=1e-5)
-    assert np.abs(fitted - planted).max() < 2
+def fresh_sums(pos, inputs):
+    """For White, White mirrored, Black, and Black mirrored."""
+    sums = np.zeros((4, network.NEURONS), int)
+    for view, turning in enumerate((0, 7, 56, 63)):
+        for side in range(2):
+            for kind in range(6):
+                squares = int(pos.sides[side] & pos.pieces[kind]) % 2**64
+                for square in chess.scan_forward(squares):
+                    opposing = side != view // 2
+                    sums[view] += inputs[64 * (6 * opposing + kind) + (square ^ turning)]
+    return sums
+
+
+def test_the_incremental_sums_equal_fresh_ones_along_random_games():
+    searcher, inputs = NeuralSearcher(), weights.read_trained().inputs
+    kept, seen = searcher.state.tally.accumulators, set()
+    for seed in range(6):
+        for board in random_game(chess.Board.from_chess960_pos(100 * seed + 18), seed):
+            evaluation(searcher, board)
+            assert (kept.views.neurons == fresh_sums(kept.pos, inputs)).all(), board.fen()
+            seen.add(int(kept.pos.key))
+    assert len(seen) > 500
+
+
+CORRECTIONS = """
+import numba
+from engine.core import jit, network
+from engine import weights
+import numpy as np
+
+dice, trained = np.random.default_rng(1), weights.read_trained()
+net, kept, terms, pos = map(jit.allocate, (
+    network.Network, network.Accumulators, network.Terms, network.Position
+))
+net.inputs[:], net.outputs[:] = trained.inputs, trained.outputs
+terms.length, terms.counts[:] = 60, 1
+terms.features[:] = dice.integers(0, 900, len(terms.features))
+pos.sides[:] = 0xFF10, 0x02FF << 48
+pos.pieces[0], pos.pieces[5] = 0xFF << 48 | 0xFF00, 2 << 56 | 16
+pos.board[4] = pos.board[57] = 5
+run = numba.njit(_nrt=False)(lambda *records: network.corrections(*records))
+print(run(net, kept, terms, pos))
+print(*run.inspect_asm().values())
+"""
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it reads x86-64 code")
+def test_it_uses_vector_instructions_and_is_right_without_them():
+    answer, code = python(CORRECTIONS).split("\n", 1)
+    assert re.search("pmaddwd|vpdpwssd", code) and "paddw" in code
+    bare = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "-sse,-sse2,-mmx"}
+    plain_answer, plain_code = python(CORRECTIONS, **bare).split("\n", 1)
+    assert not re.search("%[xyz]?mm", plain_code)
+    assert plain_answer == answer != "(0, 0)"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from engine import Engine
 from ics.commands import catalog
 from ics.commands.registry import COMMANDS
 from ics.config import load_settings
@@ -12,6 +13,7 @@ from ics.core.account import Account
 from ics.errors import UserError
 from ics.server import running
 from tests.doubles import ScriptedThinker
+from tests.releases import ladder
 from tests.releases.surface import surface
 
 pytestmark = pytest.mark.parametrize(
@@ -32,6 +34,12 @@ def test_nothing_that_it_offered_has_a_new_required_argument(release):
     for line in required:
         owner = line.partition("(")[0] if ": " in line else f"{line.rsplit(' ', 2)[0]} --help"
         assert owner not in offered, line
+
+
+def test_the_levels_below_full_strength_choose_its_moves(release):
+    bach = Engine()
+    played = [line for level in ladder.LEVELS for line in ladder.games(bach, level)]
+    assert played == (release / "ladder.txt").read_text().splitlines()
 
 
 def test_an_abbreviation_means_the_command_that_it_meant(release):
