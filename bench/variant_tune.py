@@ -24,7 +24,7 @@ from engine.core.evaluation import FULL_PHASE, evaluate, phase_of
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import allocate, entry, for_variants
 from engine.core.memory import Table
-from engine.core.pawns import pawn_entry
+from engine.core.pawns import pawn_slot
 from engine.core.position import is_quiet, play
 from engine.core.root import find_move
 from engine.core.state import Frame
@@ -139,7 +139,7 @@ def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, no
         move = find_move(pos, frame.candidates, moves[ply])
         urgent = pos.checkers or winning_move(pos, pos.turn) or winning_move(pos, pos.turn ^ 1)
         if is_quiet(pos, move) and not urgent and pos.halfmoves < 30:
-            pawn_entry(tally, pos).kings = -1  # a remembered score would go uncounted
+            pawn_slot(tally, pos).kings = -1  # a remembered score would go uncounted
             evaluate(tally, pos)
             phases[ply] = phase_of(pos) / FULL_PHASE
             for index in range(tally.terms.length):

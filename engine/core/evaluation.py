@@ -31,7 +31,7 @@ from engine.core.bitboards import (
 from engine.core.endings import FULL_SCALE, is_mopping_up, mop_up, winning_chances
 from engine.core.jit import IN_VARIANT, constants, inline, lsb, native, popcount, unaliased
 from engine.core.network import corrections
-from engine.core.pawns import as_white, passers_prospects, pawn_entry, square_feature
+from engine.core.pawns import as_white, passers_prospects, pawn_entry, pawn_slot, square_feature
 from engine.core.position import Position, king_square, occupied, officers, owned
 from engine.core.rules import CRAZYHOUSE
 from engine.core.tally import EVERY_PIECE, Tally, term, unpack
@@ -245,7 +245,7 @@ def weigh(tally: Tally, pos: Position) -> int:
     """The sum of the terms, for White."""
     tally.terms.length = 0
     pawns = pawn_entry(tally, pos)
-    tally.terms.first_input = tally.terms.length
+    tally.terms.of_pawns = tally.terms.length
     _start_attack_maps(tally, pos, WHITE)
     _start_attack_maps(tally, pos, BLACK)
     score = pawns.score + _army(tally, pos, WHITE, pawns.outposts[WHITE])
@@ -258,10 +258,12 @@ def weigh(tally: Tally, pos: Position) -> int:
 def evaluate(tally: Tally, pos: Position) -> int:
     """The worth of a position to the side to move, in centipawns."""
     middlegame, endgame = unpack(weigh(tally, pos))
-    if not IN_VARIANT and tally.uses_network and not needs_technique(pos):
-        early, late = corrections(tally.network, tally.accumulators, tally.terms, pos)
-        middlegame += early * (1 - 2 * pos.turn)
-        endgame += late * (1 - 2 * pos.turn)
+    if not IN_VARIANT and tally.uses_network:
+        of_pawns = pawn_slot(tally, pos).hidden
+        early, late = corrections(tally.network, tally.accumulators, tally.terms, of_pawns, pos)
+        sign = 0 if needs_technique(pos) else 1 - 2 * pos.turn
+        middlegame += sign * early
+        endgame += sign * late
     phase = phase_of(pos)
     blend = middlegame * phase + endgame * (FULL_PHASE - phase)
     if IN_VARIANT:  # what is known of chess's endings does not hold

@@ -29,8 +29,8 @@ class Network:
     outputs: Annotated[Array[int], np.int16, (4, NEURONS)]
 
 
-class Layer:
-    neurons: Annotated[Array[int], np.int16, NEURONS]
+class Hidden:
+    neurons: Annotated[Array[int], np.int16, (2, NEURONS)]  # by side
 
 
 class Accumulators:
@@ -39,8 +39,8 @@ class Accumulators:
     Both mirror images are kept for each side, so that a king may cross the board at no cost.
     """
 
-    views: Annotated[Array[Layer], Layer, 4]  # by `view_of`
-    hidden: Annotated[Array[Layer], Layer, 2]  # by side: its view, with the terms added
+    views: Annotated[Array[int], np.int16, (4, NEURONS)]  # by `view_of`
+    hidden: Hidden  # each side's view, with the terms added
     pos: Position
 
 
@@ -50,8 +50,7 @@ class Terms:
     features: Annotated[Array[int], np.int16, MAX_TERMS]  # each is `2 * feature + side`
     counts: Annotated[Array[int], np.int16, MAX_TERMS]
     length: int
-    # Those before this are the pawns', which are no inputs since they are usually not worked out.
-    first_input: int
+    of_pawns: int  # how many of the first are the pawns'; none if those were remembered
 
 
 @inline
@@ -79,7 +78,7 @@ def _add_pieces(network: Network, kept: Accumulators, squares: int, sign: int) -
         squares &= squares - 1
         for view in range(4):
             row = piece_input(kept.pos, square, view)
-            add_row(kept.views[view].neurons, network.inputs, row, sign)
+            add_row(kept.views[view], network.inputs, row, sign)
 
 
 @inline
@@ -93,22 +92,37 @@ def _update(network: Network, kept: Accumulators, pos: Position) -> None:
     _add_pieces(network, kept, changed, i64(1))
 
 
+@inline
+def _add_terms(network: Network, hidden: Hidden, terms: Terms, first: int, last: int) -> None:
+    for index in range(first & MAX_TERMS - 1, last & MAX_TERMS - 1):
+        for side in range(2):
+            row = term_input(terms, index, side)
+            add_row(hidden.neurons[side], network.inputs, row, terms.counts[index])
+
+
 @unaliased
 def corrections(
-    network: Network, kept: Accumulators, terms: Terms, pos: Position
+    network: Network, kept: Accumulators, terms: Terms, of_pawns: Hidden, pos: Position
 ) -> tuple[int, int]:
-    """What to add for the side to move, in the middlegame and in the endgame."""
+    """What to add for the side to move, in the middlegame and in the endgame.
+
+    `of_pawns` is the pawns' part of the hidden layer, which is remembered with their score.
+    """
+    if terms.of_pawns:
+        for side in range(2):
+            for neuron in range(NEURONS):
+                of_pawns.neurons[side, neuron] = 0
+        _add_terms(network, of_pawns, terms, i64(0), terms.of_pawns)
     _update(network, kept, pos)
-    white, black = kept.hidden[WHITE], kept.hidden[BLACK]
-    kept.hidden[WHITE] = kept.views[view_of(pos, WHITE)]
-    kept.hidden[BLACK] = kept.views[view_of(pos, BLACK)]
-    for index in range(terms.first_input & MAX_TERMS - 1, terms.length & MAX_TERMS - 1):
-        add_row(white.neurons, network.inputs, term_input(terms, index, WHITE), terms.counts[index])
-        add_row(black.neurons, network.inputs, term_input(terms, index, BLACK), terms.counts[index])
+    kept.hidden = of_pawns
+    hidden = kept.hidden
+    for side in range(2):
+        add_row(hidden.neurons[side], kept.views, view_of(pos, side), i64(1))
+    _add_terms(network, hidden, terms, terms.of_pawns, terms.length)
 
     middlegame = endgame = UNIT * UNIT // 2
     for role in range(2):
-        neurons = kept.hidden[pos.turn & 1 ^ role].neurons
+        neurons = hidden.neurons[pos.turn & 1 ^ role]
         middlegame += squares_times_row(neurons, UNIT, network.outputs, role)
         endgame += squares_times_row(neurons, UNIT, network.outputs, 2 + role)
     return middlegame // (UNIT * UNIT), endgame // (UNIT * UNIT)

@@ -113,12 +113,21 @@ def _shelter(tally: Tally, side: int, king: int, ours: int, theirs: int) -> int:
 
 
 @inline
+def _kings(pos: Position) -> int:
+    return king_square(pos, WHITE) << 6 | king_square(pos, BLACK)
+
+
+@inline
+def pawn_slot(tally: Tally, pos: Position) -> PawnEntry:
+    key = scramble(scramble(owned(pos, WHITE, PAWN) ^ _kings(pos)) ^ owned(pos, BLACK, PAWN))
+    return tally.pawn_table[lsr(key, 64 - PAWN_TABLE_BITS)]
+
+
+@inline
 def pawn_entry(tally: Tally, pos: Position) -> PawnEntry:
     """The score, for White, of all that pawns and kings decide. It is usually remembered."""
     white, black = owned(pos, WHITE, PAWN), owned(pos, BLACK, PAWN)
-    kings = king_square(pos, WHITE) << 6 | king_square(pos, BLACK)
-    key = scramble(scramble(white ^ kings) ^ black)
-    entry = tally.pawn_table[lsr(key, 64 - PAWN_TABLE_BITS)]
+    kings, entry = _kings(pos), pawn_slot(tally, pos)
     if entry.white_pawns != white or entry.black_pawns != black or entry.kings != kings:
         entry.white_pawns, entry.black_pawns, entry.kings = white, black, kings
         entry.passers = 0

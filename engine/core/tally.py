@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import Array, inline
-from engine.core.network import MAX_TERMS, Accumulators, Network, Terms
+from engine.core.network import MAX_TERMS, Accumulators, Hidden, Network, Terms
 from engine.core.variant_features import INPUTS, NEURONS
 
 PAWN_TABLE_BITS = 12
@@ -25,6 +25,7 @@ class PawnEntry:
     passers: int
     outposts: Annotated[Array[int], np.int64, 2]
     score: int
+    hidden: Hidden
 
 
 class Tally:

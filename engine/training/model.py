@@ -20,7 +20,7 @@ from engine.core.network import (
     term_input,
     view_of,
 )
-from engine.core.pawns import pawn_entry
+from engine.core.pawns import pawn_slot
 from engine.core.position import Position, occupied
 from engine.core.tally import Tally
 from engine.core.vectors import add_row
@@ -45,7 +45,6 @@ class Trace:
     length: int
     shares: Annotated[Array[float], np.float32, 2]  # of the middlegame and the endgame
     pos: Position
-    mode: int
 
 
 def untrained(dice: np.random.Generator) -> Any:
@@ -77,8 +76,7 @@ def _list_inputs(trace: Trace, terms: Terms) -> None:
         trace.counts[length] = 1
         length += 1
         squares &= squares - 1
-    first = terms.first_input if trace.mode == 0 else 0 if trace.mode == 1 else terms.length
-    for index in range(first, terms.length):
+    for index in range(terms.length):
         for role in range(2):
             trace.rows[role, length] = term_input(terms, index, pos.turn ^ role)
         trace.counts[length] = terms.counts[index]
@@ -159,7 +157,7 @@ def run(
     for row in range(len(samples)):
         restore(samples[row], trace.pos)
         weigh(tally, trace.pos)
-        pawn_entry(tally, trace.pos).kings = -1  # remembered terms would not be listed next time
+        pawn_slot(tally, trace.pos).kings = -1  # remembered terms would not be listed next time
         scores[row] = score = _forward(parameters, trace, tally.terms)
         expected = expectation(score)
         error = expected - samples[row].target

@@ -68,13 +68,21 @@ def fresh_sums(pos, inputs):
     return sums
 
 
+def test_what_was_evaluated_before_changes_no_evaluation():
+    searcher, fresh = NeuralSearcher(), NeuralSearcher()
+    blank = fresh.state.tally.copy()
+    for board in random_game(chess.Board(), seed=7):
+        fresh.state.tally = blank
+        assert evaluation(searcher, board) == evaluation(fresh, board), board.fen()
+
+
 def test_the_incremental_sums_equal_fresh_ones_along_random_games():
     searcher, inputs = NeuralSearcher(), weights.read_trained().inputs
     kept, seen = searcher.state.tally.accumulators, set()
     for seed in range(6):
         for board in random_game(chess.Board.from_chess960_pos(100 * seed + 18), seed):
             evaluation(searcher, board)
-            assert (kept.views.neurons == fresh_sums(kept.pos, inputs)).all(), board.fen()
+            assert (kept.views == fresh_sums(kept.pos, inputs)).all(), board.fen()
             seen.add(int(kept.pos.key))
     assert len(seen) > 500
 
@@ -86,17 +94,17 @@ from engine import weights
 import numpy as np
 
 dice, trained = np.random.default_rng(1), weights.read_trained()
-net, kept, terms, pos = map(jit.allocate, (
-    network.Network, network.Accumulators, network.Terms, network.Position
+net, kept, terms, pawns, pos = map(jit.allocate, (
+    network.Network, network.Accumulators, network.Terms, network.Hidden, network.Position
 ))
 net.inputs[:], net.outputs[:] = trained.inputs, trained.outputs
-terms.length, terms.counts[:] = 60, 1
+terms.length, terms.of_pawns, terms.counts[:] = 60, 20, 1
 terms.features[:] = dice.integers(0, 900, len(terms.features))
 pos.sides[:] = 0xFF10, 0x02FF << 48
 pos.pieces[0], pos.pieces[5] = 0xFF << 48 | 0xFF00, 2 << 56 | 16
 pos.board[4] = pos.board[57] = 5
 run = numba.njit(_nrt=False)(lambda *records: network.corrections(*records))
-print(run(net, kept, terms, pos))
+print(run(net, kept, terms, pawns, pos))
 print(*run.inspect_asm().values())
 """
 
