@@ -221,6 +221,8 @@ class Xboard(ProtocolSession):
         self.set_variant(_VARIANTS[name])
         start = START_FEN.replace("KQkq", "-") if name == "nocastle" else START_FEN
         self._board = read_board(start, name == "fischerandom", self.rules)
+        if name == "kingofthehill":  # XBoard does not know it, and must be told of its board
+            self.say(f"setup (PNBRQKpnbrqk) 8x8+0_fairy {START_FEN}")
 
     def _set_board(self, words: list[str]) -> None:
         try:

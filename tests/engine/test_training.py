@@ -100,9 +100,9 @@ def test_the_gradient_is_the_slope_of_the_error(samples, name):
 
 
 def test_the_trainer_writes_a_network_with_its_command(folder, tmp_path, capsys):
-    train.main([str(folder), "--epochs", "1", "--output", str(tmp_path / "new.npz")])
+    train.main([str(folder), "--epochs", "9", "--output", str(tmp_path / "new.npz")])
     trained, summary = weights.read_trained(tmp_path / "new.npz"), capsys.readouterr().out
-    assert "--epochs 1" in trained.made_by and summary.strip() in trained.made_by
+    assert "--epochs 9" in trained.made_by and summary.strip() in trained.made_by
     assert summary.startswith("60 games, ") and trained.outputs.any()
 
 

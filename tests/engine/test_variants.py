@@ -268,6 +268,13 @@ def test_xboard_is_told_the_result():
             assert talk.ask("go", until=claim[:3])[-1] == claim
 
 
+def test_xboard_is_told_the_board_of_the_one_variant_that_it_does_not_know():
+    with Talk() as talk:
+        talk.ask("xboard", "protover 2", until="feature done=1")
+        said = talk.ask("variant atomic", "variant kingofthehill", "ping 1", until="pong")
+    assert said == [f"setup (PNBRQKpnbrqk) 8x8+0_fairy {chess.STARTING_FEN}", "pong 1"]
+
+
 def test_a_file_of_weights_survives_and_must_have_its_network(tmp_path):
     shipped, copy = weights.of_variant("atomic"), tmp_path / "atomic.json"
     weights.write(copy, weights.read(shipped), "a test", weights.read_network(shipped))
