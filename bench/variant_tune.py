@@ -24,6 +24,7 @@ from engine.core.evaluation import FULL_PHASE, evaluate, phase_of
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import allocate, entry, for_variants
 from engine.core.memory import Table
+from engine.core.network import term_at
 from engine.core.pawns import pawn_slot
 from engine.core.position import is_quiet, play
 from engine.core.root import find_move
@@ -134,7 +135,7 @@ class Samples(NamedTuple):
 @entry
 def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, noted: Any) -> None:
     """Fill in a row for each quiet position of a game."""
-    pos = frame.pos
+    pos, tally.terms.wanted = frame.pos, True
     for ply in range(len(moves)):
         move = find_move(pos, frame.candidates, moves[ply])
         urgent = pos.checkers or winning_move(pos, pos.turn) or winning_move(pos, pos.turn ^ 1)
@@ -143,8 +144,8 @@ def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, no
             evaluate(tally, pos)
             phases[ply] = phase_of(pos) / FULL_PHASE
             for index in range(tally.terms.length):
-                feature, side = tally.terms.features[index] >> 1, tally.terms.features[index] & 1
-                counts[ply, feature] += tally.terms.counts[index] * (1 - 2 * side)
+                feature, count = term_at(tally.terms, index)
+                counts[ply, feature >> 1] += count * (1 - 2 * (feature & 1))
             for feature in range(v.INPUTS):
                 for side in range(2):
                     noted[ply, side, feature] = tally.noted[side, feature]

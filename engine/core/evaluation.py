@@ -258,7 +258,7 @@ def weigh(tally: Tally, pos: Position) -> int:
 def evaluate(tally: Tally, pos: Position) -> int:
     """The worth of a position to the side to move, in centipawns."""
     middlegame, endgame = unpack(weigh(tally, pos))
-    if not IN_VARIANT and tally.uses_network:
+    if not IN_VARIANT and tally.terms.wanted:
         of_pawns = pawn_slot(tally, pos).hidden
         early, late = corrections(tally.network, tally.accumulators, tally.terms, of_pawns, pos)
         sign = 0 if needs_technique(pos) else 1 - 2 * pos.turn

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast, get_type_hints
 import numba
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import Linkage
 from numba import types
 from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
@@ -28,9 +29,9 @@ from engine import cache
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
 # Leaving out the wrappers saves much compiling, but calling such a function from Python crashes.
-_INNER = _OPTIONS | {"no_cpython_wrapper": True}
+_INNER = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _CACHE_LINE = 64
 
 IN_VARIANT = False
@@ -83,8 +84,25 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._get_module_for_linking()  # a copy, which it keeps for the callers
         for function in self._final_module.functions:
             if not function.is_declaration:
-                function.linkage = "available_externally"  # which is never assembled
+                function.linkage = Linkage.available_externally  # which is never assembled
         super()._finalize_final_module()
+
+
+class _WholeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """An entry with all that it calls. LLVM inlines more, knowing that there is no other caller."""
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _EntryCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _WholeLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
 
 
 class _InnerCompiler(Compiler):  # type: ignore[misc]
@@ -97,6 +115,9 @@ class _NoAliasCompiler(_InnerCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.flags.noalias = True
         return super().compile_extra(function)
+
+
+_OUTER = _OPTIONS | {"cache": True, "pipeline_class": _EntryCompiler}
 
 
 @_compiler
@@ -143,7 +164,7 @@ def _our_cache() -> Iterator[None]:
 def entry(function: F) -> F:
     """Compile a function for Python to call. It is cached on disk and releases the GIL."""
     with _our_cache():
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(nogil=True, no_cfunc_wrapper=True, **_OUTER)(function))
 
 
 def _parameter_types(function: Any) -> tuple[Any, ...]:
@@ -162,9 +183,8 @@ def precompile(function: Callable[..., Any]) -> None:
 @functools.cache
 def _c_function(function: Any) -> Any:
     signature = types.int64(*_parameter_types(function))
-    options = {"_nrt": False, "error_model": "numpy"}
     with _our_cache():
-        return numba.cfunc(signature, cache=True, **options)(function.py_func)
+        return numba.cfunc(signature, **_OUTER)(function.py_func)
 
 
 def address_of(function: Callable[[Any, Any], int]) -> int:
@@ -229,6 +249,7 @@ if TYPE_CHECKING:
     def words_at(address: int) -> Array[int]: ...
     def load_shared(address: int) -> int: ...
     def prefetch(address: int) -> None: ...
+    def copy(target: T, source: T) -> None: ...
     def call_at(address: int, first: object, second: object) -> int: ...
 
 else:
@@ -287,6 +308,16 @@ else:
             return context.get_dummy_value()
 
         return types.none(types.int64), emit
+
+    @intrinsic
+    def copy(_context, target, source):
+        """Copy a record as one block. LLVM sometimes does an assignment a byte at a time."""
+
+        def emit(context, builder, _signature, args):
+            cgutils.raw_memcpy(builder, *args, _WORD(target.size), 1)
+            return context.get_dummy_value()
+
+        return types.none(target, target), emit
 
     @intrinsic
     def call_at(_context, address, first, second):

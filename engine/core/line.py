@@ -3,7 +3,7 @@
 from engine.core.bitboards import distance
 from engine.core.endings import is_dead
 from engine.core.history import correction, placement_of
-from engine.core.jit import IN_VARIANT, call_at, inline, load_shared, lsr, native, prefetch
+from engine.core.jit import IN_VARIANT, call_at, copy, inline, load_shared, lsr, native, prefetch
 from engine.core.movegen import list_legal_moves
 from engine.core.pawns import scramble
 from engine.core.position import (
@@ -36,7 +36,7 @@ def _find_threats(s: Search, frame: Frame) -> None:
 def descend(s: Search, ply: int, move: int) -> None:
     """Set up the next frame with the position after a move, or after a pass for NO_MOVE."""
     frame, child = s.frames[ply], s.frames[ply + 1]
-    child.pos = frame.pos
+    copy(child.pos, frame.pos)
     child.earlier_placement = frame.last_placement
     frame.move = move
     if move == NO_MOVE:

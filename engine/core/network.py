@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.core.bitboards import BLACK, WHITE
 from engine.core.features import FEATURE_COUNT
-from engine.core.jit import Array, i64, inline, lsb, unaliased
+from engine.core.jit import Array, copy, i64, inline, lsb, unaliased
 from engine.core.position import Position, king_square, occupied
 from engine.core.vectors import add_row, squares_times_row
 
@@ -47,8 +47,8 @@ class Accumulators:
 class Terms:
     """What the hand-made evaluation has counted in a position."""
 
-    features: Annotated[Array[int], np.int16, MAX_TERMS]  # each is `2 * feature + side`
-    counts: Annotated[Array[int], np.int16, MAX_TERMS]
+    wanted: int  # by the network, or by a trainer
+    listed: Annotated[Array[int], np.int32, MAX_TERMS]  # see `term_at`
     length: int
     of_pawns: int  # how many of the first are the pawns'; none if those were remembered
 
@@ -66,8 +66,14 @@ def piece_input(pos: Position, square: int, view: int) -> int:
 
 
 @inline
-def term_input(terms: Terms, index: int, side: int) -> int:
-    return PIECE_INPUTS + (terms.features[index] ^ side)
+def term_at(terms: Terms, index: int) -> tuple[int, int]:
+    """`2 * feature + side`, and the count."""
+    return terms.listed[index] & 0xFFFF, terms.listed[index] >> 16
+
+
+@inline
+def term_input(owned_feature: int, side: int) -> int:
+    return PIECE_INPUTS + (owned_feature ^ side)
 
 
 @inline
@@ -88,16 +94,16 @@ def _update(network: Network, kept: Accumulators, pos: Position) -> None:
     for kind in range(6):
         changed |= kept.pos.pieces[kind] ^ pos.pieces[kind]
     _add_pieces(network, kept, changed, i64(-1))
-    kept.pos = pos
+    copy(kept.pos, pos)
     _add_pieces(network, kept, changed, i64(1))
 
 
 @inline
 def _add_terms(network: Network, hidden: Hidden, terms: Terms, first: int, last: int) -> None:
     for index in range(first & MAX_TERMS - 1, last & MAX_TERMS - 1):
+        feature, count = term_at(terms, index)
         for side in range(2):
-            row = term_input(terms, index, side)
-            add_row(hidden.neurons[side], network.inputs, row, terms.counts[index])
+            add_row(hidden.neurons[side], network.inputs, term_input(feature, side), count)
 
 
 @unaliased
@@ -114,8 +120,8 @@ def corrections(
                 of_pawns.neurons[side, neuron] = 0
         _add_terms(network, of_pawns, terms, i64(0), terms.of_pawns)
     _update(network, kept, pos)
-    kept.hidden = of_pawns
     hidden = kept.hidden
+    copy(hidden, of_pawns)
     for side in range(2):
         add_row(hidden.neurons[side], kept.views, view_of(pos, side), i64(1))
     _add_terms(network, hidden, terms, terms.of_pawns, terms.length)

@@ -31,7 +31,6 @@ class PawnEntry:
 class Tally:
     network: Network  # these two come first, so that their rows are aligned
     accumulators: Accumulators
-    uses_network: int
     terms: Terms
     weights: Annotated[Array[int], np.int64, FEATURE_COUNT]
     attacked: Annotated[Array[int], np.int64, (2, 8)]  # by side, and kind or EVERY_PIECE
@@ -58,9 +57,10 @@ def unpack(score: int) -> tuple[int, int]:
 
 @inline
 def term(tally: Tally, side: int, feature: int, count: int) -> int:
-    """What it is worth to `side` to have a feature `count` times. It is listed for the network."""
+    """What it is worth to `side` to have a feature `count` times. It may be listed too."""
     terms = tally.terms
-    last = terms.length & MAX_TERMS - 1
-    terms.features[last], terms.counts[last] = 2 * feature + side, count
-    terms.length = last + (count != 0)
+    if terms.wanted:
+        last = terms.length & MAX_TERMS - 1
+        terms.listed[last] = count << 16 | 2 * feature + side
+        terms.length = last + (count != 0)
     return tally.weights[feature] * count

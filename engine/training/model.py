@@ -17,6 +17,7 @@ from engine.core.network import (
     UNIT,
     Terms,
     piece_input,
+    term_at,
     term_input,
     view_of,
 )
@@ -77,9 +78,9 @@ def _list_inputs(trace: Trace, terms: Terms) -> None:
         length += 1
         squares &= squares - 1
     for index in range(terms.length):
+        feature, trace.counts[length] = term_at(terms, index)
         for role in range(2):
-            trace.rows[role, length] = term_input(terms, index, pos.turn ^ role)
-        trace.counts[length] = terms.counts[index]
+            trace.rows[role, length] = term_input(feature, pos.turn ^ role)
         length += 1
     trace.length = length
 
@@ -87,8 +88,8 @@ def _list_inputs(trace: Trace, terms: Terms) -> None:
 @inline
 def _for_the_mover(terms: Terms, index: int, turn: int) -> tuple[int, float]:
     """A term's feature, and its count with a minus sign if it is the other side's."""
-    listed = terms.features[index]
-    return listed >> 1, np.float32(terms.counts[index] * (1 - 2 * (listed & 1 ^ turn)))  # type: ignore[return-value]
+    feature, count = term_at(terms, index)
+    return feature >> 1, np.float32(count * (1 - 2 * (feature & 1 ^ turn)))  # type: ignore[return-value]
 
 
 @unaliased
@@ -153,7 +154,7 @@ def run(
     learns: bool,
 ) -> float:
     """Score the samples, and return their total squared error. If it `learns`, add its gradient."""
-    total = 0.0
+    total, tally.terms.wanted = 0.0, True
     for row in range(len(samples)):
         restore(samples[row], trace.pos)
         weigh(tally, trace.pos)

@@ -98,8 +98,8 @@ net, kept, terms, pawns, pos = map(jit.allocate, (
     network.Network, network.Accumulators, network.Terms, network.Hidden, network.Position
 ))
 net.inputs[:], net.outputs[:] = trained.inputs, trained.outputs
-terms.length, terms.of_pawns, terms.counts[:] = 60, 20, 1
-terms.features[:] = dice.integers(0, 900, len(terms.features))
+terms.length, terms.of_pawns = 60, 20
+terms.listed[:] = 1 << 16 | dice.integers(0, 900, len(terms.listed))
 pos.sides[:] = 0xFF10, 0x02FF << 48
 pos.pieces[0], pos.pieces[5] = 0xFF << 48 | 0xFF00, 2 << 56 | 16
 pos.board[4] = pos.board[57] = 5
