@@ -38,7 +38,7 @@ def _fingerprint() -> str:
     Numba itself watches only the file of the function that it caches, not those of its callees.
     """
     numba = importlib.util.find_spec("numba")
-    sources = sorted(_CORE.rglob("*.py"))
+    sources = sorted([*_CORE.rglob("*.py"), *_CORE.with_name("training").glob("*.py")])
     stamped = [*sources, *([Path(numba.origin)] if numba and numba.origin else [])]
     facts = [sys.version, platform.machine(), os.environ.get("NUMBA_BOUNDSCHECK")]
     facts += [f"{path} {path.stat().st_mtime}" for path in stamped]

@@ -201,7 +201,7 @@ class NeuralSearcher(Searcher):
         super().__init__(trained.weights)
         tally = self.state.tally
         tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs
-        tally.terms.wanted = True
+        tally.terms.wanted = self.state.refined = True
 
 
 def compile_search() -> None:

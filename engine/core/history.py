@@ -4,9 +4,10 @@ from engine.core.bitboards import BLACK, PAWN, WHITE
 from engine.core.jit import IN_VARIANT, inline, lsr, native
 from engine.core.pawns import scramble
 from engine.core.position import Position, is_drop, is_quiet, mover_of, target_of, victim_of
-from engine.core.state import CORRECTION_BITS, Frame, History, Search
+from engine.core.state import CORRECTION_BITS, UNKNOWN, Frame, History, Search
 
 _LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
+_TWO_TEMPI = 30  # what the evaluations before and after an idle move add up to
 
 
 @inline
@@ -58,11 +59,16 @@ def _reward(s: Search, frame: Frame, move: int, bonus: int) -> None:
             history.follow_up[index] = _nudged(history.follow_up[index], bonus)
 
 
+@inline
+def _bonus(depth: int) -> int:
+    return min(150 * depth - 60, 1300)
+
+
 @native
 def learn_from_cutoff(s: Search, ply: int, depth: int, refutation: int) -> None:
     """Favour the move that refuted a position over those that were tried in vain."""
     frame = s.frames[ply]
-    bonus, quiet = min(150 * depth - 60, 1300), is_quiet(frame.pos, refutation)
+    bonus, quiet = _bonus(depth), is_quiet(frame.pos, refutation)
     if quiet:
         frame.killer = refutation
     _reward(s, frame, refutation, bonus)
@@ -73,28 +79,48 @@ def learn_from_cutoff(s: Search, ply: int, depth: int, refutation: int) -> None:
 
 
 @inline
-def _correction_slots(pos: Position) -> tuple[int, int, int]:
-    """Positions count as alike if they share their pawns, or where one side's pieces stand."""
+def learn_from_fail_low(s: Search, parent: Frame, depth: int) -> None:
+    """Favour a quiet move to which an answer was expected, and none found."""
+    if parent.move and is_quiet(parent.pos, parent.move):
+        _reward(s, parent, parent.move, _bonus(depth))
+
+
+@inline
+def learn_from_evaluation(s: Search, parent: Frame, static: int) -> None:
+    """Favour a quiet move by what it gained at once. `static` is the evaluation after it."""
+    known = static != UNKNOWN and parent.static != UNKNOWN
+    if known and parent.move and is_quiet(parent.pos, parent.move):
+        gain = _TWO_TEMPI - static - parent.static
+        index = parent.pos.turn, _quiet_index(parent.move)
+        s.history.quiet[index] = _nudged(s.history.quiet[index], min(max(5 * gain, -600), 600))
+
+
+@inline
+def _correction_slots(frame: Frame) -> tuple[int, int, int, int]:
+    """Positions are alike if they share their pawns, one side's pieces, or their last two moves."""
+    pos = frame.pos
     pawns, shift = pos.pieces[PAWN], 64 - CORRECTION_BITS
     return (
         lsr(scramble(scramble(pawns) ^ pawns & pos.sides[WHITE]), shift),
         lsr(scramble(pos.sides[WHITE] & ~pawns), shift),
         lsr(scramble(pos.sides[BLACK] & ~pawns), shift),
+        lsr(scramble(frame.last_placement << 10 | frame.earlier_placement), shift),
     )
 
 
 @inline
-def correction(s: Search, pos: Position) -> int:
+def correction(s: Search, frame: Frame) -> int:
     """By how much searches of like positions have exceeded their evaluations."""
     total = 0
-    for likeness, slot in enumerate(_correction_slots(pos)):
-        total += s.history.correction[likeness, slot, pos.turn & 1]
+    for likeness, slot in enumerate(_correction_slots(frame)):
+        if likeness < 3 or s.refined:
+            total += s.history.correction[likeness, slot, frame.pos.turn & 1]
     return total >> 7
 
 
 @native
-def learn_correction(s: Search, pos: Position, depth: int, error: int) -> None:
+def learn_correction(s: Search, frame: Frame, depth: int, error: int) -> None:
     bonus = min(max(error * depth, -2000), 2000)
-    for likeness, slot in enumerate(_correction_slots(pos)):
-        index = likeness, slot, pos.turn & 1
+    for likeness, slot in enumerate(_correction_slots(frame)):
+        index = likeness, slot, frame.pos.turn & 1
         s.history.correction[index] = _nudged(s.history.correction[index], bonus)

@@ -153,7 +153,7 @@ def appraise(s: Search, ply: int, known: Entry) -> tuple[int, int]:
         frame.static, frame.improving = UNKNOWN, False
         return UNKNOWN, UNKNOWN
     plain = known.evaluation if known.evaluation != UNKNOWN else call_at(s.evaluate, s.tally, pos)
-    static = (plain * (256 - pos.halfmoves) >> 8) + correction(s, pos)  # fades without progress
+    static = (plain * (256 - pos.halfmoves) >> 8) + correction(s, frame)  # fades without progress
     if s.noise:
         static += misjudgement(s, pos)
     frame.static = static = min(max(static, 1 - DECISIVE), DECISIVE - 1)

@@ -7,7 +7,7 @@ from engine.core.exchange import spoils, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
 from engine.core.jit import IN_VARIANT, constants, i64, inline, native, popcount
 from engine.core.ordering import LOSING
-from engine.core.position import is_quiet, officers, special_of
+from engine.core.position import is_quiet, officers, special_of, target_of
 from engine.core.state import DECISIVE, INFINITE, Frame, Search, is_urgent
 from engine.core.table import LOWER, Entry
 from engine.core.threats import is_forcing
@@ -107,6 +107,14 @@ def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: 
     amount += _PLY * (1 - frame.improving) // 2
     amount -= _PLY * is_urgent(s.frames[ply + 1])
     return max(min(amount // _PLY, depth - 2), 0)
+
+
+@inline
+def is_late_capture(s: Search, ply: int, move: int, tried: int) -> bool:
+    """Past the horizon, once two captures have failed, only a recapture or a check may do."""
+    if not s.refined or tried < 2 or target_of(move) == target_of(s.frames[ply - 1].move):
+        return False
+    return not is_forcing(s.frames[ply].pos, move)
 
 
 @inline

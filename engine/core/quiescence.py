@@ -17,7 +17,7 @@ from engine.core.line import (
 from engine.core.movegen import is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
 from engine.core.position import NO_MOVE
-from engine.core.pruning import best_hope
+from engine.core.pruning import best_hope, is_late_capture
 from engine.core.state import DECISIVE, DRAW, MATE, MAX_PLY, UNKNOWN, Search, is_urgent
 from engine.core.table import LOWER, UPPER, Entry, bears_on, probe, store
 from engine.core.threats import is_forcing
@@ -42,7 +42,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     evaluation, best = appraise(s, ply, known)
     if is_urgent(frame):
         best = ply - MATE
-    best_move = NO_MOVE
+    best_move, tried = NO_MOVE, 0
     start_moves(frame, known.move, not is_urgent(frame))
     while best < beta:
         move = next_move(s, ply)
@@ -53,7 +53,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
             if frame.stage == LOSING:
                 break
             frame.skip_quiets = True
-            if overlooks(s, ply, move):
+            if overlooks(s, ply, move) or is_late_capture(s, ply, move, tried):
                 continue
             hope = best_hope(frame, move)
             if hope <= alpha and not is_forcing(pos, move):
@@ -61,6 +61,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
                 continue
         if not is_legal(pos, move):
             continue
+        tried += 1
         descend(s, ply, move)
         if IN_VARIANT:
             s.frames[ply + 1].wants_forcing = False  # one ply of them is enough
@@ -73,6 +74,8 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     if IN_VARIANT and best == ply - MATE < beta and not pos.checkers:
         return DRAW  # threatened, but stalemated
 
+    if s.refined and -DECISIVE < beta < best < DECISIVE:
+        best = (best + beta) // 2  # so shallow a look tends to overstate
     bound = LOWER if best >= beta else UPPER
     store(s, pos.key, ply, Entry(best_move, best, evaluation, _HORIZON, bound))
     return best

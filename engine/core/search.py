@@ -5,7 +5,12 @@ or above `beta` a lower bound. Once `s.stopped` is set, scores mean nothing and 
 """
 
 from engine.core.exchange import wins_at_least
-from engine.core.history import learn_correction, learn_from_cutoff
+from engine.core.history import (
+    learn_correction,
+    learn_from_cutoff,
+    learn_from_evaluation,
+    learn_from_fail_low,
+)
 from engine.core.jit import IN_VARIANT, i64, inline, native, step
 from engine.core.line import (
     appraise,
@@ -75,6 +80,8 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     # 3. The position may be lopsided enough to settle without trying its moves.
     evaluation, estimate = appraise(s, ply, known)
     s.frames[ply + 1].killer = NO_MOVE
+    if s.refined and not frame.excluded:
+        learn_from_evaluation(s, s.frames[ply - 1], frame.static)
     if may_gamble and not is_urgent(frame):
         verdict = _settle_early(s, ply, depth, beta, expected, estimate)
         if verdict != UNKNOWN:
@@ -99,6 +106,8 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     # 6. Try the moves, and remember what came of it.
     best, best_move = _search_moves(s, ply, depth, alpha, beta, expected, known.move, extension)
     if not s.stopped and not frame.excluded:
+        if s.refined and expected == FAIL_HIGH and not best_move:
+            learn_from_fail_low(s, s.frames[ply - 1], depth)
         bound = LOWER if best >= beta else EXACT if best_move else UPPER
         _remember(s, ply, Entry(best_move, best, evaluation, min(depth, MAX_PLY), bound))
     return best
@@ -201,6 +210,8 @@ def search_child(
         return -search(s, ply + 1, depth, -beta, -alpha, -expected)
     score = -search(s, ply + 1, depth - cut, -alpha - 1, -alpha, FAIL_HIGH)
     if score > alpha and cut:
+        if s.refined and ply:  # look again more deeply if it did well, and less if it scraped by
+            depth += (score > alpha + 40 + 2 * depth) - (score < alpha + 8 and cut > 1)
         score = -search(s, ply + 1, depth, -alpha - 1, -alpha, -expected or FAIL_HIGH)
     if score > alpha and expected == PV:
         score = -search(s, ply + 1, depth, -beta, -alpha, PV)
@@ -221,4 +232,4 @@ def _remember(s: Search, ply: int, result: Entry) -> None:
     # A capture's gain says nothing about how well quiet positions are judged.
     quiet = not is_urgent(frame) and (not result.move or is_quiet(frame.pos, result.move))
     if quiet and abs(result.score) < DECISIVE and bears_on(result, frame.static):
-        learn_correction(s, frame.pos, result.depth, result.score - frame.static)
+        learn_correction(s, frame, result.depth, result.score - frame.static)

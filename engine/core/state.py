@@ -80,7 +80,7 @@ class History:
     quiet: Annotated[Array[int], np.int16, (2, 4096 + 5 * 64)]  # by side, and move or drop
     capture: Annotated[Array[int], np.int16, (PLACEMENTS, 8)]  # by placement and victim
     follow_up: Annotated[Array[int], np.int16, (PLACEMENTS, PLACEMENTS)]  # by two placements
-    correction: Annotated[Array[int], np.int16, (3, 1 << CORRECTION_BITS, 2)]
+    correction: Annotated[Array[int], np.int16, (4, 1 << CORRECTION_BITS, 2)]
 
 
 class Search:
@@ -96,6 +96,7 @@ class Search:
     stopped: int
     root_depth: int
     thorough: int  # whether to try every move to the full depth, gambling on nothing
+    refined: int  # whether to search in ways that levels 1 to 19, which may not change, do not
     prunes_less: int  # whether to give up depth for a closer look at sacrifices
 
     seed: int

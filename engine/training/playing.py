@@ -16,7 +16,7 @@ from engine.searcher import MAX_DEPTH, Searcher
 from engine.training.games import USUAL_START, Game, start_position
 
 LONGEST = 400
-_WON, _WON_PLIES = 1000, 4
+_WON, _WON_PLIES = 700, 4
 _DRAWN, _DRAWN_PLIES, _DRAWN_AFTER = 10, 10, 70
 _LOPSIDED = 350  # an opening that leaves a side this far ahead teaches little
 _CHESS960_SHARE = 0.2

@@ -91,11 +91,11 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m engine.training.train", description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", help="as engine.training.selfplay fills")
     parser.add_argument("--output", type=Path, default=weights.SHIPPED_NETWORK)
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--rate", type=float, default=0.002, help="the first step's length")
-    parser.add_argument("--decay", type=float, default=0.1, help="of the weights")
+    parser.add_argument("--decay", type=float, default=1.0, help="of the weights")
     parser.add_argument(
-        "--foresight", type=float, default=0.9, help="0 aims at a score, and 1 at the game's result"
+        "--foresight", type=float, default=0.7, help="0 aims at a score, and 1 at the game's result"
     )
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args(arguments)

@@ -53,7 +53,7 @@ def test_the_games_are_legal_varied_and_rightly_scored(played):
         for move in game.moves.tolist():
             board.push_uci(write_move(move, chess960=True))
         last_for_white = game.scores[-1] * (-1 if board.turn else 1)
-        assert not game.result or game.result * last_for_white >= 1000
+        assert not game.result or game.result * last_for_white >= 700
         assert game.scores[0] == UNKNOWN
 
 
