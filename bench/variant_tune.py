@@ -20,12 +20,10 @@ from numpy.typing import NDArray
 
 from engine import weights
 from engine.core import variant_features as v
-from engine.core.evaluation import FULL_PHASE, evaluate, phase_of
+from engine.core.evaluation import FULL_PHASE, phase_of
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import allocate, entry, for_variants
 from engine.core.memory import Table
-from engine.core.network import term_at
-from engine.core.pawns import pawn_slot
 from engine.core.position import is_quiet, play
 from engine.core.root import find_move
 from engine.core.state import Frame
@@ -34,6 +32,7 @@ from engine.core.threats import winning_move
 from engine.notation import read_fen, read_move, write_move
 from engine.request import START_FEN
 from engine.searcher import MAX_DEPTH, Searcher
+from engine.training.samples import count_features
 from engine.variant_searcher import VariantSearcher
 
 Floats = NDArray[np.float32]
@@ -135,17 +134,13 @@ class Samples(NamedTuple):
 @entry
 def _describe(tally: Any, frame: Frame, moves: Any, counts: Any, phases: Any, noted: Any) -> None:
     """Fill in a row for each quiet position of a game."""
-    pos, tally.terms.wanted = frame.pos, True
+    pos = frame.pos
     for ply in range(len(moves)):
         move = find_move(pos, frame.candidates, moves[ply])
         urgent = pos.checkers or winning_move(pos, pos.turn) or winning_move(pos, pos.turn ^ 1)
         if is_quiet(pos, move) and not urgent and pos.halfmoves < 30:
-            pawn_slot(tally, pos).kings = -1  # a remembered score would go uncounted
-            evaluate(tally, pos)
+            count_features(tally, pos, counts[ply])
             phases[ply] = phase_of(pos) / FULL_PHASE
-            for index in range(tally.terms.length):
-                feature, count = term_at(tally.terms, index)
-                counts[ply, feature >> 1] += count * (1 - 2 * (feature & 1))
             for feature in range(v.INPUTS):
                 for side in range(2):
                     noted[ply, side, feature] = tally.noted[side, feature]

@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.core.bitboards import EMPTY, WHITE
-from engine.core.evaluation import needs_technique
+from engine.core.evaluation import evaluate, needs_technique
 from engine.core.jit import Array, entry, inline, layout, lsb
+from engine.core.network import term_at
+from engine.core.pawns import pawn_slot
 from engine.core.position import Position, is_quiet, play
 from engine.core.state import UNKNOWN
+from engine.core.tally import Tally
 from engine.searcher import Searcher
 from engine.training.games import Game, start_position
 
@@ -43,6 +46,18 @@ def restore(sample: Sample, pos: Position) -> None:
         while squares:
             pos.board[lsb(squares)] = kind
             squares &= squares - 1
+
+
+@inline
+def count_features(tally: Tally, pos: Position, counts: Array[int]) -> int:
+    """Add White's count of each feature less Black's to `counts`, and return the evaluation."""
+    tally.terms.wanted = True
+    pawn_slot(tally, pos).kings = -1  # a remembered score would go uncounted
+    score = evaluate(tally, pos)
+    for index in range(tally.terms.length):
+        feature, count = term_at(tally.terms, index)
+        counts[feature >> 1] += count * (1 - 2 * (feature & 1))
+    return score
 
 
 @entry
