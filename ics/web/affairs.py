@@ -60,7 +60,7 @@ def _tournament(services: Services, name: str) -> Json | None:
     """Of those that the player is still in today, one in which a game is due, or else the first."""
     director = services.director
     runs = [director.runs[each.id] for each in director.on_today() if each.is_in(name)]
-    runs = [run for run in runs if not _knocked_out(run, name)]
+    runs = [run for run in runs if not _has_no_game_left(run, name)]
     if (run := min(runs, key=lambda run: name not in run.boards, default=None)) is None:
         return None
     tournament, board = run.tournament, run.boards.get(name)
@@ -73,10 +73,13 @@ def _tournament(services: Services, name: str) -> Json | None:
     }
 
 
-def _knocked_out(run: Run, name: str) -> bool:
-    if name in run.boards or not (run.system.knockout and run.tournament.rounds):
+def _has_no_game_left(run: Run, name: str) -> bool:
+    tournament, system = run.tournament, run.system
+    if name in run.boards or system.continuous or not tournament.rounds:
         return False
-    return not any(name in seats for seats in next_seats(run.tournament))
+    if len(tournament.rounds) >= system.round_count(tournament):
+        return True
+    return system.knockout and not any(name in seats for seats in next_seats(tournament))
 
 
 def _pairing(board: Board, name: str) -> Json:

@@ -27,9 +27,9 @@ async def chat(request: web.Request) -> web.Response:
     session = await request.app[SITE].sessions.of(request)
     account = session.account if session else None
     channels = sorted(map(int, account.lists.channel)) if account else []
-    return with_a_session(
-        request, session, await render(request, session, "chat", channels=channels)
-    )
+    censored = sorted(account.lists.censor) if account else []
+    page = await render(request, session, "chat", channels=channels, censored=censored)
+    return with_a_session(request, session, page)
 
 
 @routes.get("/search")

@@ -163,7 +163,8 @@ class BrowserSession:
         self._report_the_turn()
         for line in self._history.lines() if self.account and tab != Tab() else ():
             shown = tab.chat or line.game_id == tab.game_id
-            if shown and self.account and line.name not in self.account.lists.censor:
+            urgent = line.by_admin and line.voice in HEARD_ON_ANY_PAGE  # no censoring stops these
+            if shown and self.account and (urgent or line.name not in self.account.lists.censor):
                 sender.send(line.message(earlier=True))
 
     def detach(self, sender: WebSocketSender) -> None:

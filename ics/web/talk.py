@@ -20,11 +20,13 @@ class ChatLine(NamedTuple):
     """Whom the browser's own tell went to."""
     game_id: int | None = None
     """Of the game in or after which an opponent says it."""
+    by_admin: bool = False
 
     @classmethod
     def of(cls, speech: Speech, when: float, game_id: int | None = None) -> "ChatLine":
         channel = speech.place if speech.voice is Voice.CHANNEL else None
-        return cls(speech.voice, speech.speaker.name, speech.text, when, channel, None, game_id)
+        by = speech.speaker
+        return cls(speech.voice, by.name, speech.text, when, channel, None, game_id, by.admin)
 
     def message(self, *, earlier: bool = False) -> str:
         return encode(

@@ -20,7 +20,7 @@ async def test_rated_stays_off_and_refusals_name_what_the_page_has(server, brows
 
     for name, text in (
         ("Ann", "You can't match yourself. The analysis board lets you move both sides."),
-        ("Bob", "Bob is not logged in. Leave a message."),
+        ("bob ", "Bob is not logged in. Leave a message."),
     ):
         await page.get_by_label("Name").fill(name)
         await browser.press("Challenge")
@@ -86,6 +86,12 @@ async def test_keys_work_a_link_outlasts_the_login_and_nothing_is_offered_in_vai
     await page.get_by_role("banner").get_by_role("link", name="Log in").click()
     await server.register("Cyd")
     await page.get_by_label("Handle").fill("Cyd")
+    await browser.type("Password", "mistyped")
+    await browser.was_refused(403)
+    await browser.sees("[role=alert]", "not the password")
+    await page.wait_for_load_state()
     await browser.type("Password", PASSWORD)
     await expect(page.get_by_label("Name")).to_have_value("Bob")
     await expect(page.locator("#seeks :is(.button, button)")).to_have_text(["Accept"])
+    await page.go_back()  # to the form, and not to the browser's warning of a second POST
+    await browser.sees("h1", "Log in")

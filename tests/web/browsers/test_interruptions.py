@@ -55,6 +55,20 @@ async def test_an_entrant_is_back_after_a_restart_and_sees_the_wait(server, devi
     await browser.page.wait_for_url("**/games/1")
 
 
+async def test_no_next_game_is_promised_after_the_last_round(server, browser):
+    boss = await server.login("Boss", admin=True)
+    await server.login("Bob")
+    await server.login("Cyd")
+    await browser.enter("Ann", "/help")
+    await boss.ask("starttournament swiss games 1 rounds 1 Ann Bob Boss Cyd")
+    await browser.sees("#banners", "you play Boss")
+    await wait(server, PAUSE)
+    await browser.page.wait_for_url("**/games/*")
+    await boss.ask("resign")
+    await browser.sees("#actions", "Back to the tournament")
+    assert await browser.page.locator("#banners").inner_text() == ""
+
+
 async def test_the_opponent_drops_and_is_back(server, browser):
     bob = await server.login("Bob")
     await browser.enter("Ann", "/help")

@@ -65,7 +65,7 @@ async def test_tells_shouts_channels_messages_and_censoring(server, browser):
     await expect(log).to_have_text(["Bob Anyone for blitz?", "Ann Me!"])
 
     await browser.type("A channel\N{RIGHT SINGLE QUOTATION MARK}s number", "7")
-    await browser.follow("Channel 7")
+    await browser.sees("#room", "Channel 7")
     await bob.ask("tell 7 Quiet here")
     await expect(log).to_have_text(["Bob Quiet here"])
     await browser.type("Say", "Very")
@@ -76,6 +76,19 @@ async def test_tells_shouts_channels_messages_and_censoring(server, browser):
     await browser.sees(".flash", "Bob is on your censor list")
     await expect(log).to_have_text(["Ann Me!"])
     assert "Ann is censoring you" in await bob.ask("tell Ann Why?")
+    server.hall.presence.get("Bob").account.admin = True
+    await bob.ask("tell Ann Behave")
+    await page.locator("#rooms").get_by_role("link", name="Bob").click()
+    await page.reload()
+    await expect(log).to_have_text(["Ann Hello yourself", "Bob Behave"])
+    await browser.press("Stop censoring")
+    await browser.sees(".flash", "Bob is off your censor list")
+    await browser.sees("#identity", "You are Ann")
+    await browser.open("/chat#Nobody")
+    await browser.sees("#room", "Nobody")
+    await browser.type("Say", "A long thought")
+    await browser.sees("#toasts", "No player")
+    await expect(page.get_by_label("Say")).to_have_value("A long thought")
 
     await page.get_by_role("link", name="Messages").click()
     await browser.sees("#messages", "See you Friday")

@@ -66,16 +66,29 @@ export function setText(element, text) {
 
 /**
  * Calls back with the text of a one-line form, and clears it.
- * @type {(id: string, use: (text: string) => void) => void}
+ * @type {(id: string, use: (text: string) => void) => HTMLInputElement}
  */
 export function onEntry(id, use) {
   const form = byId(id, HTMLFormElement);
+  const input = /** @type {HTMLInputElement} */ (form.elements[0]);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    const input = /** @type {HTMLInputElement} */ (form.elements[0]);
-    if (input.value.trim()) use(input.value.trim());
+    const text = input.value.trim();
     input.value = "";
+    if (text) use(text);
   });
+  return input;
+}
+
+/**
+ * The same for talk. A line that is refused comes back, so that it need not be typed again.
+ * @type {(id: string, socket: Socket, say: (text: string) => void) => void}
+ */
+export function onTalk(id, socket, say) {
+  let unheard = "";
+  const input = onEntry(id, (text) => say((unheard = text)));
+  socket.on("speech", () => (unheard = ""));
+  socket.on("refusal", () => ((input.value ||= unheard), (unheard = "")));
 }
 
 /**

@@ -24,6 +24,11 @@ addEventListener("submit", (event) => {
   if (isSubmitting() || (warning && !confirm(`${warning} Go ahead?`))) event.preventDefault();
   else submittedAt = performance.now();
 });
+// A refused form comes as the answer to a POST, which Back and Reload would have to send again.
+const refused = document.querySelector("main [role=alert]:not([hidden])");
+if (refused && all("form[method=post]").some((form) => form.getAttribute("action")?.split("?")[0] === location.pathname)) {
+  history.replaceState(null, "", location.href);
+}
 addEventListener("pageshow", () => (submittedAt = -Infinity));
 
 // The first click of two may have put another button under the pointer.

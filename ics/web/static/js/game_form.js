@@ -31,7 +31,7 @@ export function propose(socket) {
   const [minutes, increment] = clock.split(" ").map(Number);
   remember("clock", field("clock").value);
   socket.send(mode === "anyone" ? "seek" : "challenge", {
-    text: bot ?? person,
+    text: bot ?? person?.trim(), // a phone's keyboard ends a word with a space
     minutes,
     increment,
     variant: `${variant} ${rules}`.trim(),

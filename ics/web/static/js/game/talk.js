@@ -1,7 +1,7 @@
 // Talk at the board, before, during and after the game; and the server's remarks on it.
 
 import { chatLine } from "../chat_line.js";
-import { all, byId, make, onEntry } from "../dom.js";
+import { all, byId, make, onTalk } from "../dom.js";
 
 const MOST_KEPT = 200;
 const list = byId("remarks");
@@ -15,7 +15,7 @@ export function listen(socket, gameID) {
     if (!(speech.gameID === gameID || ["kibitz", "whisper"].includes(speech.voice))) return;
     add(chatLine(speech), all("li", list).find((line) => Number(line.dataset.when) > speech.when));
   });
-  onEntry("kibitz", (text) => socket.send(whisper.checked && !byId("whispering").hidden ? "whisper" : "kibitz", { text }));
+  onTalk("kibitz", socket, (text) => socket.send(whisper.checked && !byId("whispering").hidden ? "whisper" : "kibitz", { text }));
 }
 
 /** @param {string} text */

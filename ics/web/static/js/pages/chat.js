@@ -1,13 +1,14 @@
 // Shouts, channels and tells. The address names the room: a handle, a channel's number, or nothing.
 
 import { chatLine } from "../chat_line.js";
-import { all, button, byId, fill, make, onEntry } from "../dom.js";
+import { all, button, byId, fill, make, onTalk } from "../dom.js";
 import { inOrder, tagsOf } from "../people.js";
 import { connect } from "../site.js";
 
 const MOST_KEPT = 500;
 const channels = byId("rooms").dataset.channels?.split(" ").filter(Boolean) ?? [];
 const friends = byId("present").dataset.friends?.split(" ") ?? [];
+const censored = byId("censor").dataset.names?.split(" ").filter(Boolean) ?? [];
 const socket = connect({ lobby: "players", chat: "" }, { asGuest: true });
 /** @type {Speech[]} */
 let lines = [];
@@ -46,6 +47,8 @@ function showRoom() {
   byId("text", HTMLInputElement).placeholder = { channel: `Talk in channel ${room}`, player: `Tell ${room}`, everyone: "Shout to everyone" }[kind];
   for (const part of all("[data-room]")) part.hidden = part.dataset.room !== kind;
   for (const entry of all("[data-room] [name=entry]")) entry.setAttribute("value", room);
+  const isCensored = censored.some((name) => same(name, room));
+  Object.assign(byId("censor"), isCensored ? { value: "remove", textContent: "Stop censoring" } : { value: "add", textContent: "Censor" });
   byId("challenge", HTMLAnchorElement).href = `/play?opponent=${room}`;
 }
 
@@ -77,10 +80,13 @@ socket.on("lobby", ({ present }) => {
     !others.length && make("li.muted", {}, "Nobody else is here."),
   ]);
 });
-onEntry("say", (text) => {
+onTalk("say", socket, (text) => {
   const room = current();
   if (isChannel(room)) socket.send("channel", { number: Number(room), text });
   else socket.send(room ? "tell" : "shout", { to: room, text });
 });
+// The redirect keeps the fragment, and so opens the channel. Otherwise the next line would be a shout.
+const join = byId("join", HTMLFormElement);
+join.onsubmit = () => (join.action = `/settings#${Number(new FormData(join).get("entry"))}`);
 addEventListener("hashchange", () => (showRoom(), byId("text").focus()));
 showRoom();
