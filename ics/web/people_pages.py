@@ -48,11 +48,11 @@ async def search(request: web.Request) -> web.Response:
     elif len(words) == 1:
         players = await _players_starting(site, words[0])
     elif len(words) == 2:
+        now = _games_now(site, *words)
+        records, skip = now[paging.skip :], max(paging.skip - len(now), 0)
         one, other = [await site.store.accounts.named(word) for word in words]
         if one and other:
-            records = await site.store.careers.games_between(
-                one, other, paging.skip, paging.size + 1
-            )
+            records += await site.store.careers.games_between(one, other, skip, paging.size + 1)
     return await render(
         request,
         await site.sessions.of(request),
@@ -63,6 +63,13 @@ async def search(request: web.Request) -> web.Response:
         records=records,
         paging=paging,
     )
+
+
+def _games_now(site: Site, name: str, other_name: str) -> list[GameRecord]:
+    player, other = map(site.hall.presence.get, (name, other_name))
+    if player is None:
+        return []
+    return [game.record for game in player.games if game.opponent_of(player) is other]
 
 
 async def _players_starting(site: Site, start: str) -> list[Json]:

@@ -192,6 +192,13 @@ async def test_a_tournament_shows_its_games(server, web, system):
     assert "Won by Ann" in words(await web.get("/tournaments"))
 
 
+async def test_a_tournament_that_never_began_has_no_standings(server, web):
+    boss, *_ = await start(server, "roundrobin in 90", ["Ann", "Bob"])
+    await boss.ask("canceltournament 1")
+    text = words(await web.get("/tournaments/1"))
+    assert "Cancelled" in text and "Entrants" in text and "Points" not in text
+
+
 @pytest.mark.parametrize(
     ("request_bytes", "status"),
     [
@@ -258,6 +265,7 @@ async def test_search_finds_games_by_id_and_by_their_players(server, web):
         ("%231", "Ann checkmated"),
         ("2", "Being played"),
         ("bob vs. ann", "Ann checkmated"),
+        ("dee cyd", "Being played"),
         ("Ann Cyd", "Nothing matches"),
         ("%25", "Nothing matches"),
     ]:

@@ -98,3 +98,8 @@ async def test_tells_shouts_channels_messages_and_censoring(server, browser):
     assert "Not likely" in await bob.ask("messages")
     await browser.press("Delete")
     await browser.sees("main", "You have no messages")
+    async with page.expect_websocket() as opened:
+        await page.reload()
+    await (await opened.value).wait_for_event("framereceived")
+    await bob.ask("message Ann Saturday, then")
+    await browser.sees("#messages", "Saturday, then")

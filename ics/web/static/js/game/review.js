@@ -36,7 +36,8 @@ export class Review {
   /** @type {(game: Game, at: number, board: import("./board.js").Board) => void} */
   show(game, at, board) {
     const over = !(isLive(game) || isStored(game));
-    byId("review").hidden = byId("summary").hidden = !over;
+    byId("summary").hidden = !over;
+    byId("review").hidden = !over || game.steps.length < 2;
     if (!over) return;
     if (!this.#steps.length) this.#fetch(game.gameID);
     [this.#steps, this.#at] = [game.steps, at];
