@@ -94,7 +94,9 @@ class _WholeLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal
+                # An `internal` one would keep its name, and code that is loaded later would link
+                # to it, though LLVM may have changed its arguments.
+                function.linkage = Linkage.private
         super()._optimize_final_module()
 
 
