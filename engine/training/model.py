@@ -56,6 +56,13 @@ def untrained(dice: np.random.Generator) -> Any:
     return parameters
 
 
+def resumed(trained: weights.Trained) -> Any:
+    parameters: Any = allocate(Parameters)
+    parameters.inputs[:], parameters.outputs[:] = trained.inputs / UNIT, trained.outputs
+    parameters.weights[:] = trained.weights
+    return parameters
+
+
 def quantised(parameters: Any, made_by: str) -> weights.Trained:
     pairs = tuple((middle, end) for middle, end in np.rint(parameters.weights).astype(int).tolist())
     inputs, outputs = np.rint(parameters.inputs * UNIT), np.rint(parameters.outputs)

@@ -4,7 +4,7 @@ import argparse
 import math
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,8 @@ HELD_OUT = 20  # one game in this many
 _LAST_RATE = 0.02  # as a share of the first
 # A step is this much longer for the parameters that are in centipawns.
 _PACES = {"inputs": 1, "outputs": 100, "weights": 50}
+# The inputs are many and each is seldom seen, so they need holding back the most.
+_DECAYS = {"inputs": 1, "outputs": 0.1, "weights": 0.1}
 
 Samples = NDArray[np.void]
 
@@ -31,10 +33,17 @@ def _flat(parameters: Any) -> NDArray[np.float32]:
     return np.asarray(parameters.base.view(np.float32))
 
 
+def _for_each_parameter(values: Mapping[str, float]) -> NDArray[np.float32]:
+    parameters: Any = allocate(model.Parameters)
+    for name, value in values.items():
+        parameters[name][:] = value
+    return _flat(parameters)
+
+
 class Trainer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, start: weights.Trained | None = None) -> None:
         self._dice = np.random.default_rng(seed)
-        self.parameters = model.untrained(self._dice)
+        self.parameters = model.resumed(start) if start else model.untrained(self._dice)
         self.gradient = allocate(model.Parameters)
         self._memory = allocate(Tally), allocate(model.Trace)
 
@@ -57,9 +66,7 @@ class Trainer:
     def steps(self, samples: Samples, epochs: int, rate: float, decay: float) -> Iterator[float]:
         """Learn from a batch at a time, and yield its error. `decay` pulls back to the start."""
         values, gradient = _flat(self.parameters), _flat(self.gradient)
-        paces: Any = allocate(model.Parameters)
-        for name, pace in _PACES.items():
-            paces[name][:] = pace
+        paces, decays = _for_each_parameter(_PACES), decay * _for_each_parameter(_DECAYS)
         start, mean, square = values.copy(), np.zeros_like(values), np.zeros_like(values)
         batches = math.ceil(len(samples) / BATCH)
         for step in range(epochs * batches):
@@ -70,8 +77,8 @@ class Trainer:
             square += 0.001 * (gradient * gradient - square)
             now = rate * (1 - (1 - _LAST_RATE) * step / (epochs * batches))
             unbiased = now * math.sqrt(1 - 0.999 ** (step + 1)) / (1 - 0.9 ** (step + 1))
-            values -= unbiased * _flat(paces) * mean / (np.sqrt(square) + 1e-7)
-            values -= now * decay * (values - start)
+            values -= unbiased * paces * mean / (np.sqrt(square) + 1e-7)
+            values -= now * decays * (values - start)
             model.keep_in_range(self.parameters)
             yield error
 
@@ -91,8 +98,11 @@ def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m engine.training.train", description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", help="as engine.training.selfplay fills")
     parser.add_argument("--output", type=Path, default=weights.SHIPPED_NETWORK)
+    parser.add_argument(
+        "--start", type=Path, metavar="NETWORK", help="go on from this one, whose games may be gone"
+    )
     parser.add_argument("--epochs", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=0.002, help="the first step's length")
+    parser.add_argument("--rate", type=float, default=0.003, help="the first step's length")
     parser.add_argument("--decay", type=float, default=1.0, help="of the weights")
     parser.add_argument(
         "--foresight", type=float, default=0.7, help="0 aims at a score, and 1 at the game's result"
@@ -102,11 +112,12 @@ def main(arguments: list[str]) -> None:
     if args.epochs < 1 or not 0 <= args.foresight <= 1:
         parser.error("--epochs must be 1 or more, and --foresight from 0 to 1")
     try:
+        start = weights.read_trained(args.start) if args.start else None
         learning, held_out, count = read_samples(args.folders, args.foresight)
     except (OSError, ValueError) as error:
         parser.error(str(error))
 
-    trainer = Trainer(args.seed)
+    trainer = Trainer(args.seed, start)
     before = trainer.error(held_out)
     steps = trainer.steps(learning, args.epochs, args.rate, args.decay)
     total = args.epochs * math.ceil(len(learning) / BATCH)
@@ -114,7 +125,7 @@ def main(arguments: list[str]) -> None:
         pass
     summary = (
         f"{count:,} games, {len(learning):,} positions. Mean squared error on the games held out:"
-        f" {before:.5f} without the network, {trainer.error(held_out):.5f} with it"
+        f" {before:.5f} before training, {trainer.error(held_out):.5f} after"
     )
     made_by = f"{parser.prog} {shlex.join(arguments)}\n{summary}"
     model.quantised(trainer.parameters, made_by).write(args.output)

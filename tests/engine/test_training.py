@@ -106,6 +106,14 @@ def test_the_trainer_writes_a_network_with_its_command(folder, tmp_path, capsys)
     assert summary.startswith("60 games, ") and trained.outputs.any()
 
 
+def test_training_goes_on_from_an_earlier_network(folder, tmp_path):
+    old, new = weights.SHIPPED_NETWORK, tmp_path / "new.npz"
+    train.main([str(folder), "--start", str(old), "--rate", "1e-9", "--output", str(new)])
+    old, new = weights.read_trained(old), weights.read_trained(new)
+    assert (new.inputs == old.inputs).all() and (new.outputs == old.outputs).all()
+    assert new.weights == old.weights
+
+
 @pytest.mark.parametrize(
     ("command", "arguments", "complaint"),
     [
