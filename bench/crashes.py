@@ -23,7 +23,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import chess
-from floods import flooding, prepare
 from launch import PASSWORD, Launched, database, free_port, handle, launch, register
 
 ADJUSTMENT = re.compile(r"rating adjustment: (\d+) --> (\d+)")
@@ -198,6 +197,8 @@ def main() -> int:
         folder = Path(name)
         register(folder, [player.name for player in players], light=True)
         if args.floods:
+            from floods import flooding, prepare  # which needs Unix
+
             prepare(folder)
             stack.enter_context(flooding(["lists", "commands", "idle", "guesses"], *ports))
         for kill in range(args.kills):
