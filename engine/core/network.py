@@ -15,7 +15,7 @@ from engine.core.jit import Array, copy, i64, inline, lsb, unaliased
 from engine.core.position import Position, king_square, occupied
 from engine.core.vectors import add_row, squares_times_row
 
-NEURONS = 32
+NEURONS = 32  # a power of two, since LLVM pads a vector to one
 UNIT = 256  # a neuron is cut off at 0 and at this, and then squared
 MOST_OUTPUT = 127  # so that a neuron times its output weight fits in 16 bits
 PIECE_INPUTS = 2 * 6 * 64
