@@ -36,7 +36,7 @@ class Deepening:
         deepest = MAX_DEPTH if self.request.depth is None else self.request.depth
         lines: list[Variation] = []
         bests: list[Variation] = []  # one for each depth
-        leader.state["prunes_less"] = self._is_study()
+        leader.look_for_combinations(self._is_study())
         with self.timer.watching(stop, self.table.halt), self._helpers():
             for depth in range(1, min(max(deepest, 1), MAX_DEPTH) + 1):
                 if not leader.deepen(depth, wanted, thorough=depth <= self._thorough_plies()):

@@ -138,6 +138,10 @@ class Searcher:
         s["seed"], s["noise"], s["blindness"] = seed, noise, round(blindness * 1024)
         s["contempt"] = contempt
 
+    def look_for_combinations(self, wanted: bool) -> None:
+        """Give up some depth to find sacrifices sooner."""
+        self.state["prunes_less"] = wanted
+
     def deepen(self, depth: int, lines: int = 1, thorough: bool = False) -> bool:
         """Search the best `lines` moves to a depth. False if the search was stopped first."""
         self.state["thorough"] = thorough
@@ -202,6 +206,10 @@ class NeuralSearcher(Searcher):
         tally = self.state.tally
         tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs
         tally.terms.wanted = self.state.refined = True
+
+    def look_for_combinations(self, wanted: bool) -> None:
+        super().look_for_combinations(wanted)
+        self.state["refined"] = not wanted  # the refinements hide some mates behind a sacrifice
 
 
 def compile_search() -> None:
