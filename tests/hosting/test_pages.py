@@ -34,7 +34,7 @@ async def test_only_the_owner_the_team_and_the_staff_see_an_engine(host, strange
     await host.hand_in("Ann", SECRET + b"# later")
 
     paths = ["", "/versions/1/log", "/versions/1/code", f"/games/{game.id}"]
-    for name, browser in (browsers | {"nobody": stranger()}).items():
+    for name, browser in browsers.items():
         statuses = {
             (await browser.session.get(f"{browser.url}/engines/Ann{p}")).status for p in paths
         }
@@ -44,6 +44,10 @@ async def test_only_the_owner_the_team_and_the_staff_see_an_engine(host, strange
         for path in ("/engines", "/engines.zip"):
             status = (await browser.session.get(browser.url + path)).status
             assert status == (200 if name == "Tia" else 403), name
+    nobody = stranger()
+    for path in [*(f"/engines/Ann{p}" for p in paths), "/engines", "/engines.zip"]:
+        assert (await nobody.session.get(nobody.url + path)).url.path == "/login"
+    assert (await nobody.post_form("/engines/Ann", paused="1")).status == 403
     assert 'href="/engines/Ann"' in (await browsers["Bob"].get("/engine")).page
     assert 'href="/engines/Ann"' not in (await browsers["Cyd"].get("/engine")).page
     assert "its class and staff" in (await upload(browsers["Out"], SECRET)).page
