@@ -118,7 +118,7 @@ def pawn_endings(count):
 
 @pytest.mark.parametrize("folders", [1, 2], ids=["wdl alone", "both"])
 def test_syzygy_keeps_results_that_a_shallow_search_throws_away(folders, wdl_and_dtz, syzygy, bach):
-    informed, boards = Engine(tablebases=wdl_and_dtz[:folders]), list(pawn_endings(150))
+    informed, boards = Engine(tablebases=wdl_and_dtz[:folders]), list(pawn_endings(250))
     with chess.syzygy.open_tablebase(str(syzygy)) as tables:
 
         def errs(engine, board):
