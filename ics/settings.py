@@ -282,8 +282,8 @@ HOUSE_BOTS = BACHS | {
 
 # Two more steps between StrongBach and JSBach, for an operator to turn on.
 USUAL_BOTS = HOUSE_BOTS | {
-    "CPEBach": BotSettings(level=19, rating=2700, enabled=False),
-    "JCBach": BotSettings(level=18, rating=2500, enabled=False),
+    "CPEBach": BotSettings(level=19, rating=2610, enabled=False),
+    "JCBach": BotSettings(level=18, rating=2480, enabled=False),
 }
 
 
