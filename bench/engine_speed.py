@@ -24,7 +24,7 @@ def main() -> int:
         help="or an older chess-ics-engine",
     )
     parser.add_argument("--seconds", type=float, default=0.5, help="for each position")
-    parser.add_argument("--least", type=float, default=0.6, help="the ratio that passes")
+    parser.add_argument("--least", type=float, default=1, help="the ratio that passes")
     args = parser.parse_args()
 
     bach = Engine()

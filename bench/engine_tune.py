@@ -18,9 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import weights
-from engine.core.bitboards import BLACK, WHITE
-from engine.core.endings import FULL_SCALE, is_mopping_up, winning_chances
-from engine.core.evaluation import FULL_PHASE, phase_of
+from engine.core.endings import FULL_SCALE, winning_chances
+from engine.core.evaluation import FULL_PHASE, needs_technique, phase_of
 from engine.core.features import FEATURE_COUNT, FEATURES
 from engine.core.jit import allocate
 from engine.core.position import Position, is_quiet, play
@@ -73,7 +72,7 @@ def _sample_game(tally: Any, frame: Frame, moves: Any, scores: Any) -> tuple[Any
     for ply in range(len(moves)):
         move = find_move(pos, frame.candidates, moves[ply])
         quiet = is_quiet(pos, move) and not pos.checkers
-        technique = is_mopping_up(pos, WHITE) or is_mopping_up(pos, BLACK)
+        technique = needs_technique(pos)
         if quiet and not technique and abs(scores[ply]) < DECIDED and pos.halfmoves < 40:
             kept[ply] = True
             _describe(tally, pos, features[ply], counts[ply], shares[ply])

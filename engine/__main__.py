@@ -79,7 +79,7 @@ def main() -> int:
     try:
         if task:
             if not is_compiled():
-                print("Compiling, which takes about 15 seconds.", file=sys.stderr)
+                print("Compiling, which takes about half a minute.", file=sys.stderr)
             warm_up()
             if task == "bench":
                 benchmark.run(say)

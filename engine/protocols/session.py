@@ -102,7 +102,7 @@ class ProtocolSession:
 
     def announce_compiling(self) -> None:
         if not is_compiled(self.variant):
-            self.remark("compiling; this takes about 15 seconds, and only the first time")
+            self.remark("compiling; this takes about half a minute, and only the first time")
 
     def set_variant(self, name: str) -> None:
         """Get ready for a variant, so that it is not compiled or loaded on a clock."""

@@ -162,7 +162,7 @@ class HouseBot:
             seat.waits_for_the_engine = True
             compiling.add_done_callback(go_on)
             what = f"{self.player.name}'s engine is being compiled for this variant"
-            games.tell_table(game, f"{what}. That happens once, and takes under a minute.")
+            games.tell_table(game, f"{what}. That happens once, and takes a minute or two.")
         if pauses:
             games.set_paused(game, paused=True)
 
