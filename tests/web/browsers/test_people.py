@@ -98,8 +98,22 @@ async def test_tells_shouts_channels_messages_and_censoring(server, browser):
     assert "Not likely" in await bob.ask("messages")
     await browser.press("Delete")
     await browser.sees("main", "You have no messages")
-    async with page.expect_websocket() as opened:
-        await page.reload()
-    await (await opened.value).wait_for_event("framereceived")
     await bob.ask("message Ann Saturday, then")
     await browser.sees("#messages", "Saturday, then")
+
+
+async def test_a_message_is_listed_whether_it_comes_before_the_page_connects_or_after(
+    server, browser
+):
+    bob = await server.login("Bob")
+    await browser.enter("Ann", "/news")
+
+    async def leave_one_first(route):
+        await bob.ask("message Ann Early")
+        await route.continue_()
+
+    await browser.page.route("**/pages/messages.js", leave_one_first)
+    await browser.open("/messages")
+    await browser.sees("#messages", "Early")
+    await bob.ask("message Ann Late")
+    await browser.sees("#messages", "Late")
