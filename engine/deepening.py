@@ -80,7 +80,8 @@ class Deepening:
         recent = [line.moves[0] for line in bests[-6:]]
         effort = best.nodes / self.searchers[0].nodes
         drop = bests[max(depth - 3, 0)].score - best.score
-        return self.timer.is_enough(difficulty(effort, recent.count(best.moves[0]) - 1, drop))
+        needed = difficulty(effort, recent.count(best.moves[0]) - 1, drop)
+        return self.timer.is_enough(needed * self.searchers[0].margins.pace / 100)
 
     def _answer(self, lines: list[Variation], depth: int) -> Answer:
         nodes, seconds = sum(searcher.nodes for searcher in self.searchers), self.timer.elapsed

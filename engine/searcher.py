@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.core import root
 from engine.core.bitboards import EMPTY
 from engine.core.evaluation import evaluate
 from engine.core.jit import F, address_of, allocate, precompile, signed
+from engine.core.margins import PLAIN, TUNED, Margins
 from engine.core.memory import Table
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
@@ -48,6 +49,7 @@ class Searcher:
         self.state = cast(Any, allocate(Search))  # to NumPy its fields are arrays, with slices
         self.state.tally.weights[:] = weights.packed(evaluation or weights.read())
         self.state.evaluate = address_of(self._compiled(evaluate))
+        self.search_by(PLAIN)
         self._root = self.state.frames[0]
         self._root_moves = self.state.root_moves
         self._table: Table | None = None
@@ -56,6 +58,10 @@ class Searcher:
     def _compiled(function: F) -> F:
         """A function of `core`, as compiled for this kind of searcher."""
         return function
+
+    def search_by(self, margins: Margins) -> None:
+        self.margins = margins
+        self.state["margins"] = astuple(margins)
 
     def set_position(self, setup: Setup, moves: Sequence[str] = ()) -> None:
         self._set_up(setup)
@@ -200,16 +206,19 @@ class Searcher:
 class NeuralSearcher(Searcher):
     """Evaluates with a network, and the weights that were trained with it."""
 
-    def __init__(self, trained: weights.Trained | None = None) -> None:
+    def __init__(self, trained: weights.Trained | None = None, margins: Margins = TUNED) -> None:
         trained = trained or weights.read_trained()
         super().__init__(trained.weights)
         tally = self.state.tally
         tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs
-        tally.terms.wanted = self.state.refined = True
+        tally.terms.wanted = True
+        self._usual_margins = margins
+        self.search_by(margins)
 
     def look_for_combinations(self, wanted: bool) -> None:
+        if wanted != self.state["prunes_less"]:  # tuned margins hide some mates behind a sacrifice
+            self.search_by(PLAIN if wanted else self._usual_margins)
         super().look_for_combinations(wanted)
-        self.state["refined"] = not wanted  # the refinements hide some mates behind a sacrifice
 
 
 def compile_search() -> None:

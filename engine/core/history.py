@@ -3,11 +3,19 @@
 from engine.core.bitboards import BLACK, PAWN, WHITE
 from engine.core.jit import IN_VARIANT, inline, lsr, native
 from engine.core.pawns import scramble
-from engine.core.position import Position, is_drop, is_quiet, mover_of, target_of, victim_of
+from engine.core.position import (
+    Position,
+    is_drop,
+    is_quiet,
+    mover_of,
+    origin_of,
+    target_of,
+    victim_of,
+)
 from engine.core.state import CORRECTION_BITS, UNKNOWN, Frame, History, Search
 
 _LIMIT_BITS = 13  # every statistic stays within 2 ** 13 of zero
-_TWO_TEMPI = 30  # what the evaluations before and after an idle move add up to
+TWO_TEMPI = 30  # what the evaluations before and after an idle move add up to
 
 
 @inline
@@ -16,10 +24,13 @@ def placement_of(pos: Position, move: int) -> int:
 
 
 @inline
-def _quiet_index(move: int) -> int:
+def _quiet_index(frame: Frame, move: int) -> tuple[int, int]:
+    """A move is judged apart for each side, and for whether its two squares are attacked."""
+    flees, risks = frame.threats >> origin_of(move) & 1, frame.threats >> target_of(move) & 1
+    row = 4 * flees + 2 * risks + (frame.pos.turn & 1)
     if IN_VARIANT and is_drop(move):
-        return 4096 + (move >> 6 & 511)
-    return move & 4095
+        return row, 4096 + (move >> 6 & 511)
+    return row, move & 4095
 
 
 @inline
@@ -32,7 +43,7 @@ def _nudged(value: int, bonus: int) -> int:
 def quiet_merit(history: History, frame: Frame, move: int) -> int:
     placement = placement_of(frame.pos, move)
     return (
-        history.quiet[frame.pos.turn & 1, _quiet_index(move)]
+        history.quiet[_quiet_index(frame, move)]
         + history.follow_up[frame.last_placement & 1023, placement]
         + history.follow_up[frame.earlier_placement & 1023, placement]
     )
@@ -51,7 +62,7 @@ def _reward(s: Search, frame: Frame, move: int, bonus: int) -> None:
         index = placement, victim_of(pos, move)
         history.capture[index] = _nudged(history.capture[index], bonus)
         return
-    index = pos.turn, _quiet_index(move)
+    index = _quiet_index(frame, move)
     history.quiet[index] = _nudged(history.quiet[index], bonus)
     for earlier in (frame.last_placement, frame.earlier_placement):
         if earlier:
@@ -60,29 +71,29 @@ def _reward(s: Search, frame: Frame, move: int, bonus: int) -> None:
 
 
 @inline
-def _bonus(depth: int) -> int:
-    return min(150 * depth - 60, 1300)
+def _bonus(s: Search, depth: int) -> int:
+    return min(s.margins.bonus_per_ply * depth - 60, s.margins.most_bonus)
 
 
 @native
 def learn_from_cutoff(s: Search, ply: int, depth: int, refutation: int) -> None:
     """Favour the move that refuted a position over those that were tried in vain."""
     frame = s.frames[ply]
-    bonus, quiet = _bonus(depth), is_quiet(frame.pos, refutation)
+    bonus, quiet = _bonus(s, depth), is_quiet(frame.pos, refutation)
     if quiet:
         frame.killer = refutation
     _reward(s, frame, refutation, bonus)
     for index in range(frame.tried_count):
         move = frame.tried[index] + 0
         if quiet or not is_quiet(frame.pos, move):
-            _reward(s, frame, move, -bonus)
+            _reward(s, frame, move, -bonus * s.margins.malus >> 4)
 
 
 @inline
 def learn_from_fail_low(s: Search, parent: Frame, depth: int) -> None:
     """Favour a quiet move to which an answer was expected, and none found."""
-    if parent.move and is_quiet(parent.pos, parent.move):
-        _reward(s, parent, parent.move, _bonus(depth))
+    if s.margins.fail_low_bonus and parent.move and is_quiet(parent.pos, parent.move):
+        _reward(s, parent, parent.move, _bonus(s, depth) * s.margins.fail_low_bonus >> 4)
 
 
 @inline
@@ -90,8 +101,8 @@ def learn_from_evaluation(s: Search, parent: Frame, static: int) -> None:
     """Favour a quiet move by what it gained at once. `static` is the evaluation after it."""
     known = static != UNKNOWN and parent.static != UNKNOWN
     if known and parent.move and is_quiet(parent.pos, parent.move):
-        gain = _TWO_TEMPI - static - parent.static
-        index = parent.pos.turn, _quiet_index(parent.move)
+        gain = TWO_TEMPI - static - parent.static
+        index = _quiet_index(parent, parent.move)
         s.history.quiet[index] = _nudged(s.history.quiet[index], min(max(5 * gain, -600), 600))
 
 
@@ -113,14 +124,14 @@ def correction(s: Search, frame: Frame) -> int:
     """By how much searches of like positions have exceeded their evaluations."""
     total = 0
     for likeness, slot in enumerate(_correction_slots(frame)):
-        if likeness < 3 or s.refined:
+        if likeness < s.margins.likenesses:
             total += s.history.correction[likeness, slot, frame.pos.turn & 1]
     return total >> 7
 
 
 @native
 def learn_correction(s: Search, frame: Frame, depth: int, error: int) -> None:
-    bonus = min(max(error * depth, -2000), 2000)
+    bonus = min(max(error * depth * s.margins.correction_rate >> 2, -2000), 2000)
     for likeness, slot in enumerate(_correction_slots(frame)):
         index = likeness, slot, frame.pos.turn & 1
         s.history.correction[index] = _nudged(s.history.correction[index], bonus)

@@ -3,19 +3,33 @@
 While a move waits in the list, its rank is kept in the bits above it.
 """
 
-from engine.core.bitboards import KING, KING_ATTACKS, PAWN, QUEEN, pawn_attacks, spread
+from engine.core.bitboards import (
+    BISHOP,
+    KING,
+    KING_ATTACKS,
+    KNIGHT,
+    PAWN,
+    PAWN_ATTACKS,
+    QUEEN,
+    ROOK,
+    attacks,
+    pawn_attacks,
+    spread,
+)
 from engine.core.exchange import spoils, wins_at_least
 from engine.core.history import capture_merit, quiet_merit
-from engine.core.jit import IN_VARIANT, i64, inline, native, unaliased
+from engine.core.jit import IN_VARIANT, i64, inline, lsb, native, unaliased
 from engine.core.movegen import add_noisy_moves, add_quiet_moves, is_candidate
 from engine.core.position import (
     NO_MOVE,
+    Position,
     is_drop,
     is_promotion,
     is_quiet,
     kind_on,
     king_square,
     mover_of,
+    occupied,
     origin_of,
     owned,
     special_of,
@@ -31,6 +45,32 @@ _EVEN = i64(0)
 @inline
 def start_moves(frame: Frame, hash_move: int, skip_quiets: bool) -> None:
     frame.stage, frame.hash_move, frame.skip_quiets = HASH_MOVE, hash_move, skip_quiets
+    frame.threats = 0
+
+
+@inline
+def _attacked_by(pos: Position, side: int, kind: int) -> int:
+    pieces, squares = owned(pos, side, kind), 0
+    while pieces:
+        squares |= attacks(kind, lsb(pieces), occupied(pos))
+        pieces &= pieces - 1
+    return squares
+
+
+@native
+def map_threats(frame: Frame) -> None:
+    """Note what the opponent attacks, by which quiet moves are then ordered and remembered."""
+    pos = frame.pos
+    them = pos.turn & 1 ^ 1
+    king, hit = king_square(pos, them), pawn_attacks(them, owned(pos, them, PAWN))
+    frame.dangers[ROOK] = hit = (
+        hit | _attacked_by(pos, them, KNIGHT) | _attacked_by(pos, them, BISHOP)
+    )
+    frame.dangers[QUEEN] = hit = hit | _attacked_by(pos, them, ROOK)
+    frame.threats = hit = hit | _attacked_by(pos, them, QUEEN) | KING_ATTACKS[king]
+    frame.safe_checks[PAWN] = PAWN_ATTACKS[them, king] & ~hit
+    for kind in range(KNIGHT, KING):
+        frame.safe_checks[kind] = attacks(kind, king, occupied(pos)) & ~hit
 
 
 @unaliased
@@ -53,9 +93,12 @@ def _list_quiet(history: History, frame: Frame) -> None:
     hit_by_pawns = pawn_attacks(them, owned(pos, them, PAWN))
     for index in range(frame.cursor & 1023, listed.count & 1023):
         move = listed.moves[index]
-        danger = hit_by_pawns * (mover_of(pos, move) != PAWN)
+        kind, rank = mover_of(pos, move), quiet_merit(history, frame, move)
+        danger = hit_by_pawns * (kind != PAWN)
+        if not IN_VARIANT and frame.threats:
+            danger |= frame.dangers[kind]
+            rank += 6000 * (frame.safe_checks[kind] >> target_of(move) & 1)
         flees = (danger & ours) >> origin_of(move) & 1  # a drop does not
-        rank = quiet_merit(history, frame, move)
         rank += 6000 * flees - 8000 * (danger >> target_of(move) & 1)
         listed.moves[index] = rank << 16 | move
 

@@ -17,7 +17,7 @@ from engine.core.line import (
 from engine.core.movegen import is_legal
 from engine.core.ordering import LOSING, next_move, start_moves
 from engine.core.position import NO_MOVE
-from engine.core.pruning import best_hope, is_late_capture
+from engine.core.pruning import best_hope, is_late_capture, lazy_evaluation
 from engine.core.state import DECISIVE, DRAW, MATE, MAX_PLY, UNKNOWN, Search, is_urgent
 from engine.core.table import LOWER, UPPER, Entry, bears_on, probe, store
 from engine.core.threats import is_forcing
@@ -39,7 +39,10 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
         return known.score
 
     # The side to move need not capture, but it must answer a check.
-    evaluation, best = appraise(s, ply, known)
+    evaluation = known.evaluation
+    best = frame.static = lazy_evaluation(s, ply, alpha) if evaluation == UNKNOWN else UNKNOWN
+    if best == UNKNOWN:
+        evaluation, best = appraise(s, ply, known)
     if is_urgent(frame):
         best = ply - MATE
     best_move, tried = NO_MOVE, 0
@@ -55,7 +58,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
             frame.skip_quiets = True
             if overlooks(s, ply, move) or is_late_capture(s, ply, move, tried):
                 continue
-            hope = best_hope(frame, move)
+            hope = best_hope(s, frame, move)
             if hope <= alpha and not is_forcing(pos, move):
                 best = max(best, hope)
                 continue
@@ -74,7 +77,7 @@ def quiesce(s: Search, ply: int, alpha: int, beta: int) -> int:
     if IN_VARIANT and best == ply - MATE < beta and not pos.checkers:
         return DRAW  # threatened, but stalemated
 
-    if s.refined and -DECISIVE < beta < best < DECISIVE:
+    if s.margins.tempers and -DECISIVE < beta < best < DECISIVE:
         best = (best + beta) // 2  # so shallow a look tends to overstate
     bound = LOWER if best >= beta else UPPER
     store(s, pos.key, ply, Entry(best_move, best, evaluation, _HORIZON, bound))

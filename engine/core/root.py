@@ -200,6 +200,7 @@ def promote(s: Search, index: int, first: int, score: int) -> None:
 @step
 def _search_root(s: Search, first: int, depth: int, alpha: int, beta: int) -> int:
     best = -INFINITE
+    s.frames[_ROOT + 1].cutoffs = s.frames[_ROOT + 2].cutoffs = 0
     for index in range(first, s.root_count):
         move, before, tried = s.root_moves[index].move, s.nodes, index - first
         descend(s, _ROOT, move)
@@ -229,14 +230,18 @@ def deepen(s: Search, first: int, depth: int) -> None:
     s.root_depth = depth
     s.nodes += 1
     guess = s.root_moves[first].score
-    width = 14 + guess * guess // 8192 if depth >= 4 and abs(guess) < DECISIVE else 3 * INFINITE
+    narrow = depth >= 4 and abs(guess) < DECISIVE
+    width = s.margins.window + guess * guess // 8192 if narrow else 3 * INFINITE
     alpha, beta = max(guess - width, -INFINITE), min(guess + width, INFINITE)
+    shortened = 0
     while not s.stopped:
-        score = _search_root(s, first, depth, alpha, beta)
+        score = _search_root(s, first, depth - shortened, alpha, beta)
         width += width // 2
         if score <= alpha:
             alpha, beta = max(score - width, -INFINITE), (alpha + beta) // 2 + 1
+            shortened = 0
         elif score >= beta:
             beta = min(score + width, INFINITE)
+            shortened = min(shortened + 1, s.margins.window_shortens) if score < DECISIVE else 0
         else:
             break

@@ -24,7 +24,7 @@ from engine.core.line import (
     sudden_end,
 )
 from engine.core.movegen import is_legal
-from engine.core.ordering import next_move, start_moves
+from engine.core.ordering import map_threats, next_move, start_moves
 from engine.core.position import NO_MOVE, is_quiet
 from engine.core.pruning import (
     FAIL_HIGH,
@@ -33,6 +33,7 @@ from engine.core.pruning import (
     is_far_ahead,
     is_far_behind,
     is_futile,
+    is_surprise,
     may_be_singular,
     may_pass,
     reduction,
@@ -49,7 +50,7 @@ from engine.core.state import (
     Search,
     is_urgent,
 )
-from engine.core.table import EXACT, LOWER, UPPER, Entry, bears_on, probe, store
+from engine.core.table import EXACT, LOWER, NO_BOUND, UPPER, Entry, bears_on, probe, store
 
 _EVEN = i64(0)
 
@@ -59,7 +60,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     if depth <= 0:
         return quiesce(s, ply, alpha, beta)
     frame = s.frames[ply]
-    pos = frame.pos
+    pos, margins = frame.pos, s.margins
 
     # 1. The line may end here, or be too long to beat a mate that is already known.
     frame.pv_length = 0
@@ -80,33 +81,40 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
     # 3. The position may be lopsided enough to settle without trying its moves.
     evaluation, estimate = appraise(s, ply, known)
     s.frames[ply + 1].killer = NO_MOVE
-    if s.refined and not frame.excluded:
+    s.frames[ply + 2].cutoffs = 0
+    if margins.learns_from_evaluation and not frame.excluded:
         learn_from_evaluation(s, s.frames[ply - 1], frame.static)
     if may_gamble and not is_urgent(frame):
         verdict = _settle_early(s, ply, depth, beta, expected, estimate)
         if verdict != UNKNOWN:
+            if margins.keeps_evaluation and known.evaluation == UNKNOWN:
+                store(s, pos.key, ply, Entry(NO_MOVE, DRAW, evaluation, _EVEN, NO_BOUND))
             return verdict
 
     # 4. With no move to try first, a shallower search is the cheap way to find one.
-    if depth >= 4 and not known.move and expected >= PV and not s.thorough:
+    needs_a_move = expected >= PV or margins.reduces_any_unknown
+    if depth >= 4 and not known.move and needs_a_move and not s.thorough:
         depth -= 1
 
     # 5. If only the table's move is good, look deeper at it. If several are, one will hold.
     extension = 0
     if not frame.excluded and may_be_singular(s, ply, depth, known):
-        bar = known.score - 3 * depth // 2
+        bar = known.score - margins.singular_per_ply * depth // 16
         others = _search_without(s, ply, depth, bar, expected, known.move)
         if others < bar:
-            extension = 1 + (expected != PV and others < bar - 25 and ply < s.root_depth)
+            by_far = others < bar - margins.doubly_singular
+            extension = 1 + (expected != PV and by_far and ply < s.root_depth)
         elif bar >= beta:
             return bar
         elif known.score >= beta or expected == FAIL_HIGH:
-            extension = -1
+            extension = -margins.not_singular
+    elif expected == FAIL_HIGH and is_surprise(s, ply, depth, alpha, known):
+        extension = 1
 
     # 6. Try the moves, and remember what came of it.
     best, best_move = _search_moves(s, ply, depth, alpha, beta, expected, known.move, extension)
     if not s.stopped and not frame.excluded:
-        if s.refined and expected == FAIL_HIGH and not best_move:
+        if expected == FAIL_HIGH and not best_move:
             learn_from_fail_low(s, s.frames[ply - 1], depth)
         bound = LOWER if best >= beta else EXACT if best_move else UPPER
         _remember(s, ply, Entry(best_move, best, evaluation, min(depth, MAX_PLY), bound))
@@ -117,14 +125,15 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
 def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, estimate: int) -> int:
     """A score that makes a full search needless, or UNKNOWN."""
     # The side that has taken a sacrifice is far ahead, until it is mated.
-    if is_far_ahead(s.frames[ply], depth << s.prunes_less, estimate, beta):
+    if is_far_ahead(s, s.frames[ply], depth << s.prunes_less, estimate, beta):
         return (estimate + beta) // 2
-    if is_far_behind(depth, estimate, beta - 1):
+    if is_far_behind(s, depth, estimate, beta - 1):
         score = quiesce(s, ply, beta - 1, beta)
         if score < beta:
             return score
     if may_pass(s, ply, depth, estimate, beta):
-        left = depth - 4 - (0 if s.prunes_less else depth // 4 + min((estimate - beta) // 180, 3))
+        further = depth * s.margins.pass_per_ply // 48 + min((estimate - beta) // 180, 3)
+        left = depth - 4 - (0 if s.prunes_less else further)
         descend(s, ply, NO_MOVE)
         score = -search(s, ply + 1, left, -beta, 1 - beta, -expected)
         if score >= beta and depth >= 10:  # deep enough that a zugzwang would be costly to miss
@@ -161,6 +170,8 @@ def _search_moves(
     best, best_move, tried = -INFINITE, NO_MOVE, i64(0)
     frame.tried_count = frame.pv_length = 0
     start_moves(frame, hash_move, False)
+    if not IN_VARIANT and s.margins.maps_threats:
+        map_threats(frame)
     while True:
         move = next_move(s, ply)
         if move == NO_MOVE:
@@ -190,7 +201,9 @@ def _search_moves(
             if expected == PV:
                 extend_pv(s, ply, move)
             if score >= beta:
-                learn_from_cutoff(s, ply, depth, move)
+                surprise = s.margins.surprise_bonus * (frame.static < beta - 1)
+                learn_from_cutoff(s, ply, depth + surprise, move)
+                frame.cutoffs += 1
                 break
         if counts and frame.tried_count < MAX_TRIED:
             frame.tried[frame.tried_count] = move
@@ -210,7 +223,7 @@ def search_child(
         return -search(s, ply + 1, depth, -beta, -alpha, -expected)
     score = -search(s, ply + 1, depth - cut, -alpha - 1, -alpha, FAIL_HIGH)
     if score > alpha and cut:
-        if s.refined and ply:  # look again more deeply if it did well, and less if it scraped by
+        if s.margins.adjusts_second_look and ply:  # deeper if it did well, less if it scraped by
             depth += (score > alpha + 40 + 2 * depth) - (score < alpha + 8 and cut > 1)
         score = -search(s, ply + 1, depth, -alpha - 1, -alpha, -expected or FAIL_HIGH)
     if score > alpha and expected == PV:
@@ -221,7 +234,7 @@ def search_child(
 @inline
 def _check_extension(s: Search, ply: int, move: int) -> int:
     """A check that gives nothing away costs no depth."""
-    checks = s.frames[ply + 1].pos.checkers != 0 and ply < 2 * s.root_depth
+    checks = s.margins.extends_checks and s.frames[ply + 1].pos.checkers and ply < 2 * s.root_depth
     return 1 if checks and wins_at_least(s.frames[ply].pos, move, _EVEN) else 0
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from engine.core.jit import IN_VARIANT, Array, i64, inline
+from engine.core.margins import Margins
 from engine.core.movegen import MAX_MOVES, MoveList
 from engine.core.position import Position
 from engine.core.tally import Tally
@@ -34,9 +35,15 @@ class Frame:
     last_placement: int  # the piece and target of the move that led here; 0 for none
     earlier_placement: int  # and of the move before that
     killer: int  # the quiet move that last refuted a sibling
+    cutoffs: int  # how many of its siblings have been refuted
     excluded: int  # the move to leave out, while testing whether it is the only good one
     verifying: int  # whether a pass has succeeded here, and real moves must now confirm it
     reversible: int  # plies since a capture, a pawn move or a pass
+
+    # What `ordering.map_threats` finds. The arrays are by the kind of the piece that moves.
+    threats: int  # the squares that the opponent attacks; 0 if they are not mapped
+    dangers: Annotated[Array[int], np.int64, 6]  # those that it attacks with a cheaper piece
+    safe_checks: Annotated[Array[int], np.int64, 6]
 
     # In the variants.
     winning_move: int  # one that ends the game at once, or NO_MOVE
@@ -77,7 +84,7 @@ class RootMove:
 class History:
     """What the search has learned about moves, and about its own evaluation."""
 
-    quiet: Annotated[Array[int], np.int16, (2, 4096 + 5 * 64)]  # by side, and move or drop
+    quiet: Annotated[Array[int], np.int16, (8, 4096 + 5 * 64)]  # see `history._quiet_index`
     capture: Annotated[Array[int], np.int16, (PLACEMENTS, 8)]  # by placement and victim
     follow_up: Annotated[Array[int], np.int16, (PLACEMENTS, PLACEMENTS)]  # by two placements
     correction: Annotated[Array[int], np.int16, (4, 1 << CORRECTION_BITS, 2)]
@@ -96,7 +103,7 @@ class Search:
     stopped: int
     root_depth: int
     thorough: int  # whether to try every move to the full depth, gambling on nothing
-    refined: int  # whether to search in ways that levels 1 to 19, which may not change, do not
+    margins: Margins
     prunes_less: int  # whether to give up depth for a closer look at sacrifices
 
     seed: int
