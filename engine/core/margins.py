@@ -12,7 +12,7 @@ class Margins:
     # Settling a position without trying its moves.
     ahead_per_ply: int = 70  # reverse futility
     behind_per_ply: int = 260  # razoring
-    pass_shortfall: int = 80  # how far below beta the evaluation may not be, for a null move
+    pass_lead: int = 80  # a null move needs this much above beta, less 20 a ply
     pass_per_ply: int = 12  # in 48ths, the depth that a null move loses for each ply
     keeps_evaluation: int = 0  # whether the table remembers the evaluation of such a position
 
@@ -31,7 +31,7 @@ class Margins:
     reduction_pv: int = 1024  # by which it is less
     reduction_worsening: int = 512
     reduction_refuted: int = 0  # once several of a move's siblings have been refuted
-    reduces_any_unknown: int = 0  # a node with no table move, even if it should fail low
+    reduces_any_unknown: int = 0  # a node with no table move, even one that should fail low
     adjusts_second_look: int = 0
 
     # Extending.
@@ -69,7 +69,7 @@ PLAIN = Margins()
 TUNED = Margins(
     ahead_per_ply=62,
     behind_per_ply=230,
-    pass_shortfall=35,
+    pass_lead=35,
     pass_per_ply=14,
     keeps_evaluation=1,
     late_moves=21,

@@ -63,9 +63,8 @@ def map_threats(frame: Frame) -> None:
     pos = frame.pos
     them = pos.turn & 1 ^ 1
     king, hit = king_square(pos, them), pawn_attacks(them, owned(pos, them, PAWN))
-    frame.dangers[ROOK] = hit = (
-        hit | _attacked_by(pos, them, KNIGHT) | _attacked_by(pos, them, BISHOP)
-    )
+    hit |= _attacked_by(pos, them, KNIGHT)
+    frame.dangers[ROOK] = hit = hit | _attacked_by(pos, them, BISHOP)
     frame.dangers[QUEEN] = hit = hit | _attacked_by(pos, them, ROOK)
     frame.threats = hit = hit | _attacked_by(pos, them, QUEEN) | KING_ATTACKS[king]
     frame.safe_checks[PAWN] = PAWN_ATTACKS[them, king] & ~hit

@@ -38,7 +38,7 @@ def may_pass(s: Search, ply: int, depth: int, estimate: int, beta: int) -> bool:
     frame = s.frames[ply]
     return (
         depth >= 3
-        and min(estimate, frame.static + 20 * depth - s.margins.pass_shortfall) >= beta > -DECISIVE
+        and min(estimate, frame.static + 20 * depth - s.margins.pass_lead) >= beta > -DECISIVE
         and s.frames[ply - 1].move != 0
         and not frame.verifying
         and officers(frame.pos, frame.pos.turn) != 0
@@ -98,9 +98,8 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     cut = _usual_reduction(s, depth, tried) - merit * margins.reduction_history // 128
     left = max(depth - cut // _PLY, 0)
     if left <= 7 and not pos.checkers and alpha < DECISIVE:
-        gain = (
-            margins.futile + margins.futile_per_ply * left + merit * margins.futile_history // 1024
-        )
+        gain = margins.futile + margins.futile_per_ply * left
+        gain += merit * margins.futile_history // 1024
         hopeless = frame.static + gain <= alpha or merit < -2500 * depth
         if hopeless and not is_forcing(pos, move):
             return True
@@ -132,9 +131,8 @@ def reduction(s: Search, ply: int, depth: int, expected: int, move: int, tried: 
 @inline
 def is_late_capture(s: Search, ply: int, move: int, tried: int) -> bool:
     """Past the horizon, once a few captures have failed, only a recapture or a check may do."""
-    if not 0 < s.margins.late_captures <= tried or target_of(move) == target_of(
-        s.frames[ply - 1].move
-    ):
+    recapture = target_of(move) == target_of(s.frames[ply - 1].move)
+    if recapture or not 0 < s.margins.late_captures <= tried:
         return False
     return not is_forcing(s.frames[ply].pos, move)
 

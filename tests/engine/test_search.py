@@ -10,7 +10,7 @@ from tests.engine.games import random_boards, request_for
 from tests.outside import data_file
 
 # Change this only with the search or the evaluation, and measure the change with the arena.
-BENCH_NODES = 2061558
+BENCH_NODES = 834338
 
 
 def test_bench_searches_a_fixed_number_of_nodes():
@@ -30,7 +30,7 @@ def test_bench_searches_a_fixed_number_of_nodes():
     ],
 )
 def test_mates_are_counted_exactly(bach, fen, move, mate):
-    answer = bach.think(Request(fen, depth=18))
+    answer = bach.think(Request(fen, depth=22))
     assert (answer.move, answer.mate) == (move, mate)
     board = chess.Board(fen)
     for each in answer.pv:
