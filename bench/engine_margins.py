@@ -8,6 +8,7 @@ is measured by all the games, and the other changes average out.
 
 import argparse
 import functools
+import itertools
 import math
 import random
 from concurrent.futures import ProcessPoolExecutor
@@ -26,6 +27,8 @@ from engine.notation import read_fen
 from engine.request import Answer, Clock, Request
 from engine.searcher import NeuralSearcher
 from engine.timing import SearchTimer
+from ics.arena.openings import file_openings
+from ics.errors import UserError
 
 ELO_A_POINT = 1600 / math.log(10)  # the slope of the Elo curve at an even score
 DECIDED, LEVEL, ODDS_SCALE = 330, 12, 110  # centipawns
@@ -93,7 +96,7 @@ def change(text: str) -> tuple[str, tuple[int, int]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("openings", type=Path, help="a FEN on each line")
+    parser.add_argument("openings", type=Path, help="EPD, FEN or PGN")
     parser.add_argument("changes", type=change, nargs="+", metavar="NAME=OLD:NEW")
     parser.add_argument("--pairs", type=int, default=1000)
     parser.add_argument("--seconds", type=float, default=0.35, help="a game's; a move adds 1%%")
@@ -103,7 +106,11 @@ def main() -> None:
     changes, dice = dict(args.changes), random.Random(args.seed)
     if args.pairs < 2 * len(changes):
         parser.error("--pairs must be at least twice the number of changes")
-    fens = dice.choices(args.openings.read_text(encoding="utf-8").splitlines(), k=args.pairs)
+    try:
+        boards = file_openings(args.openings, args.pairs, dice)
+    except UserError as error:
+        parser.error(str(error))
+    fens = [board.fen() for board in itertools.islice(itertools.cycle(boards), args.pairs)]
     deals = [[dice.randrange(2) for _ in changes] for _ in fens]
 
     warm_up()
@@ -113,9 +120,9 @@ def main() -> None:
     signs = 2 * np.array(deals) - 1
     gains = np.linalg.lstsq(signs, elos, rcond=None)[0]
     variance = ((elos - signs @ gains) ** 2).sum() / (args.pairs - len(changes))
-    errors = 1.96 * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
-    for (name, (old, new)), gain, error in zip(changes.items(), gains, errors, strict=True):
-        print(f"{name:24} {old:5} to {new:5}: {gain:+6.1f} +/- {error:.1f} Elo")
+    intervals = 1.96 * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
+    for (name, (old, new)), gain, interval in zip(changes.items(), gains, intervals, strict=True):
+        print(f"{name:24} {old:5} to {new:5}: {gain:+6.1f} +/- {interval:.1f} Elo")
 
 
 if __name__ == "__main__":

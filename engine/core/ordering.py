@@ -9,7 +9,6 @@ from engine.core.bitboards import (
     KING_ATTACKS,
     KNIGHT,
     PAWN,
-    PAWN_ATTACKS,
     QUEEN,
     ROOK,
     attacks,
@@ -67,9 +66,8 @@ def map_threats(frame: Frame) -> None:
     frame.dangers[ROOK] = hit = hit | _attacked_by(pos, them, BISHOP)
     frame.dangers[QUEEN] = hit = hit | _attacked_by(pos, them, ROOK)
     frame.threats = hit = hit | _attacked_by(pos, them, QUEEN) | KING_ATTACKS[king]
-    frame.safe_checks[PAWN] = PAWN_ATTACKS[them, king] & ~hit
-    for kind in range(KNIGHT, KING):
-        frame.safe_checks[kind] = attacks(kind, king, occupied(pos)) & ~hit
+    for kind in range(KING):
+        frame.safe_checks[kind] = forcing_squares(pos, pos.turn, kind) & ~hit
 
 
 @unaliased

@@ -52,7 +52,7 @@ from engine.core.state import (
 )
 from engine.core.table import EXACT, LOWER, NO_BOUND, UPPER, Entry, bears_on, probe, store
 
-_EVEN = i64(0)
+_EVEN = _NO_DEPTH = i64(0)
 
 
 @native
@@ -88,7 +88,7 @@ def search(s: Search, ply: int, depth: int, alpha: int, beta: int, expected: int
         verdict = _settle_early(s, ply, depth, beta, expected, estimate)
         if verdict != UNKNOWN:
             if margins.keeps_evaluation and known.evaluation == UNKNOWN:
-                store(s, pos.key, ply, Entry(NO_MOVE, DRAW, evaluation, _EVEN, NO_BOUND))
+                store(s, pos.key, ply, Entry(NO_MOVE, DRAW, evaluation, _NO_DEPTH, NO_BOUND))
             return verdict
 
     # 4. With no move to try first, a shallower search is the cheap way to find one.

@@ -39,7 +39,7 @@ def _fuses(pos: Position, side: int) -> int:
 
 @native
 def forcing_squares(pos: Position, side: int, kind: int) -> int:
-    """In the variants, from where a piece would give check or threaten to win."""
+    """From where a piece would give check, or in the variants threaten to win."""
     if kind == KING:
         return _AROUND_THE_HILL if pos.rules & KING_OF_THE_HILL else 0
     targets, squares = owned(pos, side ^ 1, KING), 0
