@@ -16,6 +16,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from engine import warm_up
@@ -33,6 +34,8 @@ from ics.errors import UserError
 ELO_A_POINT = 1600 / math.log(10)  # the slope of the Elo curve at an even score
 DECIDED, LEVEL, ODDS_SCALE = 330, 12, 110  # centipawns
 LONGEST = 300
+
+Floats = NDArray[np.float64]
 
 
 class Player:
@@ -86,6 +89,14 @@ def play_pair(
     return (play(one, other, fen, seconds) + 1 - play(other, one, fen, seconds)) / 2
 
 
+def fit(deals: list[list[int]], elos: Floats) -> tuple[Floats, Floats]:
+    """What each change gains, by least squares, and its 95% interval."""
+    signs = 2.0 * np.array(deals) - 1
+    gains = np.linalg.lstsq(signs, elos, rcond=None)[0].astype(np.float64)
+    variance = ((elos - signs @ gains) ** 2).sum() / (len(deals) - len(gains))
+    return gains, 1.96 * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
+
+
 def change(text: str) -> tuple[str, tuple[int, int]]:
     name, values = text.split("=")
     old, new = map(int, values.split(":"))
@@ -117,10 +128,7 @@ def main() -> None:
     with ProcessPoolExecutor(args.processes) as pool:
         results = pool.map(functools.partial(play_pair, changes, args.seconds), fens, deals)
         elos = ELO_A_POINT * (np.array(list(tqdm(results, total=args.pairs, disable=None))) - 0.5)
-    signs = 2 * np.array(deals) - 1
-    gains = np.linalg.lstsq(signs, elos, rcond=None)[0]
-    variance = ((elos - signs @ gains) ** 2).sum() / (args.pairs - len(changes))
-    intervals = 1.96 * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
+    gains, intervals = fit(deals, elos)
     for (name, (old, new)), gain, interval in zip(changes.items(), gains, intervals, strict=True):
         print(f"{name:24} {old:5} to {new:5}: {gain:+6.1f} +/- {interval:.1f} Elo")
 

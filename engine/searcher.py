@@ -14,6 +14,7 @@ from engine.core.evaluation import evaluate
 from engine.core.jit import F, address_of, allocate, precompile, signed
 from engine.core.margins import PLAIN, TUNED, Margins
 from engine.core.memory import Table
+from engine.core.network import FOR_THE_NETWORK
 from engine.core.state import DECISIVE, MAX_PLY, Search
 from engine.notation import PIECE_LETTERS, Setup, read_fen, read_move, write_move
 from engine.request import MATE_SCORE, START_FEN, Answer
@@ -211,7 +212,7 @@ class NeuralSearcher(Searcher):
         super().__init__(trained.weights)
         tally = self.state.tally
         tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs
-        tally.terms.wanted = True
+        tally.terms.wanted = FOR_THE_NETWORK
         self._usual_margins = margins
         self.search_by(margins)
 

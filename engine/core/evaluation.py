@@ -34,7 +34,7 @@ from engine.core.network import corrections
 from engine.core.pawns import as_white, passers_prospects, pawn_entry, pawn_slot, square_feature
 from engine.core.position import Position, king_square, occupied, officers, owned
 from engine.core.rules import CRAZYHOUSE
-from engine.core.tally import EVERY_PIECE, Tally, term, unpack
+from engine.core.tally import EVERY_PIECE, Tally, placement_term, term, unpack
 from engine.core.variant_evaluation import variant_prospects
 
 FULL_PHASE = 24
@@ -102,7 +102,7 @@ def _pieces(tally: Tally, pos: Position, side: int, kind: int) -> int:
     # Bishops and rooks look through queens, and rooks through each other.
     blockers = occupied(pos) & ~(0 if kind == QUEEN else pos.pieces[QUEEN] | pieces)
 
-    score = term(tally, side, f.MATERIAL + kind, popcount(pieces))
+    score = placement_term(tally, side, f.MATERIAL + kind, popcount(pieces))
     with_pawns = popcount(pieces) * (popcount(pawns) - 4)
     score += term(tally, side, f.PAWNS_WITH_PIECE + kind - KNIGHT, with_pawns)
     by_others, by_kind, twice, king_attackers = tally.attacked[side, EVERY_PIECE], 0, 0, 0
@@ -113,7 +113,7 @@ def _pieces(tally: Tally, pos: Position, side: int, kind: int) -> int:
         twice |= reach & (by_others | by_kind)
         by_kind |= reach
         king_attackers += reach & zone != 0
-        score += term(tally, side, square_feature(kind, relative(side, square)), 1)
+        score += placement_term(tally, side, square_feature(kind, relative(side, square)), 1)
         score += term(tally, side, _MOBILITY[kind] + popcount(reach & usable), 1)
         score += term(tally, side, zone_feature, popcount(reach & zone))
         if kind <= BISHOP:

@@ -17,7 +17,7 @@ from engine.core.bitboards import (
 )
 from engine.core.jit import constants, flip_ranks, inline, lsb, lsr, native, popcount, signed
 from engine.core.position import Position, king_square, occupied, officers, owned
-from engine.core.tally import EVERY_PIECE, PAWN_TABLE_BITS, PawnEntry, Tally, term
+from engine.core.tally import EVERY_PIECE, PAWN_TABLE_BITS, PawnEntry, Tally, placement_term, term
 
 _OUTPOST_RANKS = 0x0000_FFFF_FF00_0000
 _FOLDED = constants([8 * min(file, 7 - file) + rank for rank in range(8) for file in range(8)])
@@ -53,7 +53,7 @@ def _structure(tally: Tally, pos: Position, side: int, entry: PawnEntry) -> int:
     theirs = as_white(side, owned(pos, side ^ 1, PAWN))
     our_king = relative(side, king_square(pos, side))
     their_king = relative(side, king_square(pos, side ^ 1))
-    score = term(tally, side, f.MATERIAL + PAWN, popcount(ours))
+    score = placement_term(tally, side, f.MATERIAL + PAWN, popcount(ours))
     pawns = ours
     while pawns:
         square = lsb(pawns)
@@ -64,7 +64,7 @@ def _structure(tally: Tally, pos: Position, side: int, entry: PawnEntry) -> int:
         unopposed = 0 if theirs & ahead else 1
         sentries = theirs & sideways(ahead)
 
-        score += term(tally, side, square_feature(PAWN, square), 1)
+        score += placement_term(tally, side, square_feature(PAWN, square), 1)
         score += term(tally, side, f.PAWN_ABREAST + rank, ours & beside != 0)
         score += term(tally, side, f.PAWN_DEFENDED + rank, popcount(ours & lsr(beside, 8)))
         if not neighbours:
@@ -99,7 +99,7 @@ def _shelter(tally: Tally, side: int, king: int, ours: int, theirs: int) -> int:
     """Score the nearest pawn of each side on the three files in front of a king."""
     middle = min(max(king & 7, 1), 6)
     wing = FILE_A * (0x0F if middle < 4 else 0xF0)
-    score = term(tally, side, square_feature(KING, king), 1)
+    score = placement_term(tally, side, square_feature(KING, king), 1)
     score += term(tally, side, f.KING_ON_PAWNLESS_WING, (ours | theirs) & wing == 0)
     for file in range(middle - 1, middle + 2):
         front = FILE_A << (king & 56 | file)

@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.core.features import FEATURE_COUNT
 from engine.core.jit import Array, inline
-from engine.core.network import MAX_TERMS, Accumulators, Hidden, Network, Terms
+from engine.core.network import EVERY_TERM, MAX_TERMS, Accumulators, Hidden, Network, Terms
 from engine.core.variant_features import INPUTS, NEURONS
 
 PAWN_TABLE_BITS = 12
@@ -63,4 +63,12 @@ def term(tally: Tally, side: int, feature: int, count: int) -> int:
         last = terms.length & MAX_TERMS - 1
         terms.listed[last] = count << 16 | 2 * feature + side
         terms.length = last + (count != 0)
+    return tally.weights[feature] * count
+
+
+@inline
+def placement_term(tally: Tally, side: int, feature: int, count: int) -> int:
+    """Like `term`, for the features of material and squares, which the network sees for itself."""
+    if tally.terms.wanted == EVERY_TERM:
+        return term(tally, side, feature, count)
     return tally.weights[feature] * count

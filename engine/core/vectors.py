@@ -16,7 +16,9 @@ from engine.core.jit import Array, T
 if TYPE_CHECKING:
 
     def add_row(total: object, rows: Array[T], row: int, times: T) -> None: ...
-    def squares_times_row(neurons: object, most: int, rows: Array[int], row: int) -> int: ...
+    def squares_times_row(
+        sums: object, shift: int, most: int, rows: Array[int], row: int
+    ) -> int: ...
 
 else:
 
@@ -60,17 +62,17 @@ else:
         return types.none(total, rows, types.int64, rows.dtype), emit
 
     @intrinsic
-    def squares_times_row(_context, neurons, most, rows, row):
-        """`clip(neurons, 0, most) ** 2 @ rows[row]`. A weight times `most` must fit in 16 bits."""
+    def squares_times_row(_context, sums, shift, most, rows, row):
+        """`clip(sums >> shift, 0, most) ** 2 @ rows[row]`. A weight times `most` fits 16 bits."""
 
         def emit(context, builder, _signature, args):
             code = _Rows(context, builder, rows)
-            clipped = code.load(neurons, args[0])
-            for beyond, bound in ("<", code.vector(None)), (">", code.repeated(args[1])):
+            clipped = builder.ashr(code.load(sums, args[0]), code.repeated(args[1]))
+            for beyond, bound in ("<", code.vector(None)), (">", code.repeated(args[2])):
                 clipped = builder.select(
                     builder.icmp_signed(beyond, clipped, bound), bound, clipped
                 )
-            weighted = builder.mul(clipped, code.load(rows, args[2], args[3]))
+            weighted = builder.mul(clipped, code.load(rows, args[3], args[4]))
             wide = ir.VectorType(cgutils.int32_t, code.vector.count)
             products = builder.mul(builder.sext(weighted, wide), builder.sext(clipped, wide))
             kind = ir.FunctionType(cgutils.int32_t, [wide])
@@ -78,4 +80,4 @@ else:
             total = cgutils.get_or_insert_function(builder.module, kind, name)
             return builder.sext(builder.call(total, [products]), ir.IntType(64))
 
-        return types.int64(neurons, types.int16, rows, types.int64), emit
+        return types.int64(sums, types.int16, types.int16, rows, types.int64), emit

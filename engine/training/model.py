@@ -7,16 +7,22 @@ import numpy as np
 from engine import weights
 from engine.core.endings import FULL_SCALE, winning_chances
 from engine.core.evaluation import FULL_PHASE, phase_of, weigh
-from engine.core.features import FEATURE_COUNT
-from engine.core.jit import Array, allocate, entry, inline, lsb, unaliased
+from engine.core.features import FEATURE_COUNT, KNIGHT_MOBILITY, MATERIAL
+from engine.core.jit import Array, allocate, entry, i64, inline, lsb, unaliased
 from engine.core.network import (
+    EVERY_TERM,
+    FINE_BITS,
     INPUTS,
     MAX_TERMS,
     MOST_OUTPUT,
     NEURONS,
+    OFFSET_INPUTS,
+    TERM_INPUTS,
     UNIT,
     Terms,
-    piece_input,
+    pair_input,
+    paired_with,
+    piece_inputs,
     term_at,
     term_input,
     view_of,
@@ -28,6 +34,8 @@ from engine.core.vectors import add_row
 from engine.training.samples import ODDS_SCALE, expectation, restore
 
 MOST_INPUT = 2  # so that no sum of rows is likely to overflow 16 bits
+_INPUT_UNIT = UNIT << FINE_BITS
+_MOST_ROWS = MAX_TERMS + 2 * 64 + 48 * 17
 
 
 class Parameters:
@@ -41,8 +49,8 @@ class Trace:
 
     hidden: Annotated[Array[float], np.float32, (2, NEURONS)]
     slopes: Annotated[Array[float], np.float32, (2, NEURONS)]
-    rows: Annotated[Array[int], np.int64, (2, MAX_TERMS + 64)]
-    counts: Annotated[Array[float], np.float32, MAX_TERMS + 64]
+    rows: Annotated[Array[int], np.int64, (2, _MOST_ROWS)]
+    counts: Annotated[Array[float], np.float32, _MOST_ROWS]
     length: int
     shares: Annotated[Array[float], np.float32, 2]  # of the middlegame and the endgame
     pos: Position
@@ -51,22 +59,28 @@ class Trace:
 def untrained(dice: np.random.Generator) -> Any:
     """Parameters that evaluate as the hand-made evaluation does."""
     parameters: Any = allocate(Parameters)
-    parameters.inputs[:] = dice.normal(0, 0.02, parameters.inputs.shape)
+    for rows in parameters.inputs[:OFFSET_INPUTS], parameters.inputs[TERM_INPUTS:]:
+        rows[:] = dice.normal(0, 0.02, rows.shape)  # the rest are too rare to unlearn noise
     parameters.weights[:] = weights.read()
     return parameters
 
 
 def resumed(trained: weights.Trained) -> Any:
     parameters: Any = allocate(Parameters)
-    parameters.inputs[:], parameters.outputs[:] = trained.inputs / UNIT, trained.outputs
+    parameters.inputs[:], parameters.outputs[:] = trained.inputs / _INPUT_UNIT, trained.outputs
     parameters.weights[:] = trained.weights
     return parameters
 
 
 def quantised(parameters: Any, made_by: str) -> weights.Trained:
     pairs = tuple((middle, end) for middle, end in np.rint(parameters.weights).astype(int).tolist())
-    inputs, outputs = np.rint(parameters.inputs * UNIT), np.rint(parameters.outputs)
+    inputs, outputs = np.rint(parameters.inputs * _INPUT_UNIT), np.rint(parameters.outputs)
     return weights.Trained(pairs, inputs.astype(np.int16), outputs.astype(np.int16), made_by)
+
+
+def round_centipawns(parameters: Any) -> None:
+    for values in parameters.weights, parameters.outputs:
+        np.rint(values, out=values)
 
 
 def keep_in_range(parameters: Any) -> None:
@@ -75,21 +89,32 @@ def keep_in_range(parameters: Any) -> None:
 
 
 @inline
+def _list_input(trace: Trace, for_mover: int, for_other: int, count: int) -> None:
+    trace.rows[0, trace.length], trace.rows[1, trace.length] = for_mover, for_other
+    trace.counts[trace.length] = count
+    trace.length += 1
+
+
+@inline
 def _list_inputs(trace: Trace, terms: Terms) -> None:
-    pos = trace.pos
-    length, squares = 0, occupied(pos)
+    pos, us, them, once = trace.pos, trace.pos.turn, trace.pos.turn ^ 1, i64(1)
+    our_view, their_view = view_of(pos, us), view_of(pos, them)
+    trace.length, squares = 0, occupied(pos)
     while squares:
-        for role in range(2):
-            trace.rows[role, length] = piece_input(pos, lsb(squares), view_of(pos, pos.turn ^ role))
-        trace.counts[length] = 1
-        length += 1
+        square = lsb(squares)
         squares &= squares - 1
+        ours, theirs = piece_inputs(pos, our_view, square), piece_inputs(pos, their_view, square)
+        for which in range(2):
+            _list_input(trace, ours[which], theirs[which], once)
+        others = paired_with(pos, square) & squares
+        while others:
+            pair = square, lsb(others)
+            others &= others - 1
+            _list_input(trace, pair_input(our_view, *pair), pair_input(their_view, *pair), once)
     for index in range(terms.length):
-        feature, trace.counts[length] = term_at(terms, index)
-        for role in range(2):
-            trace.rows[role, length] = term_input(feature, pos.turn ^ role)
-        length += 1
-    trace.length = length
+        feature, count = term_at(terms, index)
+        if not MATERIAL <= feature >> 1 < KNIGHT_MOBILITY:  # see `placement_term`
+            _list_input(trace, term_input(feature, us), term_input(feature, them), count)
 
 
 @inline
@@ -161,7 +186,7 @@ def run(
     learns: bool,
 ) -> float:
     """Score the samples, and return their total squared error. If it `learns`, add its gradient."""
-    total, tally.terms.wanted = 0.0, True
+    total, tally.terms.wanted = 0.0, EVERY_TERM
     for row in range(len(samples)):
         restore(samples[row], trace.pos)
         weigh(tally, trace.pos)

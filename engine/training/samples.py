@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.core.bitboards import EMPTY, WHITE
 from engine.core.evaluation import evaluate, needs_technique
 from engine.core.jit import Array, entry, inline, layout, lsb
-from engine.core.network import term_at
+from engine.core.network import EVERY_TERM, term_at
 from engine.core.pawns import pawn_slot
 from engine.core.position import Position, is_quiet, play
 from engine.core.state import UNKNOWN
@@ -51,7 +51,7 @@ def restore(sample: Sample, pos: Position) -> None:
 @inline
 def count_features(tally: Tally, pos: Position, counts: Array[int]) -> int:
     """Add White's count of each feature less Black's to `counts`, and return the evaluation."""
-    tally.terms.wanted = True
+    tally.terms.wanted = EVERY_TERM
     pawn_slot(tally, pos).kings = -1  # a remembered score would go uncounted
     score = evaluate(tally, pos)
     for index in range(tally.terms.length):

@@ -18,9 +18,10 @@ from engine.core.tally import Tally
 from engine.training import games, model
 from engine.training.samples import sample
 
-BATCH = 2048
+BATCH = 4096
 HELD_OUT = 20  # one game in this many
 _LAST_RATE = 0.02  # as a share of the first
+_ROUNDED_FROM = 0.8  # after this share of the steps, the inputs make up for rounding the others
 # A step is this much longer for the parameters that are in centipawns.
 _PACES = {"inputs": 1, "outputs": 100, "weights": 50}
 # The inputs are many and each is seldom seen, so they need holding back the most.
@@ -72,6 +73,10 @@ class Trainer:
         for step in range(epochs * batches):
             if step % batches == 0:
                 order = np.array_split(self._dice.permutation(len(samples)), batches)
+            if step == int(_ROUNDED_FROM * epochs * batches):
+                model.round_centipawns(self.parameters)
+                paces = _for_each_parameter({"inputs": _PACES["inputs"]})
+                decays[paces == 0] = 0
             error = self.learn(samples.take(order[step % batches]))
             mean += 0.1 * (gradient - mean)
             square += 0.001 * (gradient * gradient - square)

@@ -1,5 +1,6 @@
 """The evaluation, hand-made and with its network."""
 
+import itertools
 import platform
 import re
 
@@ -56,15 +57,27 @@ def test_a_file_that_is_no_network_is_refused(tmp_path):
 
 
 def fresh_sums(pos, inputs):
-    """For White, White mirrored, Black, and Black mirrored."""
-    sums = np.zeros((4, network.NEURONS), int)
-    for view, turning in enumerate((0, 7, 56, 63)):
-        for side in range(2):
-            for kind in range(6):
-                squares = int(pos.sides[side] & pos.pieces[kind]) % 2**64
-                for square in chess.scan_forward(squares):
-                    opposing = side != view // 2
-                    sums[view] += inputs[64 * (6 * opposing + kind) + (square ^ turning)]
+    """For White and for Black."""
+    sums = np.zeros((2, network.NEURONS), int)
+    for side in range(2):
+        king = chess.lsb(int(pos.sides[side] & pos.pieces[5]))
+        turning = 56 * side + 7 * (chess.square_file(king) > 3)
+        king_rank, king_file = divmod(king ^ turning, 8)
+        pieces = sorted(
+            (*divmod(square ^ turning, 8), owner ^ side, kind)
+            for owner, kind in itertools.product(range(2), range(6))
+            for square in chess.scan_forward(int(pos.sides[owner] & pos.pieces[kind]) % 2**64)
+        )
+        on_squares = inputs[: network.OFFSET_INPUTS].reshape(2, 6, 8, 8, -1)
+        offsets = inputs[network.OFFSET_INPUTS : network.PAIR_INPUTS].reshape(2, 6, 15, 15, -1)
+        pairs = inputs[network.PAIR_INPUTS : network.TERM_INPUTS].reshape(2, 2, 6, 8, 6, 3, -1)
+        for rank, file, opposing, kind in pieces:
+            sums[side] += on_squares[opposing, kind, rank, file]
+            sums[side] += offsets[opposing, kind, 7 + rank - king_rank, 7 + file - king_file]
+        pawns = [(rank, file, opposing) for rank, file, opposing, kind in pieces if not kind]
+        for (rank, file, owner), (rank2, file2, owner2) in itertools.combinations(pawns, 2):
+            if abs(file2 - file) < 2:
+                sums[side] += pairs[owner, owner2, rank - 1, file, rank2 - rank, 1 + file2 - file]
     return sums
 
 
@@ -82,7 +95,7 @@ def test_the_incremental_sums_equal_fresh_ones_along_random_games():
     for seed in range(6):
         for board in random_game(chess.Board.from_chess960_pos(100 * seed + 18), seed):
             evaluation(searcher, board)
-            assert (kept.views == fresh_sums(kept.pos, inputs)).all(), board.fen()
+            assert (kept.of_pieces.neurons == fresh_sums(kept.pos, inputs)).all(), board.fen()
             seen.add(int(kept.pos.key))
     assert len(seen) > 500
 

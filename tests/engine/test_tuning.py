@@ -1,4 +1,4 @@
-"""The tuner that fitted the hand-made evaluation."""
+"""The tuners of the hand-made evaluation and of the search's margins."""
 
 import random
 
@@ -6,7 +6,7 @@ import chess
 import numpy as np
 import pytest
 
-from bench import engine_games, engine_tune
+from bench import engine_games, engine_margins, engine_tune
 from engine import weights
 from engine.core.memory import Table
 from engine.searcher import Searcher
@@ -49,3 +49,12 @@ def test_the_tuner_recovers_a_planted_weight(searcher, games):
     data.results[:] = engine_tune.expectation(engine_tune.evaluations(data, planted), 130)
     fitted = engine_tune.fit(data, scale=130, trust=0, straying=1e-5, roughness=1e-5)
     assert np.abs(fitted - planted).max() < 2
+
+
+def test_one_match_tells_several_changes_apart():
+    dice = np.random.default_rng(1)
+    deals, planted = dice.integers(0, 2, (4000, 3)), np.array([30, 0, -20])
+    elos = (2 * deals - 1) @ planted + dice.normal(0, 200, len(deals))
+    gains, intervals = engine_margins.fit(deals.tolist(), elos)
+    assert (np.abs(gains - planted) < intervals).all()
+    assert intervals == pytest.approx(1.96 * 200 / 4000**0.5, rel=0.05)
