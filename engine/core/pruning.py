@@ -97,7 +97,9 @@ def is_futile(s: Search, ply: int, depth: int, alpha: int, move: int, tried: int
     merit = quiet_merit(s.history, frame, move)
     cut = _usual_reduction(s, depth, tried) - merit * margins.reduction_history // 128
     left = max(depth - cut // _PLY, 0)
-    if left <= 7 and not pos.checkers and alpha < DECISIVE:
+    # After a sacrifice with check, a quiet move may threaten mate.
+    chasing = s.prunes_less and s.frames[ply - 1].pos.checkers
+    if left <= (4 if chasing else 7) and not pos.checkers and alpha < DECISIVE:
         gain = margins.futile + margins.futile_per_ply * left
         gain += merit * margins.futile_history // 1024
         hopeless = frame.static + gain <= alpha or merit < -2500 * depth

@@ -127,7 +127,8 @@ def _settle_early(s: Search, ply: int, depth: int, beta: int, expected: int, est
     # The side that has taken a sacrifice is far ahead, until it is mated.
     if is_far_ahead(s, s.frames[ply], depth << s.prunes_less, estimate, beta):
         return (estimate + beta) // 2
-    if is_far_behind(s, depth, estimate, beta - 1):
+    # And the side that made it is far behind, with a mate that need not be a capture.
+    if not s.prunes_less and is_far_behind(s, depth, estimate, beta - 1):
         score = quiesce(s, ply, beta - 1, beta)
         if score < beta:
             return score
