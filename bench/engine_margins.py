@@ -29,9 +29,10 @@ from engine.request import Answer, Clock, Request
 from engine.searcher import NeuralSearcher
 from engine.timing import SearchTimer
 from ics.arena.openings import file_openings
+from ics.arena.statistics import ELO_PER_LOGIT, Z
 from ics.errors import UserError
 
-ELO_A_POINT = 1600 / math.log(10)  # the slope of the Elo curve at an even score
+ELO_A_POINT = 4 * ELO_PER_LOGIT  # the slope of the Elo curve at an even score
 DECIDED, LEVEL, ODDS_SCALE = 330, 12, 110  # centipawns
 LONGEST = 300
 
@@ -94,7 +95,7 @@ def fit(deals: list[list[int]], elos: Floats) -> tuple[Floats, Floats]:
     signs = 2.0 * np.array(deals) - 1
     gains = np.linalg.lstsq(signs, elos, rcond=None)[0].astype(np.float64)
     variance = ((elos - signs @ gains) ** 2).sum() / (len(deals) - len(gains))
-    return gains, 1.96 * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
+    return gains, Z * np.sqrt(variance * np.diag(np.linalg.inv(signs.T @ signs)))
 
 
 def change(text: str) -> tuple[str, tuple[int, int]]:

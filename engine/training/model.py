@@ -35,7 +35,7 @@ from engine.training.samples import ODDS_SCALE, expectation, restore
 
 MOST_INPUT = 2  # so that no sum of rows is likely to overflow 16 bits
 _INPUT_UNIT = UNIT << FINE_BITS
-_MOST_ROWS = MAX_TERMS + 2 * 64 + 48 * 17
+_MOST_ROWS = MAX_TERMS + 2 * 64 + 48 * 17  # the terms, two for a piece, and the pairs of pawns
 
 
 class Parameters:
