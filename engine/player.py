@@ -20,6 +20,7 @@ from engine.variants import Rules, rules_of
 if TYPE_CHECKING:
     from engine.searcher import Searcher
     from engine.solving.prover import Prover
+    from engine.weights import Trained
 
 MAX_HASH_MB = 65536
 MAX_THREADS = 64
@@ -34,8 +35,9 @@ _UNTIMED_PROOF_NODES = 3_000_000
 class Engine:
     """A chess player. Give each thread its own; they search at once, without the GIL.
 
-    `book` is a Polyglot file, and `tablebases` are folders of Gaviota or Syzygy files. One that
-    is missing raises OSError, and one that is something else raises ValueError.
+    `book` is a Polyglot file, `tablebases` are folders of Gaviota or Syzygy files, and `network`
+    is a file of the trainer's, to use instead of Bach's own. One that is missing raises OSError,
+    and one that is something else raises ValueError.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class Engine:
         threads: int = 1,
         book: Path | None = None,
         tablebases: Sequence[Path] = (),
+        network: Path | None = None,
     ) -> None:
         # Imported here, so that `import engine` loads neither NumPy nor python-chess.
         from engine.core.memory import Table
@@ -58,6 +61,7 @@ class Engine:
         """The seconds kept back from a clock for the move to reach it."""
         self._threads = threads
         self._lookup = BookAndTablebases(book, tablebases)
+        self._network = _read_network(network) if network else None
         self._table = Table(hash_mb)
         self._scratch = Table(1)
         self._teams: dict[tuple[str, bool, bool], list[Searcher]] = {}
@@ -76,8 +80,25 @@ class Engine:
         neural = rules.build == "chess" and request.level == levels.FULL_STRENGTH
         kind = rules.name if rules.build == "variants" else rules.build, counts_pieces, neural
         if kind not in self._teams:
-            self._teams[kind] = _new_team(rules, counts_pieces, neural, self._threads)
+            self._teams[kind] = self._new_team(rules, counts_pieces, neural)
         return self._teams[kind]
+
+    def _new_team(self, rules: Rules, counts_pieces: bool, neural: bool) -> list["Searcher"]:
+        from engine.searcher import NeuralSearcher, Searcher
+
+        threads = range(self._threads)
+        if rules.build == "chess":
+            return [NeuralSearcher(self._network) for _ in threads] if neural else [Searcher()]
+        if rules.build == "variants":
+            from engine.variant_searcher import VariantSearcher
+            from engine.weights import of_variant
+
+            return [VariantSearcher(of_variant(rules.name)) for _ in threads]
+        from engine.losing.searcher import LosingSearcher
+        from engine.losing.weights import counting
+
+        network = counting() if counts_pieces else None
+        return [LosingSearcher(network, 0 if helps else PROOF_MB) for helps in threads]
 
     @functools.cached_property
     def _prover(self) -> "Prover":
@@ -193,21 +214,10 @@ class Engine:
         }
 
 
-def _new_team(rules: Rules, counts_pieces: bool, neural: bool, threads: int) -> list["Searcher"]:
-    from engine.searcher import NeuralSearcher, Searcher
+def _read_network(path: Path) -> "Trained":
+    from engine.weights import read_trained  # which imports Numba
 
-    if rules.build == "chess":
-        return [NeuralSearcher() for _ in range(threads)] if neural else [Searcher()]
-    if rules.build == "variants":
-        from engine.variant_searcher import VariantSearcher
-        from engine.weights import of_variant
-
-        return [VariantSearcher(of_variant(rules.name)) for _ in range(threads)]
-    from engine.losing.searcher import LosingSearcher
-    from engine.losing.weights import counting
-
-    network = counting() if counts_pieces else None
-    return [LosingSearcher(network, 0 if helps else PROOF_MB) for helps in range(threads)]
+    return read_trained(path)
 
 
 def _set_up(searcher: "Searcher", request: Request) -> int:

@@ -208,7 +208,7 @@ class NeuralSearcher(Searcher):
     """Evaluates with a network, and the weights that were trained with it."""
 
     def __init__(self, trained: weights.Trained | None = None, margins: Margins = TUNED) -> None:
-        trained = trained or weights.read_trained()
+        trained = trained or weights.shipped_network()
         super().__init__(trained.weights)
         tally = self.state.tally
         tally.network.inputs[:], tally.network.outputs[:] = trained.inputs, trained.outputs

@@ -6,7 +6,6 @@ ordinary chess is larger, and is kept in NumPy's format.
 
 import functools
 import json
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from engine.core import network
 from engine.core.features import FEATURE_COUNT, FEATURES
 from engine.core.tally import pack
 from engine.core.variant_features import INPUTS, NEURONS
+from engine.files import read_arrays, write_arrays
 
 SHIPPED = Path(__file__).with_name("weights.json")
 SHIPPED_NETWORK = SHIPPED.with_name("network.npz")
@@ -78,23 +78,22 @@ class Trained:
     made_by: str
 
     def write(self, path: Path) -> None:
-        with path.open("wb") as file:
-            np.savez_compressed(file, **vars(self))
+        write_arrays(path, **vars(self))
 
 
 @functools.cache
-def read_trained(path: Path = SHIPPED_NETWORK) -> Trained:
+def shipped_network() -> Trained:
+    return read_trained(SHIPPED_NETWORK)
+
+
+def read_trained(path: Path) -> Trained:
     shapes = {
         "weights": (FEATURE_COUNT, 2),
         "inputs": (network.INPUTS, network.NEURONS),
         "outputs": (4, network.NEURONS),
         "made_by": (),
     }
-    try:
-        with path.open("rb") as opened:
-            file = dict(np.load(opened))
-    except (ValueError, EOFError, TypeError, zipfile.BadZipFile):
-        file = {}
+    file = read_arrays(path)
     if {name: array.shape for name, array in file.items()} != shapes:
         raise ValueError(f"{path} is not a network of this engine's shape")
     pairs = tuple((middle, end) for middle, end in file["weights"].tolist())

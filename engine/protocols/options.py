@@ -43,6 +43,7 @@ OWN_BOOK = Option("OwnBook", True)
 BOOK_FILE = Option("Book File", "")
 GAVIOTA_PATH = Option("GaviotaTbPath", "")
 SYZYGY_PATH = Option("SyzygyPath", "")
+EVAL_FILE = Option("EvalFile", "")
 CHESS960 = Option("UCI_Chess960", False)
 VARIANT = Option("UCI_Variant", "chess", choices=(*VARIANTS, *ALIASES))
 SAME_VALUE = Option("Same Value", False)
@@ -63,6 +64,7 @@ OPTIONS = (
     BOOK_FILE,
     GAVIOTA_PATH,
     SYZYGY_PATH,
+    EVAL_FILE,
     CHESS960,
     VARIANT,
     SAME_VALUE,

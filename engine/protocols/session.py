@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 import chess
 
@@ -25,6 +26,7 @@ from engine.protocols.options import Option, Value
 from engine.request import Answer, Request
 from engine.variants import rules_of
 
+T = TypeVar("T")
 Report = Callable[[Answer], None]
 Command = Callable[[list[str]], None]
 
@@ -62,6 +64,9 @@ class ProtocolSession:
 
     def complain(self, line: str, problem: str) -> None:
         raise NotImplementedError
+
+    def give_no_move(self) -> None:
+        """End a search that has failed, if the GUI would wait for its answer."""
 
     def obey(self, line: str, words: list[str]) -> None:
         raise NotImplementedError
@@ -127,13 +132,14 @@ class ProtocolSession:
         while True:
             self._attempt(self._jobs.get())
 
-    def _attempt(self, job: Callable[[], object]) -> None:
+    def _attempt(self, job: Callable[[], T]) -> T | None:
         try:
-            job()
+            return job()
         except Exception as problem:  # the worker must outlive any one job
             if not isinstance(problem, ValueError):
                 traceback.print_exc()
             self.remark(f"error: {problem}")
+            return None
 
     def set_option(self, option: Option, text: str) -> None:
         """Change an option. If its value is refused, everything stays as it was."""
@@ -176,16 +182,20 @@ class ProtocolSession:
 
         def job() -> None:
             engine.move_overhead = overhead
-            answer = engine.think(
-                request, thought.stop, on_progress=report, ponder_hit=thought.ponder_hit
+            answer = self._attempt(
+                lambda: engine.think(
+                    request, thought.stop, on_progress=report, ponder_hit=thought.ponder_hit
+                )
             )
             while thought.endless and not thought.stop.wait(0.002):
                 pass  # the search ran out of depth, but its answer is not due yet
             with self._lock:
                 if self.thought is thought:
                     self.thought = None
-                if thought.wanted:
+                if thought.wanted and answer:
                     finish(answer)
+                elif thought.wanted:
+                    self.give_no_move()
 
         self.stop()
         self.thought = thought
@@ -199,6 +209,7 @@ _BUILT_IN = (
     options.BOOK_FILE,
     options.GAVIOTA_PATH,
     options.SYZYGY_PATH,
+    options.EVAL_FILE,
 )
 
 
@@ -210,11 +221,13 @@ def _book(settings: dict[Option, Value]) -> Path | None:
 def _build_engine(settings: dict[Option, Value]) -> Engine:
     lists = (str(settings[option]) for option in (options.GAVIOTA_PATH, options.SYZYGY_PATH))
     folders = [name for each in lists for name in each.replace(";", os.pathsep).split(os.pathsep)]
+    network = str(settings[options.EVAL_FILE])
     return Engine(
         hash_mb=int(settings[options.HASH]),
         threads=int(settings[options.THREADS]),
         book=_book(settings),
         tablebases=[Path(name).expanduser() for name in folders if name],
+        network=Path(network).expanduser() if network else None,
     )
 
 

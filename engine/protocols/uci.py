@@ -44,6 +44,9 @@ class Uci(ProtocolSession):
     def complain(self, line: str, problem: str) -> None:
         self.remark(f"error: {problem}")
 
+    def give_no_move(self) -> None:
+        self.say("bestmove 0000")
+
     def obey(self, line: str, words: list[str]) -> None:
         # The protocol has unknown words skipped, and the rest of the line obeyed.
         start = next((n for n, word in enumerate(words) if word in self.commands), None)
@@ -106,7 +109,7 @@ class Uci(ProtocolSession):
             request = _limited(self.request(self._board), self._board, given)
         except ValueError as problem:
             self.complain("go", str(problem))
-            self.say("bestmove 0000")  # the GUI waits for one
+            self.give_no_move()
             return
         if "perft" in given:
             self.later(lambda: self._perft(request, int(read_number(given["perft"][0]))))

@@ -1,7 +1,6 @@
 """Games of self-play, and the files that hold them."""
 
 import functools
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ import chess
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.files import read_arrays, write_arrays
 from engine.notation import Setup, read_fen
 
 USUAL_START = 518  # among the 960
@@ -29,25 +29,19 @@ def start_position(number: int) -> Setup:
 
 
 def write(path: Path, games: Sequence[Game]) -> None:
-    """The file appears whole or not at all."""
-    unfinished = path.with_suffix(".part")
-    with unfinished.open("wb") as file:
-        np.savez(
-            file,
-            games=np.array([(game.start, len(game.moves), game.result) for game in games]),
-            moves=np.concatenate([game.moves for game in games]),
-            scores=np.concatenate([game.scores for game in games]),
-        )
-    unfinished.replace(path)
+    write_arrays(
+        path,
+        games=np.array([(game.start, len(game.moves), game.result) for game in games]),
+        moves=np.concatenate([game.moves for game in games]),
+        scores=np.concatenate([game.scores for game in games]),
+    )
 
 
 def read(path: Path) -> Iterator[Game]:
-    try:
-        with path.open("rb") as opened:
-            file = np.load(opened)
-            games, moves, scores = file["games"].tolist(), file["moves"], file["scores"]
-    except (ValueError, KeyError, EOFError, IndexError, zipfile.BadZipFile):
-        raise ValueError(f"{path} is not a file of self-play games") from None
+    file = read_arrays(path)
+    if file.keys() != {"games", "moves", "scores"}:
+        raise ValueError(f"{path} is not a file of self-play games. Delete it if it is damaged")
+    games, moves, scores = file["games"].tolist(), file["moves"], file["scores"]
     at = 0
     for start, plies, result in games:
         yield Game(start, moves[at : at + plies], scores[at : at + plies], result)

@@ -7,7 +7,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,10 @@ def play_file(
     network: weights.Trained | None, count: int, nodes: int, seed: str
 ) -> list[games.Game]:
     return play_games(NeuralSearcher(network) if network else Searcher(), count, nodes, seed)
+
+
+def _games_in(path: Path) -> int:
+    return len(list(games.read(path))) if path.exists() else 0
 
 
 @contextmanager
@@ -45,14 +49,22 @@ def _executor(cluster: str | None, threads: int) -> Iterator[Executor]:
 def main(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m engine.training.selfplay", description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--games", type=int, default=10_000)
-    parser.add_argument("--nodes", type=int, default=600, help="the least for each move")
-    parser.add_argument("--seed", type=int, default=1, help="give each folder its own")
+    parser.add_argument("--games", type=int, default=10_000, help="default: %(default)s")
+    parser.add_argument(
+        "--nodes", type=int, default=600, help="the least for each move (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--seed", type=int, default=1, help="give each round its own (default: %(default)s)"
+    )
     player = parser.add_mutually_exclusive_group()
-    player.add_argument("--network", type=Path, default=weights.SHIPPED_NETWORK)
+    player.add_argument(
+        "--network", type=Path, default=weights.SHIPPED_NETWORK, help="default: Bach's own"
+    )
     player.add_argument("--no-network", action="store_true", help="as in the first round")
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--threads", type=int, default=os.cpu_count() or 1)
+    where.add_argument(
+        "--threads", type=int, default=os.cpu_count() or 1, help="default: one for each core"
+    )
     where.add_argument("--cluster", metavar="ADDRESS", help="play on a Dask scheduler's workers")
     args = parser.parse_args(arguments)
     if min(args.games, args.nodes, args.threads) < 1:
@@ -62,9 +74,9 @@ def main(arguments: list[str]) -> None:
         args.folder / f"{args.seed}-{number:05}.npz": min(GAMES_A_FILE, args.games - first)
         for number, first in enumerate(range(0, args.games, GAMES_A_FILE))
     }
-    missing = {path: size for path, size in sizes.items() if not path.exists()}
-    done = args.games - sum(missing.values())
     try:
+        missing = {path: size for path, size in sizes.items() if _games_in(path) < size}
+        done = args.games - sum(missing.values())
         network = None if args.no_network else weights.read_trained(args.network)
         args.folder.mkdir(parents=True, exist_ok=True)
         with (
@@ -80,6 +92,11 @@ def main(arguments: list[str]) -> None:
                 bar.update(len(finished.result()))
     except (OSError, ValueError) as error:
         parser.error(str(error))
+    except CancelledError:
+        sys.exit("The cluster has stopped. The same command goes on from here.")
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. The same command goes on from here.")
+    print(f"Played {args.games - done:,} games. {done:,} were in {args.folder} already.")
 
 
 if __name__ == "__main__":

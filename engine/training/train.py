@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import shlex
 import sys
 from collections.abc import Iterator, Mapping
@@ -90,7 +91,8 @@ class Trainer:
 
 def read_samples(folders: list[Path], foresight: float) -> tuple[Samples, Samples, int]:
     """Those to learn from, those of the games that are held out, and the number of games."""
-    files = [file for folder in folders for file in sorted(folder.glob("*.npz"))]
+    found = (file.resolve() for folder in folders for file in sorted(folder.iterdir()))
+    files = dict.fromkeys(file for file in found if file.suffix == ".npz")  # each only once
     played = [game for file in files for game in games.read(file)]
     if len(played) < HELD_OUT:
         raise ValueError(f"those folders hold {len(played)} games, and {HELD_OUT} is the least")
@@ -99,23 +101,41 @@ def read_samples(folders: list[Path], foresight: float) -> tuple[Samples, Sample
     return learning, sample(played[::HELD_OUT], foresight), len(played)
 
 
-def main(arguments: list[str]) -> None:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m engine.training.train", description=__doc__)
     parser.add_argument("folders", type=Path, nargs="+", help="as engine.training.selfplay fills")
-    parser.add_argument("--output", type=Path, default=weights.SHIPPED_NETWORK)
+    parser.add_argument(
+        "--output", type=Path, required=True, metavar="NETWORK", help="the file to write"
+    )
     parser.add_argument(
         "--start", type=Path, metavar="NETWORK", help="go on from this one, whose games may be gone"
     )
-    parser.add_argument("--epochs", type=int, default=4)
-    parser.add_argument("--rate", type=float, default=0.003, help="the first step's length")
-    parser.add_argument("--decay", type=float, default=1.0, help="of the weights")
+    parser.add_argument("--epochs", type=int, default=4, help="default: %(default)s")
     parser.add_argument(
-        "--foresight", type=float, default=0.7, help="0 aims at a score, and 1 at the game's result"
+        "--rate", type=float, default=0.003, help="the first step's length (default: %(default)s)"
     )
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--decay", type=float, default=1.0, help="of the weights (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--foresight",
+        type=float,
+        default=0.7,
+        help="0 aims at a score, and 1 at the game's result (default: %(default)s)",
+    )
+    parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
+    return parser
+
+
+def main(arguments: list[str]) -> None:
+    parser = _parser()
     args = parser.parse_args(arguments)
-    if args.epochs < 1 or not 0 <= args.foresight <= 1:
-        parser.error("--epochs must be 1 or more, and --foresight from 0 to 1")
+    if min(args.epochs, args.seed) < 1:
+        parser.error("--epochs and --seed must be 1 or more")
+    if not (0 < args.rate <= 1 and 0 <= args.foresight <= 1 and 0 <= args.decay <= 1 / args.rate):
+        parser.error("--rate, --foresight, and --decay times --rate must be from 0 to 1")
+    if args.output.is_dir() or not os.access(args.output.parent, os.W_OK):
+        parser.error(f"{args.output} cannot be written")
     try:
         start = weights.read_trained(args.start) if args.start else None
         learning, held_out, count = read_samples(args.folders, args.foresight)
@@ -133,8 +153,11 @@ def main(arguments: list[str]) -> None:
         f" {before:.5f} before training, {trainer.error(held_out):.5f} after"
     )
     made_by = f"{parser.prog} {shlex.join(arguments)}\n{summary}"
-    model.quantised(trainer.parameters, made_by).write(args.output)
     print(summary)
+    try:
+        model.quantised(trainer.parameters, made_by).write(args.output)
+    except OSError as error:
+        parser.error(f"{args.output} cannot be written: {error}")
 
 
 if __name__ == "__main__":

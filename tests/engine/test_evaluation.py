@@ -44,7 +44,7 @@ def test_weights_survive_their_file(tmp_path):
 
 def test_the_shipped_network_is_small_and_says_what_made_it():
     assert weights.SHIPPED_NETWORK.stat().st_size < 2_000_000
-    assert weights.read_trained().made_by.startswith("python -m engine.training.train ")
+    assert weights.shipped_network().made_by.startswith("python -m engine.training.train ")
 
 
 def test_a_file_that_is_no_network_is_refused(tmp_path):
@@ -90,7 +90,7 @@ def test_what_was_evaluated_before_changes_no_evaluation():
 
 
 def test_the_incremental_sums_equal_fresh_ones_along_random_games():
-    searcher, inputs = NeuralSearcher(), weights.read_trained().inputs
+    searcher, inputs = NeuralSearcher(), weights.shipped_network().inputs
     kept, seen = searcher.state.tally.accumulators, set()
     for seed in range(6):
         for board in random_game(chess.Board.from_chess960_pos(100 * seed + 18), seed):
@@ -106,7 +106,7 @@ from engine.core import jit, network
 from engine import weights
 import numpy as np
 
-dice, trained = np.random.default_rng(1), weights.read_trained()
+dice, trained = np.random.default_rng(1), weights.shipped_network()
 net, kept, terms, pawns, pos = map(jit.allocate, (
     network.Network, network.Accumulators, network.Terms, network.Hidden, network.Position
 ))

@@ -1,5 +1,7 @@
 """Self-play, and the trainer of the network."""
 
+import random
+
 import chess
 import numpy as np
 import pytest
@@ -66,6 +68,57 @@ def test_a_second_run_plays_only_what_is_missing_and_plays_it_alike(folder):
     assert first.stat().st_mtime_ns == written
 
 
+def test_asking_for_more_games_fills_a_short_file(tmp_path, capsys):
+    for count in "2", "5", "5":
+        selfplay.main([str(tmp_path), "--games", count, "--nodes", "20"])
+    assert len(list(games.read(tmp_path / "1-00000.npz"))) == 5
+    assert capsys.readouterr().out.endswith(f"Played 0 games. 5 were in {tmp_path} already.\n")
+
+
+def test_an_interruption_says_how_to_go_on(tmp_path, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(selfplay, "play_file", interrupted)
+    with pytest.raises(SystemExit, match="The same command goes on"):
+        selfplay.main([str(tmp_path), *QUICKLY])
+
+
+def test_a_damaged_file_is_read_rightly_or_refused_by_name(played, tmp_path):
+    path, dice, refused = tmp_path / "1-00000.npz", random.Random(1), 0
+    games.write(path, played[:1])
+    whole = path.read_bytes()
+    for at in range(len(whole)):
+        path.write_bytes(whole[:at] + dice.randbytes(1) + whole[at + 1 :])
+        try:
+            [game] = games.read(path)
+        except ValueError as error:
+            assert str(path) in str(error)
+            refused += 1
+        else:
+            assert game.moves.tolist() == played[0].moves.tolist()
+    assert refused > len(whole) / 2
+
+
+def test_a_folder_that_is_named_twice_is_read_once(folder):
+    assert train.read_samples([folder, folder / ".." / folder.name], 0.5)[2] == 60
+
+
+def test_a_full_disk_leaves_the_earlier_network_whole(folder, tmp_path, monkeypatch, capsys):
+    def fill_the_disk(file, **_):
+        file.write(b"PK")
+        raise OSError("No space left on device")
+
+    path = tmp_path / "mine.npz"
+    weights.shipped_network().write(path)
+    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
+    with pytest.raises(SystemExit, match="2"):
+        train.main([str(folder), "--output", str(path)])
+    assert "mine.npz cannot be written: No space" in capsys.readouterr().err
+    assert weights.read_trained(path).made_by == weights.shipped_network().made_by
+    assert list(tmp_path.iterdir()) == [path]
+
+
 def test_targets_run_from_the_scores_to_the_result(played):
     game = next(game for game in played if game.result == -1)
     at_the_result = sample([game], foresight=1)
@@ -117,9 +170,16 @@ def test_training_goes_on_from_an_earlier_network(folder, tmp_path):
 @pytest.mark.parametrize(
     ("command", "arguments", "complaint"),
     [
-        (train, ["empty"], "hold 0 games"),
-        (train, ["."], "broken.npz is not a file of self-play games"),
-        (train, [".", "--epochs", "0"], "--epochs"),
+        (train, ["empty"], "required: --output"),
+        (train, ["empty", "--output=n"], "hold 0 games"),
+        (train, ["empty", "typo", "--output=n"], "'typo'"),
+        (train, [".", "--output=n"], "broken.npz is not a file of self-play games"),
+        (train, [".", "--output=n", "--epochs=0"], "1 or more"),
+        (train, [".", "--output=n", "--seed=-1"], "1 or more"),
+        (train, [".", "--output=n", "--rate=nan"], "from 0 to 1"),
+        (train, [".", "--output=n", "--decay=inf"], "from 0 to 1"),
+        (train, [".", "--output=empty"], "empty cannot be written"),
+        (train, [".", "--output=nowhere/n"], "cannot be written"),
         (selfplay, ["new", "--network", "broken.npz"], "broken.npz is not a network"),
         (selfplay, ["new", "--nodes", "0"], "1 or more"),
     ],
@@ -127,6 +187,7 @@ def test_training_goes_on_from_an_earlier_network(folder, tmp_path):
 def test_a_mistake_is_named(command, arguments, complaint, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "broken.npz").write_bytes(b"PK\3\4")
+    (tmp_path / "empty").mkdir()
     with pytest.raises(SystemExit, match="2"):
         command.main(arguments)
     assert complaint in capsys.readouterr().err

@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import chess
 import chess.engine
 import pytest
 
-from engine import warm_up
+from engine import warm_up, weights
 from tests.engine.games import is_over
 from tests.engine.talk import COMMAND, ROOT, Talk
 
@@ -95,6 +96,8 @@ def test_an_answer_is_held_until_it_is_due(uci, go, release):
         ("setoption name Ponder value maybe", "true or false"),
         ("setoption name Book File value no  such.bin", "no book file no  such.bin"),
         ("setoption name SyzygyPath value /nowhere", "no tablebase folder"),
+        ("setoption name EvalFile value nowhere.npz", "nowhere.npz"),
+        ("setoption name EvalFile value README.md", "README.md is not a network"),
     ],
 )
 def test_a_mistake_gets_a_message_and_play_goes_on(uci, line, message):
@@ -104,6 +107,28 @@ def test_a_mistake_gets_a_message_and_play_goes_on(uci, line, message):
 
 def test_no_move_is_given_for_a_position_that_was_refused(uci):
     assert uci.ask("position startpos moves e2e5", "go", until="bestmove")[-1] == "bestmove 0000"
+
+
+def test_a_search_that_fails_is_answered():
+    script = (
+        "import pathlib, engine.__main__ as bach, engine.weights as weights;"
+        "weights.SHIPPED_NETWORK = pathlib.Path('README.md'); bach.main()"
+    )
+    with Talk([sys.executable, "-c", script]) as talk:
+        *_, error, best = talk.ask("go depth 1", until="bestmove")
+        assert "README.md is not a network" in error and best == "bestmove 0000"
+
+
+def test_eval_file_replaces_the_network_until_it_is_emptied(uci, tmp_path):
+    def score(network):
+        uci.send(f"setoption name EvalFile value {network}", "position startpos")
+        return uci.ask("go depth 4", until="bestmove")[-2].split(" nps ")[0]
+
+    shipped, path = weights.shipped_network(), tmp_path / "mine.npz"
+    replace(shipped, outputs=-shipped.outputs).write(path)
+    other, usual = score(path), score("<empty>")
+    shipped.write(path)
+    assert other != usual == score(path) == score("<empty>")
 
 
 def test_a_position_may_extend_or_retract_the_last(uci):
