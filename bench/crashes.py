@@ -113,7 +113,8 @@ async def play_until_killed(
     started = [asyncio.Event() for _ in players]
     games = [p.play(server.port, rng, event) for p, event in zip(players, started, strict=True)]
     everyone = asyncio.gather(*games)
-    await asyncio.wait_for(asyncio.gather(*(event.wait() for event in started)), 120)
+    async with asyncio.timeout(120):
+        await asyncio.gather(*(event.wait() for event in started))
     if stall:
         await asyncio.sleep(rng.uniform(0, 0.5))
         server.process.send_signal(signal.SIGSTOP)

@@ -259,7 +259,8 @@ class Run:
         while count and self.errors.total() < MAX_LOGIN_FAILURES and now() < deadline:
             count -= 1
             try:
-                await asyncio.wait_for(self.login(), 60 if self.args.together else REPLY_SECONDS)
+                async with asyncio.timeout(60 if self.args.together else REPLY_SECONDS):
+                    await self.login()
             except OSError as error:
                 self.errors[f"login_{type(error).__name__}"] += 1
 
@@ -298,7 +299,8 @@ class Run:
         tables = [Table(self, players[i : i + 2], [] if i else observers) for i in range(0, cut, 2)]
         tasks = [asyncio.create_task(table.play()) for table in tables]
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*(t.ready.wait() for t in tables)), LOGIN_SECONDS)
+            async with asyncio.timeout(LOGIN_SECONDS):
+                await asyncio.gather(*(t.ready.wait() for t in tables))
         self.go.set()
         await asyncio.sleep(WARMUP_SECONDS)
         self.relay, self.fanout, self.results = [], [], []

@@ -235,6 +235,7 @@ async def _close_the_hall(hall: Hall, writer: Writer, listener: Listener, thinke
     listener.stop_listening()
     hall.games.close()
     with contextlib.suppress(TimeoutError):  # players hear of their games' end before they go
-        await asyncio.wait_for(writer.flush(), CLOSING_SECONDS)
+        async with asyncio.timeout(CLOSING_SECONDS):
+            await writer.flush()
     await thinker.close()
     await listener.hang_up()

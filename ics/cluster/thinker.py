@@ -64,7 +64,8 @@ class ClusterThinker:
         answer.add_done_callback(lambda _: stop.set())
         seconds = request.seconds if is_deep(request) else min(request.seconds or 60, QUICK_SEARCH)
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                await stop.wait()
         self._tasks.start(self._workers.stop(future))
         # A move is due within a third of the clock, so half as long again is still safe.
         await asyncio.wait([answer], timeout=min(max((seconds or 1) / 2, LEAST_GRACE), MOST_GRACE))

@@ -108,7 +108,8 @@ class WorkerPool:
                 async with new_client(self._settings) as self._client:
                     log.info("cluster: reached %s", where)
                     while True:
-                        await asyncio.wait_for(self._look(), PATIENCE)
+                        async with asyncio.timeout(PATIENCE):
+                            await self._look()
                         await asyncio.sleep(LOOK_EVERY)
             except Exception as error:  # what answers may not even be Dask
                 self._client = self._demand = None

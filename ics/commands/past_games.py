@@ -214,7 +214,8 @@ async def find_game(caller: Caller, line: str) -> GameRecord:
 async def once_stored(caller: Caller, committed: asyncio.Event, reply: str) -> str:
     """The reply that tells a result, which is not given before that is committed."""
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(committed.wait(), COMMIT_SECONDS)
+        async with asyncio.timeout(COMMIT_SECONDS):
+            await committed.wait()
     return reply if committed.is_set() else "The result waits for the database to store it."
 
 

@@ -114,7 +114,8 @@ class Writer:
     async def flush_briefly(self) -> None:
         """For a reader who wants the very latest, unless the database is failing."""
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.flush(), 2)
+            async with asyncio.timeout(2):
+                await self.flush()
 
     async def flush(self) -> None:
         """Returns once all that is pending has been committed."""
@@ -124,7 +125,8 @@ class Writer:
 
     async def close(self) -> None:
         try:
-            await asyncio.wait_for(self.flush(), CLOSING_SECONDS)
+            async with asyncio.timeout(CLOSING_SECONDS):
+                await self.flush()
         except TimeoutError:
             log.error("stopping with changes that the database would not take")
         self._task.cancel()

@@ -232,6 +232,7 @@ async def _settled(site: Site, game: Game) -> bool:
     if settling():
         game.spectators.add(end := EndOfGame())
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(end.wait(), SETTLING_SECONDS)
+            async with asyncio.timeout(SETTLING_SECONDS):
+                await end.wait()
         game.spectators.discard(end)
     return not settling()

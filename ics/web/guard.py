@@ -138,9 +138,8 @@ async def _read_body(request: web.Request) -> bytes:
     if not request.can_read_body or is_upload(request):
         return b""
     try:
-        return await asyncio.wait_for(
-            request.read(), request.app[SITE].settings.limits.login_seconds
-        )
+        async with asyncio.timeout(request.app[SITE].settings.limits.login_seconds):
+            return await request.read()
     except TimeoutError:
         raise Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body took too long to come") from None
 

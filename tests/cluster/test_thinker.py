@@ -1,5 +1,6 @@
 """Searches on a cluster of one worker, which these tests share."""
 
+import asyncio
 import contextlib
 from dataclasses import replace
 
@@ -9,7 +10,8 @@ from distributed import Client
 
 from engine import Answer, Engine, Request
 from ics.bots.thinker import LOST
-from ics.settings import EngineSettings
+from ics.cluster.workers import WorkerPool
+from ics.settings import ClusterSettings, EngineSettings
 from tests.cluster.processes import Cluster
 from tests.waiting import until
 
@@ -120,6 +122,18 @@ async def test_a_server_that_leaves_stops_its_search(cluster, thinker):
     await until(lambda: cluster.worker.searches)
     await thinker.close()
     await until(ended.exists)
+
+
+async def test_a_server_can_leave_just_as_the_scheduler_answers(cluster, monkeypatch):
+    pool, closing = WorkerPool(ClusterSettings(scheduler=cluster.address), int), []
+
+    async def look():
+        closing.append(asyncio.create_task(pool.close()))
+
+    monkeypatch.setattr(pool, "_look", look)
+    pool.start()
+    await until(lambda: closing and (closing[0].done() or len(closing) > 1))
+    assert len(closing) == 1
 
 
 async def test_a_worker_without_the_servers_tablebases_is_refused(
