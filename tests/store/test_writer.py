@@ -187,6 +187,7 @@ async def test_an_adjudication_is_not_confirmed_before_it_is_stored(server, full
     monkeypatch.setattr("ics.commands.past_games.COMMIT_SECONDS", 0.01)
     boss, (ann, _) = await server.login("Boss", admin=True), await server.start_game()
     assert "waits for the database" in await boss.ask("adjudicate 1 1-0")
+    await until(lambda: server.hall.results.fault)
     await full_disk()
     await ann.expect("wins by adjudication")
 
