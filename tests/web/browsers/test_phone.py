@@ -22,6 +22,9 @@ async def all_in_sight(page):
         assert (await page.locator("#board").bounding_box())["width"] >= 275, (width, height)
         assert await page.evaluate("scrollY") == 0
     await page.set_viewport_size(first)
+    # A tap may follow, so the page must have been laid out and painted at this size.
+    await page.wait_for_function("(width) => innerWidth === width", arg=first["width"])
+    await page.evaluate("new Promise((r) => requestAnimationFrame(() => requestAnimationFrame(r)))")
 
 
 async def test_the_board_both_clocks_and_any_offer_are_in_sight_and_stay_lit(server, device):
