@@ -130,8 +130,8 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str]) -> None:
     parser = _parser()
     args = parser.parse_args(arguments)
-    if min(args.epochs, args.seed) < 1:
-        parser.error("--epochs and --seed must be 1 or more")
+    if args.epochs < 1 or args.seed < 0:
+        parser.error("--epochs must be 1 or more, and --seed 0 or more")
     if not (0 < args.rate <= 1 and 0 <= args.foresight <= 1 and 0 <= args.decay <= 1 / args.rate):
         parser.error("--rate, --foresight, and --decay times --rate must be from 0 to 1")
     if args.output.is_dir() or not os.access(args.output.parent, os.W_OK):

@@ -175,7 +175,7 @@ def test_training_goes_on_from_an_earlier_network(folder, tmp_path):
         (train, ["empty", "typo", "--output=n"], "'typo'"),
         (train, [".", "--output=n"], "broken.npz is not a file of self-play games"),
         (train, [".", "--output=n", "--epochs=0"], "1 or more"),
-        (train, [".", "--output=n", "--seed=-1"], "1 or more"),
+        (train, [".", "--output=n", "--seed=-1"], "--seed 0 or more"),
         (train, [".", "--output=n", "--rate=nan"], "from 0 to 1"),
         (train, [".", "--output=n", "--decay=inf"], "from 0 to 1"),
         (train, [".", "--output=empty"], "empty cannot be written"),
