@@ -129,6 +129,7 @@ class Browser:
     async def click(self, *squares):
         for square in squares:
             await self.page.mouse.click(*await self.middle(square))
+        await self._let_the_board_report()
 
     async def drag(self, source, target):
         await self.page.mouse.move(*await self.middle(source))
@@ -136,6 +137,11 @@ class Browser:
         await self.page.mouse.move(*await self.middle(target), steps=3)
         await expect(self.page.locator("piece.dragging")).to_have_count(1)
         await self.page.mouse.up()
+        await self._let_the_board_report()
+
+    async def _let_the_board_report(self):
+        """Chessground reports a move on a timer of 1 ms, and a test's next key could come first."""
+        await self.page.evaluate("new Promise((resolve) => setTimeout(resolve, 1))")
 
     async def shows(self, piece, square):
         """Waits until, say, a "white.pawn" stands there."""

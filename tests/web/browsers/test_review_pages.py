@@ -1,5 +1,7 @@
 """A review and the analysis board, in Chromium."""
 
+import asyncio
+
 from playwright.async_api import expect
 
 from tests.review.conftest import CountingThinker
@@ -58,3 +60,21 @@ async def test_from_a_lost_game_to_its_blunder_a_variation_and_the_report(unstar
     await expect(page.locator(".cause h2").first).to_have_text("Pieces hung")
     await page.locator(".mini").first.click()
     await expect(page.locator("#advice")).to_contain_text("Qxe5+ is a blunder")
+
+
+async def test_moves_typed_faster_than_the_server_answers_are_played_in_turn(server, browser):
+    page, typed = browser.page, asyncio.Event()
+
+    async def hold_back(route):
+        await typed.wait()
+        await route.continue_()
+
+    await page.route("**/api/position?*", hold_back)
+    await browser.open("/analysis")
+    await browser.shows("white.pawn", "e2")
+    for move in "e4", "e5", "Ke3", "Nf3":
+        await browser.type("Type a move", move)
+    typed.set()
+    await expect(page.locator("#tree [aria-current]")).to_have_text("2. Nf3")
+    await expect(page.locator(".variation")).to_have_count(0)
+    await browser.sees("body", "That is not a legal move here.")

@@ -22,6 +22,8 @@ const [variants, engine] = [byId("variant", HTMLSelectElement), byId("engine", H
 const textBox = byId("text", HTMLTextAreaElement);
 let root = tree.grow(undefined, { fen: "" }); // until the first position has come
 let [node, variant, settling] = [root, "chess", 0];
+/** @type {Promise<unknown>} */
+let playing = Promise.resolve();
 /** @type {Record<string, string>} */
 let tags = {};
 /** @type {Color} */
@@ -92,13 +94,19 @@ async function describe(target) {
   return target;
 }
 
-/** @param {(move: Position) => boolean} matches */
-async function play(matches) {
-  const from = await describe(node);
-  const move = from.moves?.find(matches);
-  if (!move) return toast("That is not a legal move here.");
-  goTo(tree.grow(from, move));
-  describe(node).catch(() => {}); // at once, for a quick next move; `consult` reports a failure
+/**
+ * Each move waits for the one before it, which may still be waiting for the server.
+ * @param {(move: Position) => boolean} matches
+ */
+function play(matches) {
+  const take = async () => {
+    const from = await describe(node);
+    const move = from.moves?.find(matches);
+    if (!move) return toast("That is not a legal move here.");
+    goTo(tree.grow(from, move));
+    describe(node).catch(() => {}); // at once, for a quick next move; `consult` reports a failure
+  };
+  playing = playing.then(take).catch((error) => toast(error.message));
 }
 
 /** @param {TreeNode | undefined} target */
