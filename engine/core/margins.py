@@ -68,7 +68,7 @@ class Margins:
 PLAIN = Margins()
 TUNED = Margins(
     ahead_per_ply=62,
-    behind_per_ply=230,
+    behind_per_ply=160,
     pass_lead=35,
     pass_per_ply=14,
     keeps_evaluation=1,
@@ -100,7 +100,7 @@ TUNED = Margins(
     surprise_bonus=1,
     learns_from_evaluation=1,
     likenesses=4,
-    correction_rate=8,
+    correction_rate=14,
     hope=110,
     late_captures=2,
     lazy=100,

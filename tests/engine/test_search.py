@@ -10,7 +10,7 @@ from tests.engine.games import random_boards, request_for
 from tests.outside import data_file
 
 # Change this only with the search or the evaluation, and measure the change with the arena.
-BENCH_NODES = 967873
+BENCH_NODES = 858892
 
 
 def test_bench_searches_a_fixed_number_of_nodes():
