@@ -187,8 +187,11 @@ def test_real_engines_play_each_variant_to_its_end(variant, tag, rival, tmp_path
     assert first.board() == second.board()
     for game in (first, second):
         assert (game.errors, game.headers["Variant"]) == ([], tag)
-        # Now and then Sjeng ends its search with no move.
-        hung = rival[0] == "sjeng" and game.end().comments[-1].endswith("forfeits by hang")
-        assert game.end().board().result(claim_draw=True) == (
-            "*" if hung else game.headers["Result"]
-        )
+        ending, result = game.end().comments[-1], game.headers["Result"]
+        # In about one game of 20, Sjeng resigns or ends its search with no move.
+        if ending.endswith(("resigns", "forfeits by hang")):
+            loser = {"0-1": "White", "1-0": "Black"}[result]
+            assert game.headers[loser] == "sjeng"
+            assert not game.end().board().is_game_over()
+        else:
+            assert game.end().board().result(claim_draw=True) == result

@@ -58,7 +58,8 @@ async def test_a_whole_game_with_a_cut(name, terms, engine, options, server, con
     assert list(game.mainline_moves()) == [ply.move for ply in record.plies]
     assert game.board() == record.terms.variant.board(record.terms.fen)
     assert game.headers["Result"] == end.result
-    if engine != "sjeng" or "gave no move" not in bot.output:  # as it now and then does
+    gave_up = "gave no move" in bot.output or end.reason == "Bot resigns"
+    if not (engine == "sjeng" and gave_up):  # as it now and then does
         assert game.end().board().result(claim_draw=True) == end.result
 
 
