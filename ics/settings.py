@@ -280,11 +280,12 @@ HOUSE_BOTS = BACHS | {
     ),
 }
 
-# Two more steps between StrongBach and JSBach, for an operator to turn on.
-USUAL_BOTS = HOUSE_BOTS | {
+# Two more steps below JSBach, for an operator to turn on. Lists of the bots keep this order.
+USUAL_BOTS = {
+    "JSBach": BACHS["JSBach"],
     "CPEBach": BotSettings(level=19, rating=2610, enabled=False),
     "JCBach": BotSettings(level=18, rating=2480, enabled=False),
-}
+} | HOUSE_BOTS
 
 
 class Settings(Section):

@@ -36,6 +36,7 @@ def test_the_two_spare_bachs_are_off_until_a_section_names_them():
     assert not {"CPEBach", "JCBach"} & Settings().house_bots.keys()
     settings = Settings.model_validate({"bots": {"jcbach": {}, "CPEBach": {"level": 6}}})
     assert [settings.house_bots[name].level for name in ("JCBach", "CPEBach")] == [18, 6]
+    assert list(settings.house_bots)[:4] == ["JSBach", "CPEBach", "JCBach", "StrongBach"]
 
 
 def test_the_bachs_play_at_the_engines_levels():
