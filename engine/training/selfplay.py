@@ -37,6 +37,8 @@ def _executor(cluster: str | None, threads: int) -> Iterator[Executor]:
         from distributed import Client
 
         with Client(cluster) as client:  # type: ignore[no-untyped-call]
+            if not client.nthreads():
+                print(f"Waiting for a worker to join {cluster}.", file=sys.stderr)
             yield client.get_executor()
         return
     pool = ThreadPoolExecutor(threads)
