@@ -51,6 +51,7 @@ async def messages(request: web.Request) -> web.Response:
     )
     if shown := [item.id for item in items[: paging.size] if item.id in unread]:
         await store.mark_read(shown)
+    await session.count_messages()
     return response
 
 

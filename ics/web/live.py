@@ -38,8 +38,8 @@ PING, PONG = encode({"do": "ping"}), encode({"type": "pong", "version": STATIC_V
 async def live(request: web.Request) -> web.WebSocketResponse:
     site, socket = request.app[SITE], new_socket(LONGEST_LINE)
     session = await site.sessions.of(request)
-    if session and session.user:
-        session.unread_messages = len(await site.store.messages.unread(session.user))
+    if session:
+        await session.count_messages()
     record = await site.record(request.query["game"]) if "game" in request.query else None
     feed = site.feeds.of(record) if record else None
     steps = feed and record and (feed.steps or Steps(record))
@@ -136,6 +136,8 @@ class PageHandler:
                 self._ask_for_hint(actions)
             else:
                 await message.carry_out(actions)
+            if message.do in ("arrive", "take over"):  # no event told of those left until now
+                await self._session.count_messages()
         except UserError as refusal:
             self._refuse(refusal)
         if self._session:

@@ -59,7 +59,7 @@ class BrowserSession:
         self.senders: dict[WebSocketSender, Tab] = {}
         self.flash = Receipt()
         """What came of a form, for the next page to show."""
-        self.unread_messages = self._unseen_tells = 0
+        self._unread_messages = self._messages_left = self._unseen_tells = 0
         limits = self._hall.settings.limits
         self.commands = TokenBucket(
             limits.commands_at_once, limits.commands_per_second, self._hall.now()
@@ -189,7 +189,8 @@ class BrowserSession:
             case events.OfferGone(offer=Challenge()) if event.reason and not self._playing():
                 self._notify(f"The challenge has lapsed: {event.reason}.")
             case events.MessageLeft():
-                self.unread_messages += 1
+                self._unread_messages += 1
+                self._messages_left += 1
                 self._notify(f"{event.author} has left you a message.", "/messages")
             case events.Notice():
                 self._notify(event.without_commands or event.text)
@@ -197,6 +198,14 @@ class BrowserSession:
                 self._notify(event.reason)
         if isinstance(event, OWN_AFFAIRS):
             self._report_soon()
+
+    async def count_messages(self) -> None:
+        """Counts the unread again if one is left meanwhile, since the query may have missed it."""
+        left = None
+        while self.user and left != self._messages_left:
+            left = self._messages_left
+            self._unread_messages = len(await self._services.store.messages.unread(self.user))
+        self._report_soon()
 
     def hear(self, line: ChatLine) -> None:
         self._history.add(line)
@@ -219,7 +228,7 @@ class BrowserSession:
             if seated and seated.game and not player
             else None,
             "obstacle": self.obstacle,
-            "unreadMessages": self.unread_messages,
+            "unreadMessages": self._unread_messages,
             "unseenTells": self._unseen_tells,
             **affairs_of(self._services, player),
         }

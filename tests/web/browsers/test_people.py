@@ -1,9 +1,13 @@
 """Finding other players, talking to them, and one's own account."""
 
+import asyncio
+
+import pytest
 from playwright.async_api import expect
 
 from tests.course.school import School
 from tests.harness import PASSWORD
+from tests.waiting import until
 from tests.web.browser import on_the_shared_loop
 
 pytestmark = on_the_shared_loop
@@ -117,3 +121,51 @@ async def test_a_message_is_listed_whether_it_comes_before_the_page_connects_or_
     await browser.sees("#messages", "Early")
     await bob.ask("message Ann Late")
     await browser.sees("#messages", "Late")
+    await expect(browser.page.locator("[data-count=messages]")).to_have_text("")
+
+
+@pytest.mark.parametrize("first_page", ["/news", "/messages"], ids=["present", "arriving"])
+async def test_a_message_is_listed_that_comes_while_the_unread_are_counted(
+    server, browser, monkeypatch, first_page
+):
+    bob, store = await server.login("Bob"), server.store.messages
+    unread, loaded = store.unread, []
+
+    async def leave_one_after(account):
+        found = await unread(account)
+        if loaded:
+            loaded.clear()
+            await bob.ask("message Ann Meanwhile")
+        return found
+
+    async def note(route):
+        loaded.append(True)
+        await route.continue_()
+
+    monkeypatch.setattr(store, "unread", leave_one_after)
+    await browser.page.route("**/pages/messages.js", note)
+    await browser.enter("Ann", first_page)
+    if first_page != "/messages":
+        await browser.open("/messages")
+    await browser.sees("#messages", "Meanwhile")
+
+
+async def test_a_slow_list_of_messages_does_not_replace_a_later_one(server, browser):
+    page, bob = browser.page, await server.login("Bob")
+    await browser.enter("Ann", "/messages")
+    delivered = asyncio.Event()
+
+    async def leave_another(route):
+        response = await route.fetch()
+        await bob.ask("message Ann Second", "tell Ann Done")
+        await browser.sees("[data-count=tells]", "1")
+        # This takes as long as a second refresh would, if the page had begun one.
+        await page.evaluate("fetch('/messages?to=').then((answer) => answer.text())")
+        await route.fulfill(response=response)
+        delivered.set()
+
+    await page.route("**/messages?part=", leave_another, times=1)
+    await bob.ask("message Ann First")
+    await until(delivered.is_set)
+    await page.evaluate("fetch('/healthz')")
+    await expect(page.locator("#messages [dir=auto]")).to_have_text(["Second", "First"])

@@ -3,9 +3,9 @@
 import { refreshParts } from "../live_parts.js";
 import { connect } from "../site.js";
 
-const socket = connect();
-const refresh = () => refreshParts();
-let greeted = false;
+let listing = Promise.resolve(true);
+// One at a time, or an earlier list might replace a later one.
+const refresh = () => (listing = listing.then(() => refreshParts()));
 
 /** To list a message marks it as read, so a tab that is out of sight waits. */
 function list() {
@@ -13,10 +13,4 @@ function list() {
   else refresh();
 }
 
-socket.on("notice", ({ link }) => link === "/messages" && list());
-// There is no notice of one that came while the page was loading, or cut off.
-socket.on("open", () => (greeted = false));
-socket.on("me", ({ unreadMessages }) => {
-  if (!greeted && unreadMessages) list();
-  greeted = true;
-});
+connect().on("me", ({ unreadMessages }) => unreadMessages && list());
