@@ -17,6 +17,11 @@ from tests.web.clients import Web
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# A closed Dask client leaves a timer running. If it fires just as the loop ends, asyncio logs this
+# in whichever later test collects the garbage, and an error in the log would fail that test.
+DASKS_TIMER = "never retrieved\nfuture: <Future finished exception=TimeoutError('Timeout')>"
+logging.getLogger("asyncio").addFilter(lambda record: DASKS_TIMER not in record.getMessage())
+
 
 def pytest_configure(config):
     """Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile all anew."""

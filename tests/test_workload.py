@@ -94,9 +94,11 @@ async def test_a_connection_that_has_had_its_share_can_only_move_until_it_has_wa
 
 async def test_costly_requests_use_up_the_budget_of_their_address_alone(unstarted, stranger):
     server = await unstarted.start(
-        limits={"work_seconds": 0.02}, web={"trusted_proxies": ["127.0.0.1"]}
+        limits={"work_seconds": 2}, web={"trusted_proxies": ["127.0.0.1"]}
     )
-    web = stranger()
+    web, budget = stranger(), server.running.website.site.budget_of("address", "192.0.2.1")
+    # A tiny limit would do too, but one slow request on a busy machine would use it up again.
+    spend(server, budget, budget.limit - 0.02)
 
     async def get(path, address):
         return await web.request("GET", path, headers={"X-Forwarded-For": address})
